@@ -1,0 +1,41 @@
+package event
+
+import "net/url"
+
+// Via says how a delivery reached Cairn.
+type Via string
+
+// The ways in.
+const (
+	ViaHTTP     Via = "http"
+	ViaImport   Via = "import"
+	ViaInternal Via = "internal"
+)
+
+// Headers that Cairn adds to a delivery to say where it came from. A request's
+// own headers of these names are never kept.
+const (
+	HeaderToken = "Cairn-Token" // the name of the credential, never its secret
+	HeaderPeer  = "Cairn-Peer"  // the client's address
+	HeaderFile  = "Cairn-File"  // the name of an imported file
+)
+
+// A Delivery is one body as received, after undoing any Content-Encoding.
+type Delivery struct {
+	Source string
+	Kind   string
+	Via    Via
+	// Headers holds those that sign or name the body. It never holds a bearer
+	// token or a cookie.
+	Headers url.Values
+	Body    []byte
+}
+
+// A SenderKey names one origin inside a source.
+type SenderKey struct {
+	Source string `json:"source"`
+	Sender string `json:"sender"`
+}
+
+// SenderKey returns the key of the event's sender.
+func (e *Event) SenderKey() SenderKey { return SenderKey{e.Source, e.Sender} }

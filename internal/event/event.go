@@ -1,0 +1,70 @@
+// Package event holds Cairn's vocabulary as types: events, deliveries, senders
+// and findings. It does no I/O.
+package event
+
+// Own is the reserved source of Cairn's own events, and their sender.
+const Own = "cairn"
+
+// The values of Event.Outcome, which may also be empty.
+const (
+	Success = "success"
+	Failure = "failure"
+)
+
+// Unreadable is the type of the event that holds a whole body which its kind
+// could not read.
+const Unreadable = "unreadable"
+
+// An Event is one audit record: a span of a delivery's bytes, plus the columns
+// read from it. Once stored it never changes, and its leaf covers every field.
+type Event struct {
+	Position   int64  `json:"position"`
+	Source     string `json:"source"`
+	Sender     string `json:"sender"`
+	ID         string `json:"id"`
+	Type       string `json:"type"`
+	Actor      string `json:"actor"`
+	AUID       string `json:"auid"`
+	UID        string `json:"uid"`
+	Session    string `json:"session"`
+	Exe        string `json:"exe"`
+	IP         string `json:"ip"`
+	Target     string `json:"target"`
+	Outcome    string `json:"outcome"`
+	Text       string `json:"text"`
+	OccurredAt Time   `json:"occurred_at"`
+	ReceivedAt Time   `json:"received_at"`
+
+	// Month is the month of arrival that holds the event.
+	Month Month `json:"-"`
+	// Delivery is the position of the first event stored from the same body.
+	Delivery int64 `json:"-"`
+	Span     Span  `json:"-"`
+
+	// DedupeKey finds the event when it is sent again, and DedupeSum says
+	// whether the content is the same. Both are zero for an event with no id.
+	DedupeKey Digest `json:"-"`
+	DedupeSum Digest `json:"-"`
+}
+
+// A Span locates an event's bytes in its delivery's body.
+type Span struct {
+	Start, Length int
+}
+
+// End is the offset just past the span.
+func (s Span) End() int { return s.Start + s.Length }
+
+// In returns the span's bytes, or false if body does not hold them.
+func (s Span) In(body []byte) ([]byte, bool) {
+	if s.Start < 0 || s.Length < 0 || s.Start > len(body) || s.Length > len(body)-s.Start {
+		return nil, false
+	}
+	return body[s.Start:s.End()], true
+}
+
+// A Digest is a 128-bit key or hash.
+type Digest [16]byte
+
+// IsZero reports whether the digest is absent.
+func (d Digest) IsZero() bool { return d == Digest{} }
