@@ -1,0 +1,93 @@
+package query
+
+import (
+	"bytes"
+	"sync"
+
+	"cairn/internal/event"
+	"cairn/internal/jsonspan"
+)
+
+// Match reports whether the event e, whose bytes are raw, satisfies the query.
+// Unless NeedsBytes, raw may be nil. Each term costs at most one pass over what
+// it searches.
+func (q *Query) Match(e *event.Event, raw []byte) bool {
+	if q.Root == nil {
+		return true
+	}
+	s := subjects.Get().(*subject) //nolint:errcheck,forcetypeassert // the pool holds nothing else
+	defer s.release()
+	s.event, s.raw = e, raw
+	return q.Root.matches(s)
+}
+
+// A subject is the event being matched. Its folded forms are made at most once,
+// and are empty until then; their memory serves event after event.
+type subject struct {
+	event *event.Event
+	raw   []byte
+
+	foldedText, foldedRaw []byte
+	scratch               []byte
+}
+
+var subjects = sync.Pool{New: func() any { return new(subject) }}
+
+func (s *subject) release() {
+	const keep = 1 << 20 // one huge event must not pin its buffers
+	if cap(s.foldedText)+cap(s.foldedRaw)+cap(s.scratch) > keep {
+		return
+	}
+	s.event, s.raw, s.foldedText, s.foldedRaw = nil, nil, s.foldedText[:0], s.foldedRaw[:0]
+	subjects.Put(s)
+}
+
+// asBytes converts without allocating. The result lasts until the next call.
+func (s *subject) asBytes(text string) []byte {
+	s.scratch = append(s.scratch[:0], text...)
+	return s.scratch
+}
+
+func (n And) matches(s *subject) bool {
+	for _, node := range n {
+		if !node.matches(s) {
+			return false
+		}
+	}
+	return true
+}
+
+func (n Or) matches(s *subject) bool {
+	for _, node := range n {
+		if node.matches(s) {
+			return true
+		}
+	}
+	return false
+}
+
+func (n Not) matches(s *subject) bool { return !n.Node.matches(s) }
+
+func (n Text) matches(s *subject) bool {
+	if len(s.foldedText) == 0 {
+		s.foldedText = appendFolded(s.foldedText, s.asBytes(s.event.Text))
+	}
+	return bytes.Contains(s.foldedText, s.asBytes(n.Needle))
+}
+
+func (n Raw) matches(s *subject) bool {
+	if len(s.foldedRaw) == 0 {
+		s.foldedRaw = appendFolded(s.foldedRaw, s.raw)
+	}
+	return bytes.Contains(s.foldedRaw, s.asBytes(n.Needle))
+}
+
+func (n Column) matches(s *subject) bool {
+	column, ok := columns[n.Name]
+	return ok && n.Pattern.Match(*column.Field(s.event))
+}
+
+func (n JSON) matches(s *subject) bool {
+	// The pattern has been cleaned, so a value with a NUL must be too.
+	return jsonspan.Any(s.raw, n.Path, func(v jsonspan.Value) bool { return n.Pattern.Match(event.Clean(v.Text())) })
+}

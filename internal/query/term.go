@@ -1,0 +1,136 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cairn/internal/event"
+)
+
+const (
+	rawName    = "raw"
+	jsonPrefix = "json."
+)
+
+// columns holds event.Columns by name and by alias.
+var columns = func() map[string]event.Column {
+	byName := make(map[string]event.Column)
+	for _, c := range event.Columns {
+		byName[c.Name] = c
+	}
+	byName["host"], byName["user"] = byName["sender"], byName["actor"]
+	return byName
+}()
+
+func (s *scanner) term() (Node, error) {
+	end := strings.IndexFunc(s.rest(), func(r rune) bool { return r == ':' || r == '"' || isBreak(r) })
+	if end < 0 || s.rest()[end] != ':' {
+		return s.textTerm()
+	}
+	name := s.rest()[:end]
+	folded := Fold(name)
+	column, isColumn := columns[folded]
+	switch {
+	case isColumn:
+		pattern, err := s.pattern(name)
+		if len(pattern) == 1 {
+			pattern[0] = column.Stored(pattern[0])
+		}
+		return Column{Name: column.Name, Pattern: pattern}, err
+	case folded == rawName:
+		if err := s.skipName(name); err != nil {
+			return nil, err
+		}
+		needle, err := s.needle()
+		return Raw{Needle: needle}, err
+	case strings.HasPrefix(folded, jsonPrefix):
+		return s.jsonTerm(name)
+	}
+	s.warn(noSuchColumn(name))
+	return Text{Needle: Fold(s.word())}, nil
+}
+
+func (s *scanner) textTerm() (Node, error) {
+	start := s.at
+	needle, err := s.needle()
+	switch written := s.q[start:s.at]; {
+	case written == "or":
+		s.warn(`"or" was searched for as text; for either of two terms, write OR`)
+	case strings.HasPrefix(written, `"`) && needle == Fold(written):
+		s.warn(fmt.Sprintf("%s was searched for with its quotes, because no space follows the closing one", excerpt(written)))
+	}
+	return Text{Needle: needle}, err
+}
+
+func (s *scanner) jsonTerm(name string) (Node, error) {
+	path := strings.Split(name[len(jsonPrefix):], ".")
+	if slices.Contains(path, "") {
+		return nil, errorAt(s.q, s.at, "this path has an empty name; write it like json.event.process.cwd:/tmp")
+	}
+	if strings.ContainsAny(name, "[*") {
+		s.warn(fmt.Sprintf("[ and * are part of a name in %s; a path searches every element of an array without them", excerpt(name)))
+	}
+	pattern, err := s.pattern(name)
+	return JSON{Path: path, Pattern: pattern}, err
+}
+
+// skipName moves past "name:", which a value must follow.
+func (s *scanner) skipName(name string) error {
+	start := s.at
+	s.at += len(name) + len(":")
+	if startsWithBreak(s.rest()) && !strings.HasPrefix(s.rest(), "(") {
+		return errorAt(s.q, start, `%[1]s: needs a value straight after the colon; to search for the text, write "%[1]s:"`, excerpt(name))
+	}
+	return nil
+}
+
+// needle reads a value in which * is plain. Quotes with more joined on, as in
+// `"key":"value"`, are pasted text and not a phrase.
+func (s *scanner) needle() (string, error) {
+	if s.q[s.at] != '"' {
+		return Fold(s.word()), nil
+	}
+	parts, size, closed := unquote(s.rest())
+	switch {
+	case !closed:
+		return "", s.unclosedQuote()
+	case !startsWithBreak(s.rest()[size:]):
+		return Fold(s.word()), nil
+	case size == len(`""`):
+		return "", errorAt(s.q, s.at, `these quotes are empty; for events with no text, write text:""`)
+	}
+	s.at += size
+	return Fold(strings.Join(parts, "*")), nil
+}
+
+// pattern reads "name:" and a value in which * is a wildcard.
+func (s *scanner) pattern(name string) (Pattern, error) {
+	if err := s.skipName(name); err != nil {
+		return nil, err
+	}
+	start, open := s.at, len(s.open)
+	if s.q[start] != '"' {
+		word := s.word()
+		// `tty:(none)` is a value, but `actor:(a OR b)` is another language's group.
+		if word[0] == '(' && len(s.open) > open {
+			return nil, errorAt(s.q, start, "parentheses cannot group values; write (%[1]s:a OR %[1]s:b), or put the value in quotes", excerpt(name))
+		}
+		return newPattern(strings.Split(word, "*")), nil
+	}
+	parts, size, closed := unquote(s.rest())
+	if !closed {
+		return nil, s.unclosedQuote()
+	}
+	if s.at += size; !startsWithBreak(s.rest()) {
+		return nil, errorAt(s.q, s.at, `a space must follow the closing quote; put all of the value, and any *, inside the quotes, with \" for a quote`)
+	}
+	return newPattern(parts), nil
+}
+
+func (s *scanner) unclosedQuote() error {
+	return errorAt(s.q, s.at, `this quote is never closed; inside quotes, write \" for a quote and \\ for a backslash`)
+}
+
+// excerpt keeps a message short when it repeats what was typed.
+func excerpt(s string) string { return event.Shorten(s, 60) }
