@@ -72,7 +72,7 @@ func (f *folder) run(program string, args ...string) error {
 }
 
 func (f *folder) command(path string, args ...string) *exec.Cmd {
-	cmd := exec.Command(path, args...)
+	cmd := exec.Command(path, args...) //nolint:gosec // only sh and the programs that binDir found
 	cmd.Dir = f.dir
 	cmd.Env = append(cmd.Environ(), "PGDATA="+filepath.Join(f.dir, "data"), "LC_ALL=C")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: f.account}
