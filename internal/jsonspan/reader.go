@@ -40,7 +40,7 @@ var readers = sync.Pool{New: func() any {
 }}
 
 func newReader(doc []byte) *reader {
-	r := readers.Get().(*reader) //nolint:errcheck,forcetypeassert // the pool holds nothing else
+	r := readers.Get().(*reader)
 	text := bytes.TrimPrefix(doc, []byte(byteOrderMark))
 	r.doc, r.skipped, r.input = doc, len(doc)-len(text), *bytes.NewBuffer(text)
 	return r

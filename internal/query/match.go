@@ -15,7 +15,7 @@ func (q *Query) Match(e *event.Event, raw []byte) bool {
 	if q.Root == nil {
 		return true
 	}
-	s := subjects.Get().(*subject) //nolint:errcheck,forcetypeassert // the pool holds nothing else
+	s := subjects.Get().(*subject)
 	defer s.release()
 	s.event, s.raw = e, raw
 	return q.Root.matches(s)

@@ -75,11 +75,18 @@ func (s *scanner) jsonTerm(name string) (Node, error) {
 	return JSON{Path: path, Pattern: pattern}, err
 }
 
-// skipName moves past "name:", which a value must follow.
+// skipName moves past "name:", which one value must follow.
 func (s *scanner) skipName(name string) error {
 	start := s.at
 	s.at += len(name) + len(":")
-	if startsWithBreak(s.rest()) && !strings.HasPrefix(s.rest(), "(") {
+	switch {
+	case strings.HasPrefix(s.rest(), "("):
+		// `tty:(none)` is a value, but `actor:(a OR b)` is another language's group.
+		ahead := scanner{q: s.rest()}
+		if ahead.word(); len(ahead.open) > 0 {
+			return errorAt(s.q, s.at, "parentheses cannot group values; write (%[1]s:a OR %[1]s:b), or put the value in quotes", excerpt(name))
+		}
+	case startsWithBreak(s.rest()):
 		return errorAt(s.q, start, `%[1]s: needs a value straight after the colon; to search for the text, write "%[1]s:"`, excerpt(name))
 	}
 	return nil
@@ -109,14 +116,8 @@ func (s *scanner) pattern(name string) (Pattern, error) {
 	if err := s.skipName(name); err != nil {
 		return nil, err
 	}
-	start, open := s.at, len(s.open)
-	if s.q[start] != '"' {
-		word := s.word()
-		// `tty:(none)` is a value, but `actor:(a OR b)` is another language's group.
-		if word[0] == '(' && len(s.open) > open {
-			return nil, errorAt(s.q, start, "parentheses cannot group values; write (%[1]s:a OR %[1]s:b), or put the value in quotes", excerpt(name))
-		}
-		return newPattern(strings.Split(word, "*")), nil
+	if s.q[s.at] != '"' {
+		return newPattern(strings.Split(s.word(), "*")), nil
 	}
 	parts, size, closed := unquote(s.rest())
 	if !closed {

@@ -1,0 +1,173 @@
+package query
+
+import (
+	"errors"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"cairn/internal/event"
+)
+
+func TestParse(t *testing.T) {
+	a, b, c := Text{"a"}, Text{"b"}, Text{"c"}
+	actor := func(parts ...string) Node { return Column{"actor", parts} }
+	long := strings.Repeat("f", 8192)
+	for q, want := range map[string]Node{
+		"":                nil,
+		" \t\n\u00a0":     nil,
+		"a b AND c":       And{a, b, c},
+		"a (b c)":         And{a, b, c},
+		"a OR b c":        Or{a, And{b, c}},
+		"NOT a b OR c":    Or{And{Not{a}, b}, c},
+		"NOT(a OR b)c":    And{Not{Or{a, b}}, c},
+		"(a)OR(b)":        Or{a, b},
+		"NOT NOT a":       Not{Not{a}},
+		`a and not "OR"`:  And{a, Text{"and"}, Text{"not"}, Text{"or"}},
+		"ORDER NOTE":      And{Text{"order"}, Text{"note"}},
+		"RM -rf *.log":    And{Text{"rm"}, Text{"-rf"}, Text{"*.log"}},
+		`"a OR (b" c`:     And{Text{"a or (b"}, c},
+		`"\"\\\*\n*"`:     Text{`"\*\n*`},
+		`C:\\dir\*`:       Text{`c:\\dir\*`},
+		"été":             Text{"ÉtÉ"},
+		"a\x00\xff":       Text{"a\uFFFD\uFFFD"},
+		"(foo(bar) OR a)": Or{Text{"foo(bar)"}, a},
+		"($(cat x ) a)":   And{Text{"$(cat"}, Text{"x"}, Text{")"}, a},
+		"foo( a":          And{Text{"foo("}, a},
+		`O'Neil 5" "a"`:   And{Text{"o'neil"}, Text{`5"`}, a},
+		`a="b"`:           Text{`a="b"`},
+		`(a="b OR c)")`:   Text{`a="b or c)"`},
+		`a="b`:            Text{`a="b`},
+		`"k":"a b"`:       Text{`"k":"a b"`},
+		`acter:"a b"`:     Text{`acter:"a b"`},
+		`"actor:a"`:       Text{"actor:a"},
+
+		"USER:Alice":         actor("Alice"),
+		"Host:db-*":          Column{"sender", Pattern{"db-", ""}},
+		"ip:2001:db8::1":     Column{"ip", Pattern{"2001:db8::1"}},
+		"actor:OR":           actor("OR"),
+		"actor:*":            actor("", ""),
+		"actor:a***b**":      actor("a", "b", ""),
+		`actor:""`:           actor(""),
+		`actor:"a \* b*"`:    actor("a * b", ""),
+		`actor:CORP\*`:       actor(`CORP\`, ""),
+		"(actor:(none))":     actor("(none)"),
+		"actor:" + long:      actor(event.Bound(long)),
+		"text:" + long:       Column{"text", Pattern{long}},
+		"Raw:A*":             Raw{"a*"},
+		`raw:"A b"`:          Raw{"a b"},
+		`raw:"k":"v"`:        Raw{`"k":"v"`},
+		"JSON.a.@Time:x*":    JSON{[]string{"a", "@Time"}, Pattern{"x", ""}},
+		"json.actor:" + long: JSON{[]string{"actor"}, Pattern{long}},
+	} {
+		if got := mustParse(t, q).Root; !reflect.DeepEqual(got, want) {
+			t.Errorf("Parse(%q) = %#v, want %#v", q, got, want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		q      string
+		offset int
+		says   string
+	}{
+		{"été (rm", 4, "never closed"},
+		{"rm OR curl)", 10, "closes nothing"},
+		{"a ()", 2, "empty"},
+		{`a ""`, 2, "empty"},
+		{`a "b`, 2, "never closed"},
+		{`exe:"C:\dir\"`, 4, `\\ for a backslash`},
+		{"a OR", 2, "OR needs a term after"},
+		{"a AND OR b", 2, "AND needs a term after"},
+		{"(NOT)", 1, "NOT needs a term after"},
+		{"(AND a)", 1, "AND needs a term before"},
+		{"OR a", 0, "OR needs a term before"},
+		{"a actor: b", 2, "needs a value"},
+		{"(raw:)", 1, "needs a value"},
+		{"json.a:", 0, "needs a value"},
+		{"json.a..b:c", 0, "empty name"},
+		{"actor:(a OR b)", 6, "(actor:a OR actor:b)"},
+		{"raw:(a OR b)", 4, "(raw:a OR raw:b)"},
+		{`actor:"a b"*`, 11, "inside the quotes"},
+		{strings.Repeat("a", maxBytes+1), maxBytes, "16 KiB"},
+		{strings.Repeat("a ", maxTerms+1), 2 * maxTerms, "200 terms"},
+		{strings.Repeat("(", maxDepth+1) + "a" + strings.Repeat(")", maxDepth+1), maxDepth, "32 deep"},
+		{strings.Repeat("NOT ", maxDepth+1) + "a", 4 * maxDepth, "32 deep"},
+	} {
+		_, err := Parse(c.q)
+		var syntax *SyntaxError
+		if !errors.As(err, &syntax) || syntax.Offset != c.offset || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("Parse(%.40q) = %v, want %q at offset %d", c.q, err, c.says, c.offset)
+		}
+	}
+}
+
+func TestLimitsThemselvesAreAllowed(t *testing.T) {
+	for _, q := range []string{
+		strings.Repeat("a", maxBytes),
+		strings.Repeat("a ", maxTerms),
+		strings.Repeat("(", maxDepth) + "a" + strings.Repeat(")", maxDepth),
+	} {
+		if _, err := Parse(q); err != nil {
+			t.Errorf("Parse(%.40q): %v", q, err)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for q, want := range map[string]string{
+		"acter:a acter:b":   "did you mean actor:?",
+		"Tpye:a":            "did you mean type:?",
+		"hosts:a":           "did you mean host:?",
+		"http://x":          "put it in quotes",
+		`C:\dir`:            "put it in quotes",
+		"-Actor:bob":        "write NOT Actor:",
+		"json:a":            "give a path",
+		"json.args[0]:a":    "every element",
+		"rm or curl":        "write OR",
+		`"a b"c`:            "with its quotes",
+		`"http://x" "or"`:   "",
+		"command not found": "",
+		"actor:a:b raw:c:d": "",
+	} {
+		got := mustParse(t, q).Warnings
+		if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0], want)) {
+			t.Errorf("Parse(%q) warns %q, want %q", q, got, want)
+		}
+	}
+}
+
+func TestQuoteRoundTrips(t *testing.T) {
+	awkward := rapid.StringOf(rapid.SampledFrom([]rune("aOR\"\\*():= \n\x00é\u00a0")))
+	rapid.Check(t, func(t *rapid.T) {
+		value := rapid.OneOf(awkward, rapid.String()).Draw(t, "value") + rapid.SampledFrom([]string{"", "\xff"}).Draw(t, "tail")
+		want := And{Column{"actor", Pattern{event.Bound(value)}}, Text{"x"}}
+		if got := mustParse(t, "(actor:"+Quote(value)+") x").Root; !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %#v", got)
+		}
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	for _, q := range []string{`(rm OR curl) NOT host:db-*`, `raw:"a":"b" OR json.a.b:"\*"`, `f(x) a="b c" acter:(`} {
+		f.Add(q, "rm -rf", []byte(`{"a":[{"b":"*"}]}`))
+	}
+	f.Fuzz(func(t *testing.T, q, text string, raw []byte) {
+		parsed, err := Parse(q)
+		if err != nil {
+			var syntax *SyntaxError
+			if !errors.As(err, &syntax) || syntax.Offset > utf8.RuneCountInString(q) || len(err.Error()) > 400 {
+				t.Fatalf("bad error: %v", err)
+			}
+			return
+		}
+		e := &event.Event{Text: text, Actor: text}
+		if narrow := (&Query{Root: parsed.Narrow()}); parsed.Match(e, raw) && !narrow.Match(e, nil) {
+			t.Fatalf("%#v rules out a match", narrow.Root)
+		}
+	})
+}
