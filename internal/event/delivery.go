@@ -39,3 +39,11 @@ type SenderKey struct {
 
 // SenderKey returns the key of the event's sender.
 func (e *Event) SenderKey() SenderKey { return SenderKey{e.Source, e.Sender} }
+
+// Label returns "source/sender", or the source alone if no sender is known.
+func (k SenderKey) Label() string {
+	if k.Sender == "" {
+		return k.Source
+	}
+	return k.Source + "/" + k.Sender
+}

@@ -1,6 +1,10 @@
 package event
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+)
 
 // A FindingKind says what sort of thing is wrong.
 type FindingKind string
@@ -52,6 +56,9 @@ const FindingType = "finding."
 
 // Advice says what a person should do about a finding of this kind.
 func (k FindingKind) Advice() string { return advice[k] }
+
+// FindingKinds lists every kind, sorted.
+func FindingKinds() []FindingKind { return slices.Sorted(maps.Keys(advice)) }
 
 var advice = map[FindingKind]string{
 	KindConflict: "Compare the events that share the id; all of them are stored. " +

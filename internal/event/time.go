@@ -76,7 +76,7 @@ type Month int32
 // Month returns the month that t falls in.
 func (t Time) Month() Month {
 	year, month, _ := t.Std().Date()
-	return Month(year*100 + int(month)) //nolint:gosec // years end at 9999
+	return Month(year*100 + int(month))
 }
 
 // Next returns the month after m.
