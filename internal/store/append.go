@@ -1,0 +1,71 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"time"
+
+	"cairn/internal/event"
+)
+
+// An Appender is the write side of a store.
+type Appender struct {
+	DB      *sql.DB
+	Backend Backend
+}
+
+// A Tx holds the ledger lock. Nothing it does is visible before it commits.
+type Tx struct {
+	session
+	backend Backend
+	conn    *sql.Conn
+	// Now is the database's clock when the lock was taken.
+	Now event.Time
+}
+
+// lockTimeout bounds one attempt to reach the database and take the lock.
+const lockTimeout = 15 * time.Second
+
+// Append runs work under the ledger lock and commits. If it returns nil, the
+// work is durable. If its error is ErrUnknownOutcome the work may be stored;
+// with any other error it is not.
+func (a *Appender) Append(ctx context.Context, work func(*Tx) error) error {
+	waiting, cancel := context.WithTimeout(ctx, lockTimeout)
+	defer cancel()
+	conn, err := a.DB.Conn(waiting)
+	if err != nil {
+		return err
+	}
+	committed := false
+	defer func() { release(ctx, conn, committed) }()
+
+	now, err := a.Backend.Lock(waiting, conn)
+	if err != nil {
+		return fmt.Errorf("taking the ledger lock: %w", err)
+	}
+	if err := work(&Tx{session{a.Backend, conn}, a.Backend, conn, now}); err != nil {
+		return err
+	}
+	if err := a.Backend.Commit(conn); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+	}
+	committed = true
+	return nil
+}
+
+// release returns conn to the pool only if it is surely outside a transaction.
+func release(ctx context.Context, conn *sql.Conn, committed bool) {
+	if !committed {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		if _, err := conn.ExecContext(ctx, "rollback"); err != nil {
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+		}
+	}
+	_ = conn.Close()
+}
+
+// Close closes the write side's connections.
+func (a *Appender) Close() error { return a.DB.Close() }

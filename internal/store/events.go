@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"cairn/internal/event"
+)
+
+// eventColumns, eventFields and PutEvents list the columns in the same order.
+var eventColumns = func() []string {
+	names := []string{"position", "occurred_at", "received_at", "delivery", "month", "span_start", "span_length", "dedupe_key", "dedupe_sum"}
+	for _, c := range event.Columns {
+		names = append(names, c.Name)
+	}
+	return slices.Clip(names)
+}()
+
+var selectEvents = "select " + strings.Join(eventColumns, ", ") + " from audit_event"
+
+func eventFields(e *event.Event) []any {
+	fields := []any{
+		&e.Position, (*timeField)(&e.OccurredAt), (*timeField)(&e.ReceivedAt), &e.Delivery, &e.Month,
+		&e.Span.Start, &e.Span.Length, (*digestField)(&e.DedupeKey), (*digestField)(&e.DedupeSum),
+	}
+	for _, c := range event.Columns {
+		fields = append(fields, c.Field(e))
+	}
+	return fields
+}
+
+// A Row is an event on its way into the table.
+type Row struct {
+	*event.Event
+	// JSONB fills the PostgreSQL column of that type, if it is not nil.
+	JSONB []byte
+}
+
+// PutEvents adds rows.
+func (tx *Tx) PutEvents(ctx context.Context, rows []Row) error {
+	columns := eventColumns
+	jsonb := slices.ContainsFunc(rows, func(r Row) bool { return r.JSONB != nil })
+	if jsonb {
+		columns = append(columns, "event")
+	}
+	digest := func(d event.Digest) any {
+		if d.IsZero() {
+			return nil
+		}
+		return tx.dialect.Digest(d)
+	}
+	return tx.backend.Insert(ctx, tx.conn, "audit_event", columns, len(rows), func(values []any, i int) []any {
+		e := rows[i].Event
+		values = append(values, e.Position, tx.dialect.Time(e.OccurredAt), tx.dialect.Time(e.ReceivedAt), e.Delivery,
+			int64(e.Month), int64(e.Span.Start), int64(e.Span.Length), digest(e.DedupeKey), digest(e.DedupeSum))
+		for _, c := range event.Columns {
+			values = append(values, *c.Field(e))
+		}
+		if jsonb {
+			values = append(values, rows[i].JSONB)
+		}
+		return values
+	})
+}
+
+// A Known is a stored event as the dedupe index sees it.
+type Known struct {
+	Sum      event.Digest
+	Position int64
+}
+
+// Known looks up dedupe keys over every month in the database.
+func (tx *Tx) Known(ctx context.Context, keys []event.Digest) (map[event.Digest]Known, error) {
+	found := map[event.Digest]Known{}
+	var key event.Digest
+	var row Known
+	dest := []any{(*digestField)(&key), (*digestField)(&row.Sum), &row.Position}
+	for batch := range slices.Chunk(keys, 2000) {
+		among, args := tx.dialect.Among("dedupe_key", batch)
+		err := tx.each(ctx, "select dedupe_key, dedupe_sum, position from audit_event where "+among, args, dest,
+			func() error { found[key] = row; return nil })
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// Event returns the event at position.
+func (s session) Event(ctx context.Context, position int64) (*event.Event, error) {
+	e := &event.Event{}
+	return e, s.one(ctx, selectEvents+" where position = ?", []any{position}, eventFields(e)...)
+}
+
+// CountBetween counts the rows at positions from up to, but not including, to.
+func (s session) CountBetween(ctx context.Context, from, to int64) (n int64, err error) {
+	err = s.one(ctx, "select count(*) from audit_event where position >= ? and position < ?", []any{from, to}, &n)
+	return n, err
+}
+
+// walkWindow is how many positions one query of Walk covers. Short queries let
+// SQLite checkpoint its log and PostgreSQL vacuum while a long walk goes on.
+const walkWindow = 8192
+
+// Walk visits every row at positions from up to, but not including, to, in
+// order. visit must copy the event to keep it.
+func (r *Reader) Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error {
+	var e event.Event
+	for from < to {
+		err := r.one(ctx, "select position from audit_event where position >= ? order by position limit 1", []any{from}, &from)
+		if errors.Is(err, ErrNotFound) || err == nil && from >= to {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		end := max(min(from+walkWindow, to), from+1)
+		err = r.each(ctx, selectEvents+" where position >= ? and position < ? order by position", []any{from, end},
+			eventFields(&e), func() error { return visit(&e) })
+		if err != nil {
+			return err
+		}
+		from = end
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+)
+
+// A Clock is the column that a search's times and order refer to.
+type Clock string
+
+// The two clocks.
+const (
+	Occurred Clock = "occurred_at"
+	Received Clock = "received_at"
+)
+
+// A Filter selects events by their columns.
+type Filter struct {
+	// Where must not need the events' bytes. Nil selects everything.
+	Where query.Node
+	Clock Clock
+	// From is inclusive and To exclusive. Nil leaves that end open.
+	From, To *event.Time
+}
+
+// A Mark is an event's place in the order of a search.
+type Mark struct {
+	OccurredAt event.Time
+	Position   int64
+}
+
+// A condition is a growing WHERE clause.
+type condition struct {
+	dialect Dialect
+	text    strings.Builder
+	args    []any
+}
+
+func (c *condition) add(text string, args ...any) {
+	c.text.WriteString(text)
+	c.args = append(c.args, args...)
+}
+
+func (r *Reader) where(f Filter) *condition {
+	c := &condition{dialect: r.dialect}
+	c.add(" where ")
+	c.node(f.Where)
+	if f.From != nil {
+		c.add(" and "+string(f.Clock)+" >= ?", *f.From)
+	}
+	if f.To != nil {
+		c.add(" and "+string(f.Clock)+" < ?", *f.To)
+	}
+	return c
+}
+
+// node writes n. Column names come from event.Columns; every value is an argument.
+func (c *condition) node(n query.Node) {
+	switch n := n.(type) {
+	case nil:
+		c.add("true")
+	case query.And:
+		c.join(n, " and ", "true")
+	case query.Or:
+		c.join(n, " or ", "false")
+	case query.Not:
+		c.add("not (")
+		c.node(n.Node)
+		c.add(")")
+	case query.Text:
+		text, args := c.dialect.Contains("text", n.Needle)
+		c.add(text, args...)
+	case query.Column:
+		if len(n.Pattern) == 1 {
+			c.add(n.Name+" = ?", n.Pattern[0])
+		} else {
+			text, args := c.dialect.Matches(n.Name, n.Pattern)
+			c.add(text, args...)
+		}
+	default:
+		panic(fmt.Sprintf("store: a %T needs the events' bytes", n))
+	}
+}
+
+func (c *condition) join(nodes []query.Node, operator, empty string) {
+	if len(nodes) == 0 {
+		c.add(empty)
+		return
+	}
+	c.add("(")
+	for i, n := range nodes {
+		if i > 0 {
+			c.add(operator)
+		}
+		c.node(n)
+	}
+	c.add(")")
+}
+
+// Count returns the number of events that f selects.
+func (r *Reader) Count(ctx context.Context, f Filter) (n int64, err error) {
+	c := r.where(f)
+	err = r.one(ctx, "select count(*) from audit_event"+c.text.String(), c.args, &n)
+	return n, err
+}
+
+// Newest visits up to limit of the events that f selects, newest first by f's
+// clock, starting after the mark if there is one. visit must copy the event to
+// keep it.
+func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, visit func(*event.Event) error) error {
+	c := r.where(f)
+	switch {
+	case after == nil:
+	case f.Clock == Received:
+		c.add(" and position < ?", after.Position)
+	default:
+		// The first comparison lets an index that ends in occurred_at seek.
+		c.add(" and occurred_at <= ? and (occurred_at, position) < (?, ?)", after.OccurredAt, after.OccurredAt, after.Position)
+	}
+	if f.Clock == Received {
+		c.add(" order by position desc limit ?", limit)
+	} else {
+		c.add(" order by occurred_at desc, position desc limit ?", limit)
+	}
+	var e event.Event
+	return r.each(ctx, selectEvents+c.text.String(), c.args, eventFields(&e), func() error { return visit(&e) })
+}
+
+// EscapeLike makes s match itself in a LIKE pattern whose escape is a backslash.
+var EscapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace

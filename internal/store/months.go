@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"cairn/internal/event"
+)
+
+// A Month is one run of positions, named for when they arrived.
+type Month struct {
+	Month    event.Month
+	Start    int64
+	OpenedAt event.Time
+}
+
+func (s session) currentMonth(ctx context.Context) (m Month, err error) {
+	err = s.one(ctx, "select month, first_position, opened_at from month order by month desc limit 1", nil,
+		&m.Month, &m.Start, (*timeField)(&m.OpenedAt))
+	if errors.Is(err, ErrNotFound) {
+		err = nil
+	}
+	return m, err
+}
+
+// CurrentMonth returns the newest month, or the zero Month in a new trail.
+func (tx *Tx) CurrentMonth(ctx context.Context) (Month, error) { return tx.currentMonth(ctx) }
+
+// HasMonth reports whether room has been made for m.
+func (tx *Tx) HasMonth(ctx context.Context, m event.Month) (bool, error) {
+	return tx.backend.HasMonth(ctx, tx.conn, m)
+}
+
+// OpenMonth makes m the current month, making room for it if there is none.
+func (tx *Tx) OpenMonth(ctx context.Context, m Month) error {
+	if err := tx.backend.MakeMonth(ctx, tx.conn, m.Month); err != nil {
+		return err
+	}
+	return tx.exec(ctx, "insert into month (month, first_position, opened_at) values (?, ?, ?)", m.Month, m.Start, m.OpenedAt)
+}
+
+// PrepareMonths makes room for the current month and the next, outside the lock.
+func (a *Appender) PrepareMonths(ctx context.Context) error {
+	conn, err := a.DB.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	current, err := session{a.Backend, conn}.currentMonth(ctx)
+	if err != nil || current.Month == 0 {
+		return err
+	}
+	return errors.Join(a.Backend.MakeMonth(ctx, conn, current.Month), a.Backend.MakeMonth(ctx, conn, current.Month.Next()))
+}

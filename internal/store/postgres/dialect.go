@@ -1,0 +1,44 @@
+package postgres
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/store"
+)
+
+type dialect struct{}
+
+func (dialect) Placeholder(n int) string  { return "$" + strconv.Itoa(n) }
+func (dialect) Time(t event.Time) any     { return pgtype.Timestamptz{Time: t.Std(), Valid: true} }
+func (dialect) Digest(d event.Digest) any { return pgtype.UUID{Bytes: d, Valid: true} }
+
+func (dialect) Among(column string, digests []event.Digest) (string, []any) {
+	uuids := make(pgtype.FlatArray[pgtype.UUID], len(digests))
+	for i, d := range digests {
+		uuids[i] = pgtype.UUID{Bytes: d, Valid: true}
+	}
+	return column + " = any(?)", []any{uuids}
+}
+
+// Contains relies on the columns' C collation, under which lower() changes ASCII
+// alone. translate() folds just the other letters that the needle holds.
+func (dialect) Contains(column, needle string) (string, []any) {
+	like := "%" + store.EscapeLike(needle) + "%"
+	if from, to := query.Unfolded(needle); from != "" {
+		return "translate(lower(" + column + "), ?, ?) like ?", []any{from, to, like}
+	}
+	return "lower(" + column + ") like ?", []any{like}
+}
+
+func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
+	parts := make([]string, len(pattern))
+	for i, part := range pattern {
+		parts[i] = store.EscapeLike(part)
+	}
+	return column + " like ?", []any{strings.Join(parts, "%")}
+}

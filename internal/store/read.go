@@ -1,0 +1,51 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"cairn/internal/event"
+)
+
+// ReadConnections is the size of the read side's pool.
+const ReadConnections = 16
+
+// A Reader is the read side of a store. It never writes.
+type Reader struct {
+	session
+	pool *sql.DB
+}
+
+// NewReader reads through db, which it takes over.
+func NewReader(db *sql.DB, dialect Dialect) *Reader {
+	return &Reader{session{dialect, db}, db}
+}
+
+// Close closes the read side's connections.
+func (r *Reader) Close() error { return r.pool.Close() }
+
+// A Snapshot is everything that a commit replaces, as of one instant. Events and
+// tiles only grow, so they can be read afterwards, beside a running writer.
+type Snapshot struct {
+	Head     Head
+	Epochs   []Epoch
+	Findings []event.Finding
+}
+
+// Snapshot reads one.
+func (r *Reader) Snapshot(ctx context.Context) (snap Snapshot, err error) {
+	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return snap, err
+	}
+	defer func() { _ = tx.Rollback() }()
+	s := session{r.dialect, tx}
+	if snap.Head, err = s.Head(ctx); err != nil {
+		return snap, err
+	}
+	if snap.Epochs, err = s.Epochs(ctx); err != nil {
+		return snap, err
+	}
+	snap.Findings, err = s.Findings(ctx)
+	return snap, err
+}

@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+
+	"cairn/internal/event"
+)
+
+// A Sender is a row of the sender table, which changes in the same transaction
+// as the sender's events.
+type Sender struct {
+	event.SenderKey
+	FirstSeenAt event.Time `json:"first_seen_at"`
+	// LastSeenAt is the time of the last delivery, even one with nothing new. An
+	// import does not move it.
+	LastSeenAt event.Time `json:"last_seen_at"`
+	Events     int64      `json:"events"`
+	// Token names the credential of the last delivery.
+	Token string `json:"token"`
+	// HighestOrder is at least the order of every stored event of this sender, so
+	// that an event above it is new without a look at the index.
+	HighestOrder int64 `json:"-"`
+}
+
+const senderColumns = "source, sender, first_seen_at, last_seen_at, events, token, highest_order"
+
+func senderFields(s *Sender) []any {
+	return []any{&s.Source, &s.Sender, (*timeField)(&s.FirstSeenAt), (*timeField)(&s.LastSeenAt), &s.Events, &s.Token, &s.HighestOrder}
+}
+
+func senderKeyValues(k event.SenderKey) []any { return []any{k.Source, k.Sender} }
+
+// lookup returns the rows of table that belong to keys and meet the condition and.
+func lookup[K, T any](ctx context.Context, s session, table, columns, and string, keys []K, values func(K) []any, fields func(*T) []any) ([]T, error) {
+	var found []T
+	err := inBatches(keys, values, func(marks string, args []any) error {
+		// SQLite keeps the order of a cross join, so it looks each key up.
+		rows, err := list(ctx, s, fields, "select "+columns+" from (values "+marks+") as wanted cross join "+table+
+			" where source = wanted.column1 and sender = wanted.column2"+and, args...)
+		found = append(found, rows...)
+		return err
+	})
+	return found, err
+}
+
+// SendersAmong returns those of the senders that exist.
+func (tx *Tx) SendersAmong(ctx context.Context, keys []event.SenderKey) ([]Sender, error) {
+	return lookup(ctx, tx.session, "sender", senderColumns, "", keys, senderKeyValues, senderFields)
+}
+
+// Senders lists every sender.
+func (s session) Senders(ctx context.Context) ([]Sender, error) {
+	return list(ctx, s, senderFields, "select "+senderColumns+" from sender order by source, sender")
+}
+
+// PutSenders adds or replaces senders.
+func (tx *Tx) PutSenders(ctx context.Context, senders []*Sender) error {
+	return upsert(ctx, tx.session, "sender", senderColumns, 2, senders, func(s *Sender) []any {
+		return []any{s.Source, s.Sender, s.FirstSeenAt, orNull(s.LastSeenAt), s.Events, s.Token, s.HighestOrder}
+	})
+}

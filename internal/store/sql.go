@@ -1,0 +1,151 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"cairn/internal/event"
+)
+
+// A session runs shared SQL, written with ? for each argument, on a pool, a
+// connection or a transaction.
+type session struct {
+	dialect Dialect
+	db      interface {
+		ExecContext(context.Context, string, ...any) (sql.Result, error)
+		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	}
+}
+
+func (s session) bind(text string, args []any) (string, []any) {
+	var b strings.Builder
+	bound := make([]any, len(args))
+	for i, arg := range args {
+		before, after, _ := strings.Cut(text, "?")
+		b.WriteString(before)
+		b.WriteString(s.dialect.Placeholder(i + 1))
+		text, bound[i] = after, arg
+		if t, ok := arg.(event.Time); ok {
+			bound[i] = s.dialect.Time(t)
+		}
+	}
+	return b.String() + text, bound
+}
+
+func (s session) exec(ctx context.Context, text string, args ...any) error {
+	text, args = s.bind(text, args)
+	_, err := s.db.ExecContext(ctx, text, args...)
+	return err
+}
+
+// each scans every row into dest and calls visit, until visit fails.
+func (s session) each(ctx context.Context, text string, args, dest []any, visit func() error) error {
+	text, args = s.bind(text, args)
+	rows, err := s.db.QueryContext(ctx, text, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// one scans a query's only row into dest, or fails with ErrNotFound.
+func (s session) one(ctx context.Context, text string, args []any, dest ...any) error {
+	missing := ErrNotFound
+	if err := s.each(ctx, text, args, dest, func() error { missing = nil; return nil }); err != nil {
+		return err
+	}
+	return missing
+}
+
+// list returns a query's rows. fields says where the columns go in a T.
+func list[T any](ctx context.Context, s session, fields func(*T) []any, text string, args ...any) ([]T, error) {
+	var row T
+	rows := []T{}
+	err := s.each(ctx, text, args, fields(&row), func() error { rows = append(rows, row); return nil })
+	return rows, err
+}
+
+// inBatches calls run with the marks "(?, ?), (?, ?), …" and the arguments for
+// as many items at a time as either database takes in one statement.
+func inBatches[T any](items []T, values func(T) []any, run func(marks string, args []any) error) error {
+	for batch := range slices.Chunk(items, 500) {
+		var args []any
+		for _, item := range batch {
+			args = append(args, values(item)...)
+		}
+		row := "(" + repeat("?", len(args)/len(batch)) + ")"
+		if err := run(repeat(row, len(batch)), args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func repeat(s string, n int) string { return strings.Repeat(s+", ", n-1) + s }
+
+// upsert writes whole rows. The first keys of columns are the table's key.
+func upsert[T any](ctx context.Context, s session, table, columns string, keys int, items []T, values func(T) []any) error {
+	names := strings.Split(columns, ", ")
+	var sets []string
+	for _, name := range names[keys:] {
+		sets = append(sets, name+" = excluded."+name)
+	}
+	return inBatches(items, values, func(marks string, args []any) error {
+		return s.exec(ctx, fmt.Sprintf("insert into %s (%s) values %s on conflict (%s) do update set %s",
+			table, columns, marks, strings.Join(names[:keys], ", "), strings.Join(sets, ", ")), args...)
+	})
+}
+
+// orNull stores a missing time as NULL.
+func orNull(t event.Time) any {
+	if t == 0 {
+		return nil
+	}
+	return t
+}
+
+// timeField scans either database's form of a time. What Cairn would never have
+// written, such as 'infinity', reads as none, so that verify can name its row.
+type timeField event.Time
+
+func (t *timeField) Scan(value any) error {
+	switch v := value.(type) {
+	case int64:
+		*t = timeField(v)
+	case time.Time:
+		*t = timeField(v.UnixMicro())
+	default:
+		*t = 0
+	}
+	return nil
+}
+
+// digestField scans a digest from a blob or a uuid.
+type digestField event.Digest
+
+func (d *digestField) Scan(value any) (err error) {
+	*d = digestField{}
+	switch v := value.(type) {
+	case []byte:
+		if len(v) == len(d) {
+			*d = digestField(v)
+		}
+	case string:
+		_, err = hex.AppendDecode(d[:0], []byte(strings.ReplaceAll(v, "-", "")))
+	}
+	return err
+}

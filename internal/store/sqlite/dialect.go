@@ -1,0 +1,53 @@
+package sqlite
+
+import (
+	"database/sql/driver"
+	"strings"
+	"unicode/utf8"
+
+	"modernc.org/sqlite"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/store"
+)
+
+func init() {
+	sqlite.MustRegisterDeterministicScalarFunction("cairn_fold", 1,
+		func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			text, _ := args[0].(string)
+			return query.Fold(text), nil
+		})
+}
+
+type dialect struct{}
+
+func (dialect) Placeholder(int) string    { return "?" }
+func (dialect) Time(t event.Time) any     { return int64(t) }
+func (dialect) Digest(d event.Digest) any { return d[:] }
+
+func (d dialect) Among(column string, digests []event.Digest) (string, []any) {
+	args := make([]any, len(digests))
+	for i, digest := range digests {
+		args[i] = d.Digest(digest)
+	}
+	return column + " in (?" + strings.Repeat(", ?", len(digests)-1) + ")", args
+}
+
+func (dialect) Contains(column, needle string) (string, []any) {
+	// LIKE ignores the case of ASCII alone, and is far faster than a call into Go.
+	if utf8.RuneCountInString(needle) == len(needle) {
+		return column + ` like ? escape '\'`, []any{"%" + store.EscapeLike(needle) + "%"}
+	}
+	return "instr(cairn_fold(" + column + "), ?) > 0", []any{needle}
+}
+
+var escapeGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace
+
+func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
+	parts := make([]string, len(pattern))
+	for i, part := range pattern {
+		parts[i] = escapeGlob(part)
+	}
+	return column + " glob ?", []any{strings.Join(parts, "*")}
+}

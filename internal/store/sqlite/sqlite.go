@@ -1,0 +1,118 @@
+// Package sqlite is the store's back end for one machine.
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"cairn/internal/event"
+	"cairn/internal/files"
+	"cairn/internal/store"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+var schema = store.Schema{Dialect: goose.DialectSQLite3, Files: migrations}
+
+func open(path string, params url.Values) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	params["_pragma"] = append([]string{"busy_timeout(5000)"}, params["_pragma"]...)
+	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: params.Encode()}).String())
+}
+
+// OpenAppender opens the write side, creating and migrating the file as needed.
+func OpenAppender(ctx context.Context, path string) (*store.Appender, error) {
+	unlock, err := files.Lock(path)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	// SQLite would make the file readable by all, and its log takes the file's mode.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return nil, err
+	}
+	db, err := open(path, url.Values{"_pragma": {
+		"journal_mode(wal)", "synchronous(full)", "cache_size(-32768)",
+		"wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
+	}})
+	if err != nil {
+		return nil, err
+	}
+	if err := schema.Migrate(ctx, db); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	db.SetMaxOpenConns(1)
+	return &store.Appender{DB: db, Backend: backend{}}, nil
+}
+
+// OpenReader opens the read side of a file that exists and is up to date.
+func OpenReader(ctx context.Context, path string) (*store.Reader, error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, fmt.Errorf("%w; give the trail's folder with --data, or its PostgreSQL with --database", err)
+	}
+	db, err := open(path, url.Values{"mode": {"ro"}})
+	if err != nil {
+		return nil, err
+	}
+	if err := schema.Check(ctx, db); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	}
+	db.SetMaxOpenConns(store.ReadConnections)
+	db.SetMaxIdleConns(store.ReadConnections)
+	return store.NewReader(db, dialect{}), nil
+}
+
+type backend struct{ dialect }
+
+func (backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
+	if _, err := conn.ExecContext(ctx, "begin immediate"); err != nil {
+		return 0, err
+	}
+	now := event.At(time.Now())
+	_, err := conn.ExecContext(ctx, "update trail set touched_at = ?", now)
+	return now, err
+}
+
+func (backend) Insert(ctx context.Context, conn *sql.Conn, table string, columns []string, n int, row func([]any, int) []any) error {
+	stmt, err := conn.PrepareContext(ctx, fmt.Sprintf("insert into %s (%s) values (?%s)",
+		table, strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-1)))
+	if err != nil {
+		return err
+	}
+	defer stmt.Close()
+	// For a context that can end, the driver starts a goroutine with every row.
+	ctx = context.WithoutCancel(ctx)
+	var values []any
+	for i := range n {
+		values = row(values[:0], i)
+		if _, err := stmt.ExecContext(ctx, values...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (backend) Commit(conn *sql.Conn) error {
+	_, err := conn.ExecContext(context.Background(), "commit")
+	return err
+}
+
+// All months share one table.
+func (backend) MakeMonth(context.Context, *sql.Conn, event.Month) error        { return nil }
+func (backend) HasMonth(context.Context, *sql.Conn, event.Month) (bool, error) { return true, nil }

@@ -1,0 +1,55 @@
+// Package store holds the trail in a database. Its SQL is shared; a Backend adds
+// the little that differs. The write side (Appender) and the read side (Reader)
+// share no connection, so each keeps working when the other is broken.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+)
+
+var (
+	// ErrNotFound means that the database answered, and has no such row.
+	ErrNotFound = errors.New("not found")
+	// ErrUnknownOutcome means that a commit may or may not have taken effect.
+	ErrUnknownOutcome = errors.New("the outcome of the commit is unknown")
+)
+
+// A Dialect spells what the databases spell differently.
+type Dialect interface {
+	// Placeholder returns the marker of the nth argument, counting from 1.
+	Placeholder(n int) string
+	// Time and Digest return the values that their column types take.
+	Time(event.Time) any
+	Digest(event.Digest) any
+	// Among returns a condition, with ? for each argument, that column is one of
+	// the digests.
+	Among(column string, digests []event.Digest) (string, []any)
+	// Contains is a condition that query.Fold(column) contains needle.
+	Contains(column, needle string) (string, []any)
+	// Matches is a condition that column fits a pattern with wildcards.
+	Matches(column string, pattern query.Pattern) (string, []any)
+}
+
+// A Backend is the write side of one kind of database.
+type Backend interface {
+	Dialect
+	// Lock starts a transaction on conn that excludes every other writer, in any
+	// process, until it ends. It returns the database's clock. The transaction
+	// has written something, so its commit shows that the database can write.
+	Lock(ctx context.Context, conn *sql.Conn) (event.Time, error)
+	// Insert adds n rows in the fastest way there is. row appends the values of
+	// row i to its argument.
+	Insert(ctx context.Context, conn *sql.Conn, table string, columns []string, n int, row func(values []any, i int) []any) error
+	// Commit returns nil only if the transaction survives a loss of power. It
+	// takes no context, because a cancelled commit may still take effect.
+	Commit(conn *sql.Conn) error
+	// MakeMonth makes room for a month, without stalling writers or readers.
+	MakeMonth(ctx context.Context, conn *sql.Conn, m event.Month) error
+	// HasMonth reports whether there is room for a month.
+	HasMonth(ctx context.Context, conn *sql.Conn, m event.Month) (bool, error)
+}
