@@ -1,0 +1,25 @@
+// Package kinds is the table of source kinds.
+package kinds
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"cairn/internal/config"
+	"cairn/internal/source"
+	"cairn/internal/source/corvo"
+)
+
+var table = map[string]func(config.Source) (source.Kind, error){
+	"corvo": func(config.Source) (source.Kind, error) { return corvo.Kind{}, nil },
+}
+
+// For returns the kind of a configured source.
+func For(s config.Source) (source.Kind, error) {
+	build, ok := table[s.Kind]
+	if !ok {
+		return nil, s.Errorf("unknown kind %q; use one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
+	}
+	return build(s)
+}

@@ -1,0 +1,58 @@
+package source
+
+import (
+	"crypto/sha256"
+	"errors"
+	"net/http"
+
+	"cairn/internal/auth"
+)
+
+// A Credential says which secret a sender used, without revealing it.
+type Credential struct {
+	Name string
+	// Sender, if set, is the only sender that the credential speaks for.
+	Sender string
+}
+
+// Secrets are the credentials of one source, any of which is accepted.
+type Secrets struct {
+	// Configured holds those from the configuration.
+	Configured []Secret
+	// Tokens, if set, adds the ingest tokens of the token file.
+	Tokens *auth.Tokens
+}
+
+// A Secret is a configured credential.
+type Secret struct {
+	Name  string
+	Value []byte
+}
+
+// Token finds the credential that is exactly token. It compares hashes, so its
+// timing says nothing about a secret.
+func (s *Secrets) Token(token string) (Credential, error) {
+	sum := sha256.Sum256([]byte(token))
+	for _, secret := range s.Configured {
+		if sha256.Sum256(secret.Value) == sum {
+			return Credential{Name: secret.Name}, nil
+		}
+	}
+	if s.Tokens != nil {
+		if t, ok := s.Tokens.Find(token); ok && t.Role == auth.Ingest {
+			return Credential{Name: t.Name, Sender: t.Host}, nil
+		} else if ok {
+			return Credential{}, errors.New("the token may only read; sending needs an ingest token")
+		}
+	}
+	return Credential{}, errors.New("the token is not one of this source's")
+}
+
+// Bearer finds the credential in an "Authorization: Bearer" header.
+func (s *Secrets) Bearer(h http.Header) (Credential, error) {
+	token, ok := auth.Bearer(h)
+	if !ok {
+		return Credential{}, errors.New("no token; send the header Authorization: Bearer TOKEN")
+	}
+	return s.Token(token)
+}

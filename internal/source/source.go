@@ -1,0 +1,67 @@
+// Package source defines what a kind of sender must provide. Each kind is a
+// package beneath it that does no I/O, and one line in package kinds.
+package source
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"cairn/internal/event"
+)
+
+// A Kind understands one sender's format. It runs before the ledger lock, on
+// many deliveries at once.
+type Kind interface {
+	// SignsBody reports whether Authenticate needs the body. If not, a stranger's
+	// body is never read.
+	SignsBody() bool
+	// Authenticate returns the credential that a request proves, or the reason to
+	// refuse it, which must hold no secret. Imports skip it.
+	Authenticate(r Request, secrets *Secrets) (Credential, error)
+	// Headers picks the headers to keep with the body: those that sign or name it.
+	Headers(http.Header) url.Values
+	// Read finds the events in a delivery. It refuses only a body that it cannot
+	// parse at all, or one over a limit, for which it returns a *LimitError.
+	Read(d *event.Delivery, maxEvents int) ([]Event, error)
+	// Reply words an outcome as this sender needs to hear it.
+	Reply(Outcome) (status int, body []byte)
+	// Checker follows the continuity of each sender of this kind.
+	Checker() Checker
+}
+
+// A Request is what authenticates a delivery.
+type Request struct {
+	Header http.Header
+	// Body is nil unless the kind signs it.
+	Body []byte
+}
+
+// An Event is an event as a kind reads it: its span and its columns, not yet
+// shortened. The writer fills in the rest, and a missing time.
+type Event struct {
+	event.Event
+	// Identity is the same whenever this sender sends this event. An event with
+	// none is never dropped as a duplicate.
+	Identity string
+	// Order, if positive, tends to rise from one event of a sender to the next,
+	// which spares most dedupe lookups. It must follow from Identity alone.
+	Order int64
+	// Content is what must also be equal in a duplicate. Nil means the bytes.
+	Content []byte
+	// Claim is whatever the kind's Checker needs to know about the event.
+	Claim any
+}
+
+// A LimitError says which limit a body is over.
+type LimitError struct {
+	Limit string
+}
+
+func (e *LimitError) Error() string { return "the body is over the limit of " + e.Limit }
+
+// TooManyEvents is the error for a body with more than limit events.
+func TooManyEvents(limit int) error { return &LimitError{fmt.Sprintf("%d events", limit)} }
+
+// ErrTooDeep is the error for JSON that is nested past the limit.
+var ErrTooDeep error = &LimitError{"10,000 levels of JSON nesting"}

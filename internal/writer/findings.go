@@ -1,0 +1,173 @@
+package writer
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
+
+	"cairn/internal/event"
+	"cairn/internal/source"
+	"cairn/internal/store"
+)
+
+// A subject is what there is at most one live finding about.
+type subject struct {
+	event.SenderKey
+	kind event.FindingKind
+}
+
+// reports keeps a round's last word on each subject, so that trouble which comes
+// and goes within one commit leaves no finding.
+type reports struct {
+	order []subject
+	last  map[subject]source.Report
+}
+
+func (rs *reports) add(sender event.SenderKey, reports ...source.Report) {
+	for _, report := range reports {
+		about := subject{sender, report.Kind}
+		earlier, seen := rs.last[about]
+		if !seen {
+			rs.order = append(rs.order, about)
+		}
+		if rs.last == nil {
+			rs.last = map[subject]source.Report{}
+		}
+		report.Worse = report.Worse || earlier.Worse
+		rs.last[about] = report
+	}
+}
+
+// settleFindings brings the live findings into line with the reports.
+func (r *round) settleFindings() error {
+	senders := map[event.SenderKey]bool{}
+	for _, about := range r.reports.order {
+		senders[about.SenderKey] = true
+	}
+	stored, err := r.tx.LiveFindings(r.ctx, slices.Collect(maps.Keys(senders)))
+	if err != nil {
+		return err
+	}
+	live := map[subject]event.Finding{}
+	for _, f := range stored {
+		if changed := r.findings[f.ID]; changed != nil {
+			f = *changed
+		}
+		live[subject{f.SenderKey, f.Kind}] = f
+	}
+	for _, about := range r.reports.order {
+		if err := r.settle(about, live[about], r.reports.last[about]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle applies a report to f, which is the zero Finding if none is live.
+func (r *round) settle(about subject, f event.Finding, report source.Report) error {
+	evidence, err := json.Marshal(report.Evidence)
+	if err != nil {
+		return err
+	}
+	detail := event.Clean(report.Detail)
+	var change string
+	switch {
+	case f.State == "" && report.Over:
+		return nil
+	case f.State == "":
+		change = "opened"
+		f = event.Finding{ID: r.tip.next(), Kind: about.kind, SenderKey: about.SenderKey, State: event.Open, OpenedAt: r.tx.Now}
+	case report.Over:
+		change, f.State = "resolved", event.Resolved
+	case report.Worse && f.State == event.Acknowledged:
+		change, f.State, f.AcknowledgedBy, f.Note = "reopened", event.Open, "", ""
+	case detail != f.Detail || !bytes.Equal(evidence, f.Evidence):
+		change = "updated"
+	default:
+		return nil
+	}
+	f.Detail, f.Evidence = detail, evidence
+	return r.change(f, change, "")
+}
+
+// change records a finding's new state as an event, and indexes it.
+func (r *round) change(f event.Finding, change, actor string) error {
+	f.ChangedAt, f.Position = r.tx.Now, r.tip.next()
+	r.findings[f.ID] = &f
+	return r.record(event.Event{
+		Type: event.FindingType + change, ID: strconv.FormatInt(f.ID, 10), Actor: actor, Target: f.Label(),
+		Text: string(f.Kind) + " " + change + ": " + f.Detail,
+	}, f)
+}
+
+// log runs after the commit, so that the log never tells of a change that was
+// rolled back.
+func (r *round) log() {
+	for _, f := range r.findings {
+		level := slog.LevelInfo
+		if f.State == event.Open {
+			level = slog.LevelWarn
+		}
+		slog.Log(r.ctx, level, "finding", "id", f.ID, "kind", f.Kind, "state", f.State,
+			"source", f.Source, "sender", f.Sender, "detail", f.Detail)
+	}
+}
+
+// Report runs check on a sender's state under the lock, and records what it
+// finds. It is for trouble that stores no event.
+func (w *Writer) Report(ctx context.Context, sender event.SenderKey, check func(source.State) []source.Report) error {
+	sender.Sender = event.Bound(sender.Sender)
+	return w.do(ctx, func(r *round) error {
+		r.reports.add(sender, check(r.states.of(sender))...)
+		return nil
+	})
+}
+
+// ErrFindingChanged means that a finding is no longer as the person saw it.
+var ErrFindingChanged = errors.New("the finding has changed since it was read")
+
+// An Acknowledgement is a person's word that they have dealt with a finding.
+type Acknowledgement struct {
+	Finding  int64
+	By, Note string
+	// Seen, if set, is the finding's Position when they read it.
+	Seen *int64
+}
+
+// Acknowledge records a. Acknowledging a resolved finding adds the note and
+// leaves it resolved. It fails with store.ErrNotFound or ErrFindingChanged.
+func (w *Writer) Acknowledge(ctx context.Context, a Acknowledgement) error {
+	a.By, a.Note = event.Bound(a.By), event.Clean(a.Note)
+	var refusal error
+	err := w.do(ctx, func(r *round) error {
+		f, err := r.tx.Finding(r.ctx, a.Finding)
+		if changed := r.findings[a.Finding]; changed != nil {
+			f = *changed
+		}
+		switch refusal = nil; {
+		case errors.Is(err, store.ErrNotFound):
+			refusal = err
+		case err != nil:
+			return err
+		case f.State != event.Open && f.AcknowledgedBy == a.By && f.Note == a.Note:
+		case a.Seen != nil && *a.Seen != f.Position:
+			refusal = ErrFindingChanged
+		default:
+			if f.State == event.Open {
+				f.State = event.Acknowledged
+			}
+			f.AcknowledgedBy, f.Note = a.By, a.Note
+			return r.change(f, "acknowledged", a.By)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return refusal
+}

@@ -1,0 +1,169 @@
+package writer
+
+import (
+	"errors"
+	"fmt"
+
+	"cairn/internal/check"
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/store"
+)
+
+var (
+	// ErrWrongKey means that another key signs the trail in this database.
+	ErrWrongKey = errors.New("the trail in this database is signed by another key")
+	// ErrEmptyDatabase is more likely a wrong flag than a loss, so it is no break.
+	ErrEmptyDatabase = errors.New("the database is empty, but the pin shows that this trail has events")
+)
+
+// A tip is a checked head and the tree under it.
+type tip struct {
+	checkpoint ledger.Checkpoint
+	tree       *ledger.Tree
+}
+
+func (t *tip) next() int64 { return t.checkpoint.Start + t.tree.Size() }
+
+// consent is what an operator has allowed by a command; see Options.
+type consent struct {
+	oldKey *ledger.Verifier
+	resume bool
+}
+
+// findTip sets r.tip to the stored head if that can be built on, and otherwise
+// to a new epoch, so that two histories are never signed under one origin.
+func (r *round) findTip(may consent) (*ledger.Break, error) {
+	head, err := r.tx.Head(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	reason, err := r.judge(head, may)
+	if err != nil {
+		return nil, err
+	}
+	if key := r.w.key.Verifier; head.KeyHint != key.String() {
+		if err := r.tx.PutKeyHint(r.ctx, key); err != nil {
+			return nil, err
+		}
+	}
+	if reason == "" {
+		return nil, nil
+	}
+	return r.breakFrom(head, reason, may)
+}
+
+// judge either sets r.tip, or says why the head cannot be built on.
+func (r *round) judge(head store.Head, may consent) (ledger.Reason, error) {
+	pin, key := r.w.pinned, r.w.key.Verifier
+	switch {
+	case head.Empty() && pin.End() == 0:
+		r.startEpoch(0)
+		return "", nil
+	case head.Empty() && may.resume:
+		return ledger.DatabaseLost, nil
+	case head.Empty():
+		return "", fmt.Errorf("%w (%s, up to position %d); check --database and --data, or restore the database. "+
+			"If it is lost for good, run `cairn ledger resume`", ErrEmptyDatabase, r.w.pin, pin.End()-1)
+	}
+
+	tiles := r.tx.Tiles(r.ctx, head.Start)
+	if r.tip = r.w.tip; r.tip == nil || r.tip.checkpoint.Note != head.Note || r.tip.checkpoint.Start != head.Start {
+		c, signed := open(head.Epoch, key)
+		switch {
+		case !signed && may.oldKey != nil:
+			return ledger.KeyReplaced, nil
+		case !signed && head.KeyHint != "" && head.KeyHint != key.String():
+			return "", fmt.Errorf("%w, %q; give that key with --key-file. If it is lost, run `cairn ledger replace-key`",
+				ErrWrongKey, check.Brief(head.KeyHint))
+		case !signed:
+			return ledger.BadHead, nil
+		}
+		tree, err := ledger.OpenTree(c, tiles)
+		if errors.Is(err, ledger.ErrBadTile) {
+			return ledger.BadHead, nil
+		} else if err != nil {
+			return "", err
+		}
+		r.tip = &tip{c, tree}
+	}
+
+	if honoured, err := r.tip.checkpoint.Honours(pin, tiles); err != nil || !honoured {
+		return ledger.BehindPin, err
+	}
+	if head.End > r.tip.checkpoint.End() {
+		return ledger.UnsignedRows, nil
+	}
+	return "", nil
+}
+
+func open(e store.Epoch, key ledger.Verifier) (ledger.Checkpoint, bool) {
+	c, err := key.Open(e.Note)
+	return c, err == nil && c.Start == e.Start
+}
+
+func (r *round) startEpoch(start int64) {
+	r.tip = &tip{ledger.Checkpoint{Origin: r.w.key.NewOrigin(start), Start: start}, &ledger.Tree{}}
+}
+
+// breakFrom starts an epoch above every position that is stored, signed or pinned.
+func (r *round) breakFrom(head store.Head, reason ledger.Reason, may consent) (*ledger.Break, error) {
+	b, key := &ledger.Break{Reason: reason, Pin: r.w.pinned.Note}, r.w.key.Verifier
+	if reason == ledger.KeyReplaced {
+		key, b.PreviousKey = *may.oldKey, may.oldKey.String()
+	}
+	good, err := r.lastGood(key)
+	if err != nil {
+		return nil, err
+	}
+	b.LastGood, b.Start = good.Note, max(head.End, min(head.Start, ledger.MaxPosition)+1, good.End(), r.w.pinned.End())
+	if b.Start >= ledger.MaxPosition {
+		return nil, errors.New("a row at an impossibly high position leaves no room for events; remove it from the database")
+	}
+	if b.Unsigned, err = r.tx.CountBetween(r.ctx, good.End(), b.Start); err != nil {
+		return nil, err
+	}
+	r.startEpoch(b.Start)
+	return b, nil
+}
+
+// lastGood returns the furthest signed checkpoint that the database holds. That
+// is the pin if only the stored checkpoint was spoilt, which is then put right.
+func (r *round) lastGood(key ledger.Verifier) (good ledger.Checkpoint, err error) {
+	epochs, err := r.tx.Epochs(r.ctx)
+	if err != nil {
+		return good, err
+	}
+	for _, e := range epochs {
+		if c, signed := open(e, key); signed {
+			good = c
+		}
+	}
+	pin, signed := open(store.Epoch{Start: r.w.pinned.Start, Note: r.w.pinned.Note}, key)
+	if !signed || pin.End() <= good.End() {
+		return good, nil
+	}
+	if _, err := ledger.OpenTree(pin, r.tx.Tiles(r.ctx, pin.Start)); errors.Is(err, ledger.ErrBadTile) {
+		return good, nil
+	} else if err != nil {
+		return good, err
+	}
+	return pin, r.tx.PutCheckpoint(r.ctx, pin, nil)
+}
+
+type brokenAt struct {
+	Position int64         `json:"position"`
+	Reason   ledger.Reason `json:"reason"`
+}
+
+func (r *round) recordBreak(b ledger.Break) error {
+	own := event.SenderKey{Source: event.Own, Sender: event.Own}
+	r.reports.add(own, check.Count(r.states.of(own), event.KindLedgerBreak, []brokenAt{{b.Start, b.Reason}},
+		func(total int64, _ brokenAt) string {
+			if total == 1 {
+				return b.String()
+			}
+			return fmt.Sprintf("%s This is break number %d.", b, total)
+		})...)
+	return r.record(event.Event{Type: ledger.BreakType, Text: b.String()}, b)
+}

@@ -1,0 +1,79 @@
+package writer
+
+import (
+	"cmp"
+
+	"cairn/internal/event"
+	"cairn/internal/source"
+	"cairn/internal/store"
+)
+
+// probe looks up the events that may be stored already. One whose order is above
+// all of its sender's cannot be, which is the usual case.
+func (r *round) probe(group []*job) (err error) {
+	var keys []event.Digest
+	for e := range eventsOf(group) {
+		if sender := r.senders[e.SenderKey()]; !e.DedupeKey.IsZero() && (sender == nil || e.Order <= sender.HighestOrder) {
+			keys = append(keys, e.DedupeKey, variantKey(e))
+		}
+	}
+	r.known, err = r.tx.Known(r.ctx, keys)
+	return err
+}
+
+// place drops a batch's duplicates, and gives the other events their positions
+// and leaves. A delivery with no new event is not stored.
+func (r *round) place(b *Batch) []source.Arrived {
+	first := r.tip.next()
+	arrived := make([]source.Arrived, len(b.events))
+	for i := range b.events {
+		a, key := r.classify(&b.events[i])
+		arrived[i] = a
+		if a.Novelty == source.Duplicate {
+			continue
+		}
+		row := a.Event.Event
+		row.Position, row.Delivery, row.Month, row.DedupeKey = a.StoredAt, first, r.month, key
+		row.ReceivedAt, row.OccurredAt = r.tx.Now, cmp.Or(row.OccurredAt, r.tx.Now)
+		r.rows = append(r.rows, store.Row{Event: &row, JSONB: b.prepared[i].jsonb})
+		r.tip.tree.Append(r.hasher.Leaf(&row, b.prepared[i].hash, b.delivery.Seal))
+	}
+	if r.tip.next() > first {
+		d := b.delivery
+		d.Position, d.ReceivedAt, d.Month = first, r.tx.Now, r.month
+		r.deliveries = append(r.deliveries, &d)
+	}
+	return arrived
+}
+
+// classify compares e with what is stored, this round's events included, and
+// claims the key under which it will be indexed. A differing event is stored
+// too, or whoever used an id first could suppress the real event.
+func (r *round) classify(e *source.Event) (source.Arrived, event.Digest) {
+	a, key := source.Arrived{Event: e, StoredAt: r.tip.next()}, e.DedupeKey
+	if key.IsZero() {
+		return a, key
+	}
+	holder, taken := r.known[key]
+	for _, stored := range []store.Known{holder, r.known[variantKey(e)]} {
+		if stored.Sum == e.DedupeSum {
+			return source.Arrived{Event: e, Novelty: source.Duplicate, StoredAt: stored.Position}, key
+		}
+	}
+	if taken {
+		a.Novelty, a.Rival, key = source.Differing, holder.Position, variantKey(e)
+	}
+	r.known[key] = store.Known{Sum: e.DedupeSum, Position: a.StoredAt}
+	return a, key
+}
+
+func summarise(arrived []source.Arrived) (result Result) {
+	for _, a := range arrived {
+		if a.Novelty == source.Duplicate {
+			result.Duplicates++
+		} else {
+			result.Stored++
+		}
+	}
+	return result
+}

@@ -1,0 +1,139 @@
+package writer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/source"
+	"cairn/internal/store"
+)
+
+// A round is one transaction under the ledger lock. It gathers its changes in
+// memory and writes them at the end, a statement a table.
+type round struct {
+	ctx context.Context
+	w   *Writer
+	tx  *store.Tx
+
+	tip    *tip
+	month  event.Month
+	hasher ledger.Hasher
+
+	deliveries []*store.Delivery
+	rows       []store.Row
+	senders    map[event.SenderKey]*store.Sender
+	known      map[event.Digest]store.Known
+	states     states
+	reports    reports
+	findings   map[int64]*event.Finding // changed in this round
+}
+
+func newRound(ctx context.Context, w *Writer, tx *store.Tx) *round {
+	return &round{
+		ctx: ctx, w: w, tx: tx,
+		senders:  map[event.SenderKey]*store.Sender{},
+		states:   states{ctx: ctx, tx: tx, values: map[store.StateKey][]byte{}, changed: map[store.StateKey]bool{}},
+		findings: map[int64]*event.Finding{},
+	}
+}
+
+// begin finds the head to build on and the month to write into.
+func (r *round) begin(may consent) error {
+	broken, err := r.findTip(may)
+	if err != nil {
+		return err
+	}
+	if err := r.findMonth(); err != nil || broken == nil {
+		return err
+	}
+	return r.recordBreak(*broken)
+}
+
+// An arrival waits for its checker.
+type arrival struct {
+	source.Arrival
+	checker source.Checker
+}
+
+func (r *round) run(group []*job) error {
+	if err := r.loadSenders(group); err != nil {
+		return err
+	}
+	if err := r.probe(group); err != nil {
+		return err
+	}
+	var arrivals []arrival
+	for _, j := range group {
+		if j.batch != nil {
+			arrived := r.place(j.batch)
+			j.result = summarise(arrived)
+			arrivals = append(arrivals, r.bySender(j.batch, arrived)...)
+		}
+	}
+	r.check(arrivals)
+	for _, j := range group {
+		if j.task != nil {
+			if err := j.task(r); err != nil {
+				return err
+			}
+		}
+	}
+	if err := errors.Join(r.states.err, r.settleFindings()); err != nil {
+		return err
+	}
+	return r.write()
+}
+
+func (r *round) check(arrivals []arrival) {
+	var needs []store.StateKey
+	for _, a := range arrivals {
+		needs = append(needs, r.states.of(a.SenderKey).keys(a.checker.Needs(a.Arrival))...)
+	}
+	r.states.load(needs)
+	for _, a := range arrivals {
+		r.reports.add(a.SenderKey, a.checker.Check(r.states.of(a.SenderKey), a.Arrival)...)
+	}
+}
+
+// record appends one of Cairn's own events, whose bytes are body as JSON.
+func (r *round) record(e event.Event, body any) error {
+	bytes, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	e.Sender, e.Span = event.Own, event.Span{Length: len(bytes)}
+	d := &event.Delivery{Source: event.Own, Kind: event.Own, Via: event.ViaInternal, Body: bytes}
+	r.place(r.w.Prepare(d, []source.Event{{Event: e}}, nil))
+	return nil
+}
+
+func (r *round) write() (err error) {
+	if len(r.rows) > 0 {
+		if err := r.tx.PutDeliveries(r.ctx, r.deliveries); err != nil {
+			return err
+		}
+		if err := r.tx.PutEvents(r.ctx, r.rows); err != nil {
+			return err
+		}
+	}
+	if len(r.rows) > 0 || r.tip.checkpoint.Note == "" {
+		if r.tip.checkpoint, err = r.w.key.Sign(r.tip.checkpoint.Origin, r.tip.tree); err != nil {
+			return err
+		}
+		if err := r.tx.PutCheckpoint(r.ctx, r.tip.checkpoint, r.tip.tree.Flush()); err != nil {
+			return err
+		}
+	}
+	if err := r.tx.PutSenders(r.ctx, slices.Collect(maps.Values(r.senders))); err != nil {
+		return err
+	}
+	if err := r.states.write(); err != nil {
+		return err
+	}
+	return r.tx.PutFindings(r.ctx, slices.Collect(maps.Values(r.findings)))
+}

@@ -1,0 +1,78 @@
+package writer
+
+import (
+	"bytes"
+	"context"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// states is a round's view of the checker_state table.
+type states struct {
+	ctx     context.Context
+	tx      *store.Tx
+	values  map[store.StateKey][]byte // nil for a key known to be absent
+	changed map[store.StateKey]bool
+	// err is the first failed read. It fails the round.
+	err error
+}
+
+func (s *states) load(keys []store.StateKey) {
+	var wanted []store.StateKey
+	for _, key := range keys {
+		if _, loaded := s.values[key]; !loaded {
+			s.values[key], wanted = nil, append(wanted, key)
+		}
+	}
+	if s.err != nil {
+		return
+	}
+	var found []store.State
+	found, s.err = s.tx.States(s.ctx, wanted)
+	for _, state := range found {
+		s.values[state.StateKey] = state.Value
+	}
+}
+
+func (s *states) write() error {
+	var changed []store.State
+	for key := range s.changed {
+		changed = append(changed, store.State{StateKey: key, Value: s.values[key]})
+	}
+	return s.tx.PutStates(s.ctx, changed)
+}
+
+func (s *states) of(sender event.SenderKey) senderState { return senderState{s, sender} }
+
+// senderState implements source.State.
+type senderState struct {
+	all    *states
+	sender event.SenderKey
+}
+
+// key may hold a sender's own text, so it is made safe like a column.
+func (s senderState) key(key string) store.StateKey {
+	return store.StateKey{SenderKey: s.sender, Key: event.Bound(key)}
+}
+
+func (s senderState) keys(keys []string) []store.StateKey {
+	full := make([]store.StateKey, len(keys))
+	for i, key := range keys {
+		full[i] = s.key(key)
+	}
+	return full
+}
+
+func (s senderState) Get(key string) []byte {
+	full := s.key(key)
+	s.all.load([]store.StateKey{full})
+	return s.all.values[full]
+}
+
+func (s senderState) Set(key string, value []byte) {
+	full := s.key(key)
+	if old, loaded := s.all.values[full]; !loaded || !bytes.Equal(old, value) {
+		s.all.values[full], s.all.changed[full] = value, true
+	}
+}
