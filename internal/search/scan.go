@@ -1,0 +1,49 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// scanChunk is how many candidates a scan holds at a time.
+const scanChunk = 4096
+
+// scan narrows by columns in SQL, then matches the candidates' bytes. It fails
+// on bytes that it cannot read, since passing over them would look like "no".
+func (r Request) scan(ctx context.Context, trail *store.Reader, after *store.Mark, visit func(*event.Event) error) error {
+	var chunk []event.Event
+	for {
+		chunk = chunk[:0]
+		text := 0
+		err := trail.Newest(ctx, r.filter(), after, scanChunk, func(e *event.Event) error {
+			if chunk, text = append(chunk, *e), text+len(e.Text); text > pageText {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errEnough) || len(chunk) == 0 {
+			return err
+		}
+		matched := make([]bool, len(chunk))
+		err = trail.EachBytes(ctx, chunk, func(i int, bytes []byte, _ *store.Delivery, damage error) error {
+			if damage != nil {
+				return fmt.Errorf("position %d: %w", chunk[i].Position, damage)
+			}
+			matched[i] = r.Query.Match(&chunk[i], bytes)
+			return nil
+		})
+		for i := 0; i < len(chunk) && err == nil; i++ {
+			if matched[i] {
+				err = visit(&chunk[i])
+			}
+		}
+		if err != nil {
+			return err
+		}
+		after = markOf(&chunk[len(chunk)-1])
+	}
+}

@@ -1,0 +1,87 @@
+// Package search answers queries over the trail, a page at a time.
+package search
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/store"
+)
+
+// A Request selects events.
+type Request struct {
+	Query *query.Query
+	Clock store.Clock
+	// From is inclusive and To exclusive. Nil leaves that end open.
+	From, To *event.Time
+}
+
+func (r Request) filter() store.Filter {
+	return store.Filter{Where: r.Query.Narrow(), Clock: r.Clock, From: r.From, To: r.To}
+}
+
+// errEnough stops a visit that has all it needs.
+var errEnough = errors.New("enough")
+
+// pageText ends a page early, so that a run of huge events cannot fill memory.
+const pageText = 8 << 20
+
+// Page returns up to limit events, newest first, and the mark to go on from, or
+// nil at the end. Marks are places in the order and not counts, so events that
+// arrive between pages cause no skip and no repeat.
+func Page(ctx context.Context, trail *store.Reader, r Request, after *store.Mark, limit int) ([]event.Event, *store.Mark, error) {
+	events, text := []event.Event{}, 0
+	err := r.newest(ctx, trail, after, limit+1, func(e *event.Event) error {
+		if len(events) == limit || text > pageText {
+			return errEnough
+		}
+		events, text = append(events, *e), text+len(e.Text)
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return events, markOf(&events[len(events)-1]), nil
+	}
+	return events, nil, err
+}
+
+func markOf(e *event.Event) *store.Mark {
+	return &store.Mark{OccurredAt: e.OccurredAt, Position: e.Position}
+}
+
+// newest visits the matches after the mark in order: at least the first want.
+func (r Request) newest(ctx context.Context, trail *store.Reader, after *store.Mark, want int, visit func(*event.Event) error) error {
+	if r.Query.NeedsBytes() {
+		return r.scan(ctx, trail, after, visit)
+	}
+	return trail.Newest(ctx, r.filter(), after, want, visit)
+}
+
+// Count returns the exact number of matches.
+func Count(ctx context.Context, trail *store.Reader, r Request) (n int64, err error) {
+	if !r.Query.NeedsBytes() {
+		return trail.Count(ctx, r.filter())
+	}
+	err = r.scan(ctx, trail, nil, func(*event.Event) error { n++; return nil })
+	return n, err
+}
+
+// FormatCursor writes a mark as the API's opaque cursor.
+func FormatCursor(m store.Mark) string {
+	b := binary.BigEndian.AppendUint64(nil, uint64(m.OccurredAt))
+	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint64(b, uint64(m.Position)))
+}
+
+// ParseCursor reads what FormatCursor wrote.
+func ParseCursor(cursor string) (*store.Mark, error) {
+	if b, err := base64.RawURLEncoding.DecodeString(cursor); err == nil && len(b) == 16 {
+		m := &store.Mark{OccurredAt: event.Time(binary.BigEndian.Uint64(b)), Position: int64(binary.BigEndian.Uint64(b[8:]))}
+		if m.OccurredAt >= event.MinTime && m.OccurredAt <= event.MaxTime {
+			return m, nil
+		}
+	}
+	return nil, errors.New(`not a cursor; pass the "next" of the page before, unchanged`)
+}

@@ -1,0 +1,66 @@
+package trail
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"cairn/internal/datadir"
+	"cairn/internal/ledger"
+	"cairn/internal/store"
+	"cairn/internal/writer"
+)
+
+// ReplaceKey makes a new signing key and starts an epoch that names the old one.
+// oldKey is the old verifier key; if it is empty, the database's word for it is
+// taken, provided that the pin agrees. It can be run again after a failure.
+func (l Location) ReplaceKey(ctx context.Context, oldKey string) (old, replacement ledger.Verifier, err error) {
+	w, err := l.openWriter(ctx, func(o *writer.Options, head store.Head) (err error) {
+		if head.Empty() {
+			return errors.New("the database holds no trail, so there is no key to replace; check --data and --database")
+		}
+		if old, err = ledger.ParseVerifier(cmp.Or(oldKey, head.KeyHint)); err != nil {
+			return fmt.Errorf("the old key: %w", err)
+		}
+		pin, err := o.Pin.Read()
+		if err != nil {
+			return err
+		}
+		if _, err := old.Open(cmp.Or(pin.Note, head.Note)); err != nil {
+			return fmt.Errorf("the trail's newest checkpoint is %w; give the verifier key that signed it with --old-key", err)
+		}
+		if o.Key, err = datadir.CreateKey(l.KeyPath(), old.Trail()); err != nil {
+			return err
+		}
+		if key := o.Key.Verifier; key.String() == old.String() || key.Trail() != old.Trail() {
+			return fmt.Errorf("%s holds a key that is in use; move it away first", l.KeyPath())
+		}
+		o.OldKey = &old
+		return nil
+	})
+	if err != nil {
+		return old, replacement, err
+	}
+	return old, w.Key, w.Close()
+}
+
+// Resume goes on in an empty database, above the pin, and records the loss.
+func (l Location) Resume(ctx context.Context) error {
+	w, err := l.openWriter(ctx, func(o *writer.Options, head store.Head) error {
+		pin, err := o.Pin.Read()
+		if err != nil {
+			return err
+		}
+		if !head.Empty() || pin.End() == 0 {
+			return errors.New("there is nothing to resume: that needs a pin and an empty database; `cairn serve` can start as it is")
+		}
+		o.Resume = true
+		o.Key, err = l.key(head)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return w.Close()
+}
