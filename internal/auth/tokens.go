@@ -112,3 +112,6 @@ func hash(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
 }
+
+// Variable is the environment variable that replaces the role's generated token.
+func (r Role) Variable() string { return "CAIRN_" + strings.ToUpper(string(r)) + "_TOKEN" }

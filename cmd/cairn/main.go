@@ -1,0 +1,90 @@
+// Cairn is a self-hosted audit-trail server.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	LogFormat string `enum:"text,json" default:"text" help:"How the log on standard error is written: text or json."`
+
+	Serve   serveCmd   `cmd:"" help:"Run the server."`
+	Verify  verifyCmd  `cmd:"" help:"Check that nothing is missing or changed."`
+	Token   tokenCmd   `cmd:"" help:"Add, list and revoke named tokens."`
+	Ledger  ledgerCmd  `cmd:"" help:"Show the public key, or go on after losing the key or the database."`
+	Roles   rolesCmd   `cmd:"" help:"Print the SQL that creates a PostgreSQL database with split roles."`
+	Migrate migrateCmd `cmd:"" help:"Bring the database's tables up to date, as serve does at its start."`
+}
+
+// errFound is returned by a check that has printed the problem it found.
+var errFound = errors.New("the check found a problem")
+
+func main() { os.Exit(run()) }
+
+// run returns 0 if all is well, 1 if a check found a problem, and 2 if the
+// command could not do its job.
+func run() int {
+	time.Local = time.UTC
+	var cli commands
+	parser := kong.Must(&cli, kong.Name("cairn"), kong.DefaultEnvars("CAIRN"),
+		kong.Description("Cairn receives audit records, keeps their exact bytes, and proves that none is missing or changed."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "cairn: %v\nRun cairn --help for usage.\n", err)
+		return 2
+	}
+	if cli.LogFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	} else {
+		slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	command.BindTo(ctx, (*context.Context)(nil))
+
+	switch err := command.Run(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return 1
+	default:
+		fmt.Fprintln(os.Stderr, "cairn:", err)
+		return 2
+	}
+}
+
+// onHangup calls reload for each SIGHUP until ctx ends.
+func onHangup(ctx context.Context, hangups <-chan os.Signal, reload func() error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-hangups:
+			if err := reload(); err != nil {
+				slog.Error("the reload failed, so the old settings stay in force", "error", err)
+			} else {
+				slog.Info("reloaded")
+			}
+		}
+	}
+}
+
+// catchHangups keeps a SIGHUP from ending the process, from now on.
+func catchHangups() <-chan os.Signal {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	return hangups
+}

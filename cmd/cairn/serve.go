@@ -1,0 +1,40 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/url"
+	"os"
+
+	"cairn/internal/peer"
+	"cairn/internal/server"
+)
+
+type serveCmd struct {
+	Listen       string   `default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
+	TLSCert      string   `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve HTTPS with this PEM certificate chain."`
+	TLSKey       string   `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's PEM key."`
+	PublicURL    *url.URL `name:"public-url" placeholder:"URL" help:"The address at which others reach this server."`
+	TrustedProxy []string `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses."`
+	storeFlags
+}
+
+func (c *serveCmd) Run(ctx context.Context) error {
+	proxies, err := peer.Parse(c.TrustedProxy)
+	if err != nil {
+		return err
+	}
+	hangups := catchHangups()
+	s, err := server.Open(ctx, server.Options{
+		Trail: c.location(), Config: c.Config, Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
+		PublicURL: c.PublicURL, Proxies: proxies, Tokens: tokensFromEnv(),
+	})
+	if err != nil {
+		return err
+	}
+	s.Welcome(os.Stdout)
+	slog.Info("serving", "address", s.Addr().String(), "pid", os.Getpid())
+	go onHangup(ctx, hangups, s.Reload)
+	defer slog.Info("stopped")
+	return s.Run(ctx)
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"cairn/internal/store/postgres"
+	"cairn/internal/trail"
+)
+
+// storeFlags are taken by every command that opens the store.
+type storeFlags struct {
+	Data          string `default:"cairn-data" placeholder:"DIR" help:"The folder with the key, the pin, the tokens and the SQLite file (default: ${default})."`
+	Config        string `placeholder:"FILE" help:"The configuration file."`
+	Database      string `placeholder:"URL" help:"Use this PostgreSQL database in place of SQLite."`
+	ReadDatabase  string `placeholder:"URL" help:"Read as another role, or from a replica."`
+	AdminDatabase string `placeholder:"URL" help:"Migrate as the role that owns the tables."`
+	KeyFile       string `placeholder:"FILE" help:"The signing key, if not in the data folder."`
+	PinFile       string `placeholder:"FILE" help:"The pin, if not in the data folder."`
+	JSONB         bool   `name:"jsonb" help:"Also fill audit_event.event, for queries in psql."`
+}
+
+func (f storeFlags) location() trail.Location {
+	return trail.Location{
+		Data: f.Data, Database: f.Database, ReadDatabase: f.ReadDatabase, AdminDatabase: f.AdminDatabase,
+		KeyFile: f.KeyFile, PinFile: f.PinFile, JSONB: f.JSONB,
+	}
+}
+
+type migrateCmd struct {
+	storeFlags
+}
+
+func (c *migrateCmd) Run(ctx context.Context) error {
+	appender, err := c.location().OpenAppender(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Println("The database is up to date.")
+	return appender.Close()
+}
+
+type rolesCmd struct {
+	DatabaseName string `default:"cairn" help:"The database to create."`
+	AdminRole    string `default:"cairn_admin" help:"The role that owns the tables."`
+	WriterRole   string `default:"cairn_writer" help:"The role that adds events, and cannot change or delete one."`
+	ReaderRole   string `default:"cairn_reader" help:"The role that only reads."`
+}
+
+func (c *rolesCmd) Run() error {
+	_, err := fmt.Print(postgres.Roles{Database: c.DatabaseName, Admin: c.AdminRole, Writer: c.WriterRole, Reader: c.ReaderRole}.SQL())
+	return err
+}

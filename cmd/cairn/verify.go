@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"cairn/internal/datadir"
+	"cairn/internal/ledger"
+	"cairn/internal/terminal"
+	"cairn/internal/verify"
+)
+
+type verifyCmd struct {
+	Trail verifyTrailCmd `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
+}
+
+type verifyTrailCmd struct {
+	Key        string `placeholder:"VKEY" help:"The verifier key. By default it is derived from the signing key."`
+	Checkpoint string `placeholder:"FILE" help:"A checkpoint kept elsewhere, which the trail must contain."`
+	storeFlags
+}
+
+func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
+	var o verify.Options
+	if o.Pin, err = c.location().Pin().Read(); err != nil {
+		return err
+	}
+	if o.Trail, err = c.location().OpenCheckedReader(ctx); err != nil {
+		return err
+	}
+	defer o.Trail.Close()
+	if o.Key, err = c.key(); err != nil {
+		return err
+	}
+	if c.Checkpoint != "" {
+		kept, err := datadir.ReadCheckpoint(c.Checkpoint)
+		if err != nil {
+			return err
+		}
+		o.Kept = &kept
+	}
+	progress := terminal.NewProgress(os.Stderr)
+	o.Progress = func(done, total int64) { progress.Show("checked %d of %d events", done, total) }
+	report, err := verify.Run(ctx, o)
+	progress.Clear()
+	if err != nil {
+		return err
+	}
+	if err := report.Print(os.Stdout); err != nil || report.OK() {
+		return err
+	}
+	return errFound
+}
+
+func (c *verifyTrailCmd) key() (ledger.Verifier, error) {
+	if c.Key != "" {
+		return ledger.ParseVerifier(c.Key)
+	}
+	key, err := c.location().Verifier()
+	if err != nil {
+		return key, fmt.Errorf("%w; give the verifier key with --key", err)
+	}
+	return key, nil
+}

@@ -1,0 +1,155 @@
+// Package api serves the read routes, and the few that let an admin act.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"cairn/internal/auth"
+	"cairn/internal/frames"
+	"cairn/internal/ledger"
+	"cairn/internal/store"
+	"cairn/internal/writer"
+)
+
+// An API reads through Trail, and makes its few changes through Writer.
+type API struct {
+	Trail  *store.Reader
+	Writer *writer.Writer
+	Key    ledger.Verifier
+	// Tokens returns the tokens now in force.
+	Tokens func() *auth.Tokens
+}
+
+// A call is a request from a known caller.
+type call struct {
+	*http.Request
+	w      http.ResponseWriter
+	caller auth.Token
+}
+
+type route struct {
+	pattern string
+	role    auth.Role
+	serve   func(*API, call) error
+}
+
+var routes = []route{
+	{"GET /api/events", auth.Read, (*API).events},
+	{"GET /api/count", auth.Read, (*API).count},
+	{"GET /api/events/{position}", auth.Read, (*API).event},
+	{"GET /api/events/{position}/raw", auth.Read, (*API).raw},
+	{"GET /api/events/{position}/proof", auth.Read, (*API).proof},
+	{"GET /api/checkpoint", auth.Read, (*API).checkpoint},
+	{"GET /api/consistency", auth.Read, (*API).consistency},
+	{"GET /api/key", auth.Read, (*API).key},
+	{"GET /api/senders", auth.Read, (*API).senders},
+	{"GET /api/findings", auth.Read, (*API).findings},
+	{"POST /api/findings/{id}/acknowledge", auth.Admin, (*API).acknowledge},
+}
+
+// Timeout is the longest that a route may work on one request.
+const Timeout = time.Minute
+
+// Routes adds the API's routes to mux.
+func (a *API) Routes(mux *http.ServeMux) {
+	for _, rt := range routes {
+		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
+			ctx, cancel := context.WithTimeout(r.Context(), Timeout)
+			defer cancel()
+			c := call{Request: r.WithContext(ctx), w: w}
+			var err error
+			if c.caller, err = a.authorise(r, rt.role); err == nil {
+				err = rt.serve(a, c)
+			}
+			if err != nil {
+				c.fail(err)
+			}
+		})
+	}
+}
+
+func (a *API) authorise(r *http.Request, need auth.Role) (auth.Token, error) {
+	secret, _ := auth.Bearer(r.Header)
+	token, ok := a.Tokens().Find(secret)
+	switch {
+	case !ok || token.Role == auth.Ingest:
+		return token, faultf(http.StatusUnauthorized, "this needs a read or admin token, as Authorization: Bearer TOKEN")
+	case need == auth.Admin && token.Role != auth.Admin:
+		return token, faultf(http.StatusForbidden, "this needs an admin token")
+	}
+	return token, nil
+}
+
+// A fault is the caller's. Any other error is ours.
+type fault struct {
+	status  int
+	message string
+}
+
+func (f fault) Error() string { return f.message }
+
+func faultf(status int, format string, args ...any) error {
+	return fault{status, fmt.Sprintf(format, args...)}
+}
+
+func badParameter(name string, err error) error {
+	return faultf(http.StatusBadRequest, "%s: %v", name, err)
+}
+
+func (c call) fail(err error) {
+	f, theirs := errors.AsType[fault](err)
+	if !theirs {
+		f = fault{http.StatusServiceUnavailable, c.excuse(err)}
+		c.w.Header().Set("Retry-After", "5")
+	}
+	if f.status == http.StatusUnauthorized {
+		c.w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	WriteError(c.w, f.status, f.message)
+}
+
+// excuse words a fault of ours. The database's own words go to the log.
+func (c call) excuse(err error) string {
+	switch {
+	case errors.Is(c.Context().Err(), context.Canceled):
+		return "the request was cancelled"
+	case c.Context().Err() != nil:
+		return fmt.Sprintf("no answer within %v; narrow the query or its times", Timeout)
+	}
+	slog.Error("a request failed", "route", c.Pattern, "error", err)
+	for _, damage := range []error{ledger.ErrNotIncluded, ledger.ErrBadTile, frames.ErrDamaged, store.ErrNoDelivery} {
+		if errors.Is(err, damage) {
+			return err.Error() + "; run `cairn verify`"
+		}
+	}
+	return "the database did not answer; try again, and see the server's log"
+}
+
+// WriteError answers with {"error":message}.
+func WriteError(w http.ResponseWriter, status int, message string) {
+	writeJSON(w, status, map[string]string{"error": message})
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(value)
+}
+
+func (c call) json(value any) error {
+	writeJSON(c.w, http.StatusOK, value)
+	return nil
+}
+
+// text serves bytes so that no browser takes them for a page.
+func (c call) text(body []byte) error {
+	c.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = c.w.Write(body)
+	return nil
+}

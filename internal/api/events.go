@@ -1,0 +1,82 @@
+package api
+
+import (
+	"cmp"
+	"math"
+
+	"cairn/internal/event"
+	"cairn/internal/search"
+	"cairn/internal/store"
+)
+
+const maxPage = 1000
+
+func warnings(r search.Request) []string { return append([]string{}, r.Query.Warnings...) }
+
+func (a *API) events(c call) error {
+	r, params, err := c.searchRequest()
+	if err != nil {
+		return err
+	}
+	limit, err := number("limit", cmp.Or(params.Get("limit"), "100"), 1, maxPage)
+	if err != nil {
+		return err
+	}
+	var after *store.Mark
+	if cursor := params.Get("cursor"); cursor != "" {
+		if after, err = search.ParseCursor(cursor); err != nil {
+			return badParameter("cursor", err)
+		}
+	}
+	events, mark, err := search.Page(c.Context(), a.Trail, r, after, int(limit))
+	if err != nil {
+		return err
+	}
+	var next *string
+	if mark != nil {
+		next = new(search.FormatCursor(*mark))
+	}
+	return c.json(map[string]any{"events": events, "next": next, "warnings": warnings(r)})
+}
+
+func (a *API) count(c call) error {
+	r, _, err := c.searchRequest()
+	if err != nil {
+		return err
+	}
+	n, err := search.Count(c.Context(), a.Trail, r)
+	if err != nil {
+		return err
+	}
+	return c.json(map[string]any{"count": n, "warnings": warnings(r)})
+}
+
+// eventAt loads the event that the path names.
+func (a *API) eventAt(c call) (*event.Event, error) {
+	position, err := number("position", c.PathValue("position"), 0, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	e, err := a.Trail.Event(c.Context(), position)
+	return e, orNotFound(err, "no event is at position %d", position)
+}
+
+func (a *API) event(c call) error {
+	e, err := a.eventAt(c)
+	if err != nil {
+		return err
+	}
+	return c.json(e)
+}
+
+func (a *API) raw(c call) error {
+	e, err := a.eventAt(c)
+	if err != nil {
+		return err
+	}
+	bytes, _, err := a.Trail.Bytes(c.Context(), e)
+	if err != nil {
+		return err
+	}
+	return c.text(bytes)
+}

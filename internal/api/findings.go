@@ -1,0 +1,56 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"time"
+
+	"cairn/internal/event"
+	"cairn/internal/writer"
+)
+
+type finding struct {
+	event.Finding
+	Advice string `json:"advice"`
+}
+
+func (a *API) findings(c call) error {
+	rows, err := a.Trail.Findings(c.Context())
+	if err != nil {
+		return err
+	}
+	findings := make([]finding, len(rows))
+	for i, f := range rows {
+		findings[i] = finding{f, f.Kind.Advice()}
+	}
+	return c.json(map[string]any{"findings": findings})
+}
+
+// writeTimeout is how long a person waits for the writer.
+const writeTimeout = 8 * time.Second
+
+func (a *API) acknowledge(c call) error {
+	id, err := number("id", c.PathValue("id"), 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	var body struct {
+		Note     string `json:"note"`
+		Position *int64 `json:"position"`
+	}
+	if err := c.body(&body); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
+	defer cancel()
+	err = a.Writer.Acknowledge(ctx, writer.Acknowledgement{Finding: id, By: c.caller.Name, Note: body.Note, Seen: body.Position})
+	if errors.Is(err, writer.ErrFindingChanged) {
+		return faultf(http.StatusConflict, "%v; read it again", err)
+	} else if err != nil {
+		return orNotFound(err, "no finding has the id %d", id)
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}

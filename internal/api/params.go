@@ -1,0 +1,94 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/search"
+	"cairn/internal/store"
+)
+
+// params is strict where URL.Query would silently drop a value with a stray % or
+// ; in it, and so answer another question than the one asked.
+func (c call) params() (url.Values, error) {
+	values, err := url.ParseQuery(c.URL.RawQuery)
+	if err != nil {
+		return nil, faultf(http.StatusBadRequest, "%v; URL-encode each value, as curl --get --data-urlencode does", err)
+	}
+	return values, nil
+}
+
+// searchRequest reads q, from, to and clock, and returns the parameters too.
+func (c call) searchRequest() (r search.Request, params url.Values, err error) {
+	if params, err = c.params(); err != nil {
+		return r, nil, err
+	}
+	if r.Query, err = query.Parse(params.Get("q")); err != nil {
+		return r, nil, badParameter("q", err)
+	}
+	if r.From, err = timeParam(params, "from"); err != nil {
+		return r, nil, err
+	}
+	if r.To, err = timeParam(params, "to"); err != nil {
+		return r, nil, err
+	}
+	if r.From != nil && r.To != nil && *r.From > *r.To {
+		return r, nil, badParameter("from", errors.New("it is after to"))
+	}
+	switch params.Get("clock") {
+	case "", "occurred":
+		r.Clock = store.Occurred
+	case "received":
+		r.Clock = store.Received
+	default:
+		return r, nil, badParameter("clock", errors.New("use occurred or received"))
+	}
+	return r, params, nil
+}
+
+func timeParam(params url.Values, name string) (*event.Time, error) {
+	if params.Get(name) == "" {
+		return nil, nil
+	}
+	t, err := query.ParseTime(params.Get(name), time.Now())
+	if err != nil {
+		return nil, badParameter(name, err)
+	}
+	return &t, nil
+}
+
+func number(name, text string, least, most int64) (int64, error) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < least || n > most {
+		return 0, badParameter(name, fmt.Errorf("it must be a whole number from %d to %d", least, most))
+	}
+	return n, nil
+}
+
+// maxBody bounds the JSON that the admin routes take.
+const maxBody = 16 << 10
+
+// body decodes the request's JSON. An empty body leaves value as it is.
+func (c call) body(value any) error {
+	err := json.NewDecoder(http.MaxBytesReader(c.w, c.Body, maxBody)).Decode(value)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return faultf(http.StatusBadRequest, "the body must be a JSON object of at most 16 KiB: %v", err)
+	}
+	return nil
+}
+
+// orNotFound makes a missing row the caller's fault.
+func orNotFound(err error, format string, args ...any) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return faultf(http.StatusNotFound, format, args...)
+	}
+	return err
+}

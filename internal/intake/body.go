@@ -1,0 +1,162 @@
+package intake
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"cairn/internal/source"
+)
+
+const (
+	// uploadTimeout bounds a body that trickles in without ever stopping.
+	uploadTimeout = 5 * time.Minute
+	// unmetered is how much of a body of unknown length is read before it needs a
+	// grant. It is on the scale of a connection's own buffers.
+	unmetered = 64 << 10
+)
+
+// A body is a request's bytes and the memory granted to them.
+type body struct {
+	bytes []byte
+	grant grant
+	// undecodable is why bytes are still in their Content-Encoding, if they are.
+	undecodable error
+}
+
+func (b *body) release() { b.grant.keep(0) }
+
+func (x *exchange) tooLarge() error {
+	return &source.LimitError{Limit: humanize.IBytes(uint64(x.limits.Body)) + " after decompression"}
+}
+
+// readBody returns the body with its Content-Encoding undone. Encoded bytes wait
+// in a budget of their own: in one budget, bodies that each hold a grant and want
+// a second could all wait for each other.
+func (x *exchange) readBody() (body, error) {
+	encoding := strings.ToLower(strings.Join(x.r.Header.Values("Content-Encoding"), ","))
+	if encoding == "" || encoding == "identity" {
+		return x.receive(x.plain)
+	}
+	wire, err := x.receive(x.encoded)
+	if err != nil {
+		return body{}, err
+	}
+	plain, err := x.decode(encoding, wire.bytes)
+	if _, over := errors.AsType[*source.LimitError](err); err != nil && !over && !errors.Is(err, errNoRoom) {
+		wire.undecodable = fmt.Errorf("Content-Encoding %q: %w", encoding, err)
+		return wire, nil
+	}
+	wire.release()
+	return plain, err
+}
+
+// receive reads the bytes on the wire.
+func (x *exchange) receive(from budget) (b body, err error) {
+	if x.r.ContentLength > x.limits.Body {
+		return b, x.tooLarge()
+	}
+	control := http.NewResponseController(x.w)
+	in := &steadyReader{x.r.Body, control, x.patience, time.Now().Add(uploadTimeout)}
+	size, got := x.r.ContentLength, &bytes.Buffer{}
+	if size < 0 {
+		if _, err := got.ReadFrom(io.LimitReader(in, unmetered)); err != nil {
+			return b, err
+		}
+		if size = int64(got.Len()); size == unmetered {
+			size = x.limits.Body
+		}
+	}
+	if err := x.wait(func(ctx context.Context) error { b.grant, err = from.reserve(ctx, size); return err }); err != nil {
+		return b, err
+	}
+	got.Grow(int(max(x.r.ContentLength, 0)) + bytes.MinRead)
+	if _, err = got.ReadFrom(io.LimitReader(in, x.limits.Body+1-int64(got.Len()))); err == nil && int64(got.Len()) > x.limits.Body {
+		err = x.tooLarge()
+	}
+	if err != nil {
+		b.release()
+		return body{}, err
+	}
+	b.bytes = got.Bytes()
+	b.grant.keep(int64(len(b.bytes)))
+	return b, nil
+}
+
+// A steadyReader fails when a body stops arriving.
+type steadyReader struct {
+	body    io.Reader
+	control *http.ResponseController
+	pause   time.Duration
+	until   time.Time
+}
+
+func (s *steadyReader) Read(p []byte) (int, error) {
+	_ = s.control.SetReadDeadline(time.Now().Add(min(s.pause, time.Until(s.until))))
+	n, err := s.body.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", errCutShort, err)
+	}
+	return n, err
+}
+
+var errCutShort = errors.New("the body stopped arriving")
+
+// decode decompresses twice. The first pass only counts, so a bomb is refused
+// without taking memory, and an honest body is granted exactly its size.
+func (x *exchange) decode(encoding string, wire []byte) (b body, err error) {
+	var size int64
+	err = x.decompress(encoding, wire, func(plain io.Reader) (err error) {
+		size, err = io.Copy(io.Discard, io.LimitReader(plain, x.limits.Body+1))
+		return err
+	})
+	if size > x.limits.Body || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return b, x.tooLarge()
+	} else if err != nil {
+		return b, err
+	}
+	if err := x.wait(func(ctx context.Context) error { b.grant, err = x.plain.reserve(ctx, size); return err }); err != nil {
+		return b, err
+	}
+	b.bytes = make([]byte, size)
+	err = x.decompress(encoding, wire, func(plain io.Reader) error {
+		_, err := io.ReadFull(plain, b.bytes)
+		return err
+	})
+	if err != nil {
+		b.release()
+	}
+	return b, err
+}
+
+func (x *exchange) decompress(encoding string, wire []byte, use func(io.Reader) error) error {
+	return x.work(func() error {
+		switch encoding {
+		case "gzip", "x-gzip":
+			plain, err := gzip.NewReader(bytes.NewReader(wire))
+			if err != nil {
+				return err
+			}
+			return use(plain)
+		case "zstd":
+			// RFC 9659 asks every receiver to allow a window of 8 MB.
+			plain, err := zstd.NewReader(bytes.NewReader(wire), zstd.WithDecoderConcurrency(1),
+				zstd.WithDecoderMaxWindow(uint64(max(x.limits.Body, 8<<20))))
+			if err != nil {
+				return err
+			}
+			defer plain.Close()
+			return use(plain)
+		}
+		return errors.New("not supported; use gzip, zstd or none")
+	})
+}

@@ -1,0 +1,227 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"cairn/internal/check"
+	"cairn/internal/config"
+	"cairn/internal/event"
+	"cairn/internal/source"
+	"cairn/internal/writer"
+)
+
+// An exchange is one request and its answer.
+type exchange struct {
+	*Intake
+	*Setup
+	way  *way
+	w    http.ResponseWriter
+	r    *http.Request
+	peer string
+
+	// credential is nil until the sender is authenticated.
+	credential *source.Credential
+	// waited is how much of the sender's patience Cairn has used.
+	waited time.Duration
+}
+
+func (in *Intake) serve(w http.ResponseWriter, r *http.Request) {
+	name := cmp.Or(r.PathValue("source"), config.Agents)
+	x := &exchange{Intake: in, Setup: in.setup.Load(), w: w, r: r, peer: in.proxies.Address(r)}
+	if x.way = x.ways[name]; x.way == nil {
+		// The fault may be in our configuration, and more senders keep their data on
+		// a 401 than on a 404.
+		x.answer(source.Reply(source.Outcome{Case: source.Refused, Reason: fmt.Sprintf("no source is named %q", check.Brief(name))}))
+		return
+	}
+	outcome := x.outcome(x.deliver())
+	in.metrics.deliveries.WithLabelValues(name, caseNames[outcome.Case]).Inc()
+	x.answer(x.way.kind.Reply(outcome))
+}
+
+// A refusal is a bad credential, and kept says that a body is stored although it
+// could not be read. Any other error but a *source.LimitError is a fault of ours.
+type (
+	refusal struct{ error }
+	kept    struct{ error }
+)
+
+// outcome is the one place where an error becomes an answer.
+func (x *exchange) outcome(err error) source.Outcome {
+	if over, ok := errors.AsType[*source.LimitError](err); ok {
+		// Many senders drop their data on a 413, so it is sent only once that is on record.
+		if err = x.reportOversize(over); err == nil {
+			return source.Outcome{Case: source.Oversize, Reason: over.Error()}
+		}
+	}
+	switch {
+	case err == nil:
+		return source.Outcome{Case: source.Stored}
+	case errors.As(err, &kept{}):
+		return source.Outcome{Case: source.Unreadable, Reason: "the body is kept, but could not be read: " + err.Error()}
+	case errors.As(err, &refusal{}):
+		return source.Outcome{Case: source.Refused, Reason: err.Error()}
+	}
+	slog.Warn("a delivery was not stored", "source", x.way.Name, "peer", x.peer, "error", err)
+	// The database's own words are for the operator, not for a sender.
+	reason := "the trail cannot be written just now"
+	for _, plain := range []error{errNoRoom, errCutShort, writer.ErrBusy, writer.ErrClosed} {
+		if errors.Is(err, plain) {
+			reason = plain.Error()
+		}
+	}
+	return source.Outcome{Case: source.Unavailable, Reason: reason + "; send it again"}
+}
+
+func (x *exchange) deliver() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	kind := x.way.kind
+	if !kind.SignsBody() {
+		if err := x.authenticate(nil); err != nil {
+			return err
+		}
+	}
+	body, err := x.readBody()
+	if err != nil {
+		return err
+	}
+	defer body.release()
+
+	var batch *writer.Batch
+	var unreadable error
+	err = x.work(func() (err error) {
+		if kind.SignsBody() {
+			if err := x.authenticate(body.bytes); err != nil {
+				return err
+			}
+		}
+		batch, unreadable, err = x.prepare(body)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := x.wait(func(ctx context.Context) error { return x.submit(ctx, batch) }); err != nil {
+		return err
+	}
+	return unreadable
+}
+
+func (x *exchange) authenticate(body []byte) error {
+	credential, err := x.way.kind.Authenticate(source.Request{Header: x.r.Header, Body: body}, &x.way.secrets)
+	if err != nil {
+		return refusal{err}
+	}
+	x.credential = &credential
+	return nil
+}
+
+// prepare reads an authentic body. If it cannot, the batch keeps the body whole
+// and unreadable says why.
+func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err error) {
+	d := &event.Delivery{Source: x.way.Name, Kind: x.way.Kind, Via: event.ViaHTTP, Headers: x.way.kind.Headers(x.r.Header), Body: body.bytes}
+	d.Headers.Set(event.HeaderToken, x.credential.Name)
+	d.Headers.Set(event.HeaderPeer, x.peer)
+
+	var events []source.Event
+	if err = body.undecodable; err != nil {
+		d.Headers["Content-Encoding"] = x.r.Header.Values("Content-Encoding")
+	} else {
+		events, err = x.way.kind.Read(d, x.limits.Events)
+	}
+	if _, over := errors.AsType[*source.LimitError](err); over {
+		return nil, nil, err
+	} else if err != nil {
+		events = []source.Event{check.UnreadableEvent(d.Body, x.credential.Sender, err)}
+		return x.writer.Prepare(d, events, check.Unreadable{}), kept{err}, nil
+	}
+	for i := range events {
+		if only := x.credential.Sender; only != "" && events[i].Sender != only {
+			return nil, nil, refusal{fmt.Errorf("the token %q speaks only for %q, not for %q", x.credential.Name, only, check.Brief(events[i].Sender))}
+		}
+	}
+	return x.writer.Prepare(d, events, x.way.kind.Checker()), nil, nil
+}
+
+func (x *exchange) submit(ctx context.Context, batch *writer.Batch) error {
+	result, err := x.writer.Submit(ctx, batch)
+	x.metrics.stored.WithLabelValues(x.way.Name).Add(float64(result.Stored))
+	x.metrics.duplicates.WithLabelValues(x.way.Name).Add(float64(result.Duplicates))
+	return err
+}
+
+func (x *exchange) reportOversize(over *source.LimitError) error {
+	if x.credential == nil {
+		return nil
+	}
+	body := check.OversizeBody{Limit: over.Limit, Sent: x.r.ContentLength, Token: x.credential.Name, Peer: x.peer}
+	return x.wait(func(ctx context.Context) error {
+		return x.writer.Report(ctx, event.SenderKey{Source: x.way.Name, Sender: x.credential.Sender},
+			func(s source.State) []source.Report { return check.Oversize(s, body) })
+	})
+}
+
+// wait runs a step that keeps the sender waiting on Cairn, within the patience
+// that is left. A sender that hangs up does not end it: its data is still wanted.
+func (x *exchange) wait(step func(context.Context) error) error {
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(x.r.Context()), x.patience-x.waited)
+	defer func() { cancel(); x.waited += time.Since(began) }()
+	return step(ctx)
+}
+
+// work runs a step that needs a processor.
+func (x *exchange) work(step func() error) error {
+	return x.wait(func(ctx context.Context) error {
+		if x.workers.Acquire(ctx, 1) != nil {
+			return errNoRoom
+		}
+		defer x.workers.Release(1)
+		return step()
+	})
+}
+
+// drainTime is how long an unwanted body is read after the answer.
+const drainTime = 2 * time.Second
+
+func (x *exchange) answer(status int, body []byte) {
+	control := http.NewResponseController(x.w)
+	_ = control.SetWriteDeadline(time.Now().Add(30 * time.Second))
+	header := x.w.Header()
+	if len(body) > 0 {
+		header.Set("Content-Type", "application/json")
+		header.Set("Content-Length", fmt.Sprint(len(body)))
+	}
+	switch status {
+	case http.StatusServiceUnavailable:
+		header.Set("Retry-After", "5")
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", "Bearer")
+	}
+	if status < http.StatusUnauthorized {
+		x.w.WriteHeader(status)
+		_, _ = x.w.Write(body)
+		return
+	}
+	// Many clients write their whole body before they read. Closing on one would
+	// show it a broken connection in place of the reason.
+	header.Set("Connection", "close")
+	_ = control.EnableFullDuplex()
+	x.w.WriteHeader(status)
+	_, _ = x.w.Write(body)
+	_ = control.Flush()
+	_ = control.SetReadDeadline(time.Now().Add(drainTime))
+	_, _ = io.Copy(io.Discard, x.r.Body)
+}

@@ -1,0 +1,111 @@
+// Package intake takes deliveries over HTTP: credentials, limits and status
+// codes. It answers success only for what the writer has made durable.
+package intake
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
+
+	"cairn/internal/auth"
+	"cairn/internal/config"
+	"cairn/internal/peer"
+	"cairn/internal/source"
+	"cairn/internal/source/kinds"
+	"cairn/internal/writer"
+)
+
+// DefaultPatience keeps every answer inside 8 s, the shortest timeout of any
+// known sender.
+const DefaultPatience = 7500 * time.Millisecond
+
+// Options are what an Intake keeps for its whole life.
+type Options struct {
+	Writer  *writer.Writer
+	Proxies peer.Proxies
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
+	// Patience is the longest that a sender waits on Cairn. Zero is the default.
+	Patience time.Duration
+}
+
+// An Intake serves the ingest routes.
+type Intake struct {
+	writer   *writer.Writer
+	proxies  peer.Proxies
+	patience time.Duration
+	metrics  metrics
+	// workers bounds decompressing and parsing, whose memory no budget counts.
+	workers *semaphore.Weighted
+	setup   atomic.Pointer[Setup]
+}
+
+// A Setup is a checked configuration, which a reload replaces whole.
+type Setup struct {
+	ways           map[string]*way
+	limits         config.Limits
+	plain, encoded budget
+}
+
+// A way is a source, ready for use.
+type way struct {
+	config.Source
+	kind    source.Kind
+	secrets source.Secrets
+}
+
+// NewSetup checks that every source can be served.
+func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
+	s := &Setup{ways: map[string]*way{}, limits: c.Limits}
+	// Two bodies at the limit let one be read while the other commits.
+	room := max(c.Limits.Body, 32<<20)
+	s.plain, s.encoded = newBudget(2*room), newBudget(room)
+	var faults []error
+	for _, configured := range c.Sources {
+		kind, err := kinds.For(configured)
+		w := &way{Source: configured, kind: kind}
+		for _, secret := range configured.Secrets {
+			w.secrets.Configured = append(w.secrets.Configured, source.Secret{Name: secret.Name, Value: []byte(secret.Value)})
+		}
+		if configured.Name == config.Agents {
+			w.secrets.Tokens = tokens
+		} else if err == nil && len(configured.Secrets) == 0 {
+			err = configured.Errorf("it has no secret, so nothing could be delivered; add secret_env or secret_file")
+		}
+		s.ways[configured.Name], faults = w, append(faults, err)
+	}
+	return s, errors.Join(faults...)
+}
+
+// New returns an Intake that serves setup.
+func New(o Options, setup *Setup) *Intake {
+	in := &Intake{
+		writer: o.Writer, proxies: o.Proxies, patience: cmp.Or(o.Patience, DefaultPatience),
+		metrics: newMetrics(o.Metrics), workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+	}
+	in.Use(setup)
+	return in
+}
+
+// Use puts a setup in force. Requests in progress finish under the old one.
+func (in *Intake) Use(s *Setup) {
+	if old := in.setup.Load(); old != nil && old.limits.Body == s.limits.Body {
+		s.plain, s.encoded = old.plain, old.encoded
+	}
+	for name := range s.ways {
+		in.metrics.start(name)
+	}
+	in.setup.Store(s)
+}
+
+// Routes adds the ingest routes to mux.
+func (in *Intake) Routes(mux *http.ServeMux) {
+	mux.HandleFunc("POST /api/ingest", in.serve)
+	mux.HandleFunc("POST /api/ingest/{source}", in.serve)
+}

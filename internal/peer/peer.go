@@ -1,0 +1,53 @@
+// Package peer says who is at the other end of a request, believing forwarding
+// headers only from the proxies that the operator named.
+package peer
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// Proxies are the networks of trusted reverse proxies.
+type Proxies []netip.Prefix
+
+// Parse reads addresses and CIDR ranges.
+func Parse(texts []string) (proxies Proxies, err error) {
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		prefix, err := netip.ParsePrefix(text)
+		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
+			prefix = netip.PrefixFrom(addr, addr.BitLen())
+		} else if err != nil {
+			return nil, fmt.Errorf("trusted proxy %q is neither an address nor a range such as 10.0.0.0/8", text)
+		}
+		proxies = append(proxies, prefix)
+	}
+	return proxies, nil
+}
+
+func (p Proxies) trust(addr netip.Addr) bool {
+	return slices.ContainsFunc(p, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
+}
+
+func remote(r *http.Request) netip.Addr {
+	addrPort, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return addrPort.Addr().Unmap()
+}
+
+// Address returns the client's address: the nearest hop that is no trusted proxy.
+// Hops before it are the client's own claim.
+func (p Proxies) Address(r *http.Request) string {
+	addr := remote(r)
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	for _, hop := range slices.Backward(hops) {
+		next, err := netip.ParseAddr(strings.TrimSpace(hop))
+		if err != nil || !p.trust(addr) {
+			break
+		}
+		addr = next.Unmap().WithZone("")
+	}
+	return addr.String()
+}

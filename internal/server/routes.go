@@ -1,0 +1,45 @@
+package server
+
+import (
+	"net/http"
+	"path"
+
+	"cairn/internal/api"
+	"cairn/internal/auth"
+)
+
+func (s *Server) handler() http.Handler {
+	mux := http.NewServeMux()
+	s.intake.Routes(mux)
+	reading := &api.API{
+		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key,
+		Tokens: func() *auth.Tokens { return s.settings.Load().tokens },
+	}
+	reading.Routes(mux)
+	s.healthRoutes(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { noRoute(mux, w, r) })
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The mux would redirect an untidy path, and senders follow no redirect.
+		if r.URL.Path = path.Clean("/" + r.URL.Path); r.URL.RawPath != "" {
+			r.URL.RawPath = path.Clean("/" + r.URL.RawPath)
+		}
+		header := w.Header()
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox")
+		header.Set("Cache-Control", "no-store")
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// noRoute tells a wrong method from a wrong path.
+func noRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) {
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			w.Header().Set("Allow", method)
+			api.WriteError(w, http.StatusMethodNotAllowed, "this route takes "+method)
+			return
+		}
+	}
+	api.WriteError(w, http.StatusNotFound, "there is no such route")
+}

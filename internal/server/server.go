@@ -1,0 +1,198 @@
+// Package server puts the parts of a running Cairn together.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"cairn/internal/api"
+	"cairn/internal/auth"
+	"cairn/internal/config"
+	"cairn/internal/intake"
+	"cairn/internal/peer"
+	"cairn/internal/store"
+	"cairn/internal/trail"
+)
+
+// Options are the settings that need a restart to change.
+type Options struct {
+	Trail           trail.Location
+	Config          string
+	Listen          string
+	TLSCert, TLSKey string
+	PublicURL       *url.URL
+	Proxies         peer.Proxies
+	// Tokens replace the generated tokens of their roles.
+	Tokens map[auth.Role]string
+	// Patience is intake's; zero is the default.
+	Patience time.Duration
+}
+
+// A Server listens from Open on, and answers while Run runs.
+type Server struct {
+	options  Options
+	listener net.Listener
+	writer   *trail.Writer
+	reader   *store.Reader
+	intake   *intake.Intake
+	metrics  *prometheus.Registry
+	settings atomic.Pointer[settings]
+	ready    readiness
+}
+
+// settings are what a reload replaces.
+type settings struct {
+	tokens      *auth.Tokens
+	intake      *intake.Setup
+	certificate *tls.Certificate
+}
+
+// load reads every file, so that a bad one changes nothing.
+func (o Options) load(tokens func() (*auth.Tokens, error)) (*settings, error) {
+	c, err := config.Load(o.Config)
+	if err != nil {
+		return nil, err
+	}
+	s := &settings{}
+	if o.TLSCert != "" {
+		certificate, err := tls.LoadX509KeyPair(o.TLSCert, o.TLSKey)
+		if err != nil {
+			return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		s.certificate = &certificate
+	}
+	if s.tokens, err = tokens(); err != nil {
+		return nil, err
+	}
+	s.intake, err = intake.NewSetup(c, s.tokens)
+	return s, err
+}
+
+// Open reads the settings, takes the port and opens the trail.
+func Open(ctx context.Context, o Options) (_ *Server, err error) {
+	settings, err := o.load(func() (*auth.Tokens, error) { return auth.Setup(o.Trail.Data, o.Tokens) })
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{options: o, metrics: prometheus.NewRegistry()}
+	s.settings.Store(settings)
+	defer func() {
+		if err != nil {
+			_ = s.close()
+		}
+	}()
+	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.Listen); err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if s.writer, err = o.Trail.OpenWriter(ctx, s.metrics); err != nil {
+		return nil, err
+	}
+	if s.reader, err = o.Trail.OpenReader(ctx); err != nil {
+		return nil, err
+	}
+	s.intake = intake.New(intake.Options{Writer: s.writer.Writer, Proxies: o.Proxies, Metrics: s.metrics, Patience: o.Patience}, settings.intake)
+	s.ready.ping = s.writer.Ping
+	return s, nil
+}
+
+// Addr is the address that the server listens on.
+func (s *Server) Addr() net.Addr { return s.listener.Addr() }
+
+// Reload reads the configuration, the secrets, the tokens and the certificate
+// again. If any is bad, all of the old ones stay in force.
+func (s *Server) Reload() error {
+	settings, err := s.options.load(func() (*auth.Tokens, error) { return auth.Load(filepath.Join(s.options.Trail.Data, auth.FileName)) })
+	if err != nil {
+		return err
+	}
+	s.intake.Use(settings.intake)
+	s.settings.Store(settings)
+	return nil
+}
+
+// stopTimeout lets every delivery in progress have its answer.
+const stopTimeout = 10 * time.Second
+
+// Run serves until ctx ends, lets requests in progress finish, and closes the trail.
+func (s *Server) Run(ctx context.Context) error {
+	web := &http.Server{
+		Handler:           s.handler(),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       api.Timeout + 10*time.Second,
+		WriteTimeout:      2 * api.Timeout,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    128 << 10,
+		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
+	running.Go(func() {
+		<-ctx.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
+		defer cancel()
+		if web.Shutdown(grace) != nil {
+			_ = web.Close()
+		}
+	})
+	err := s.serve(web)
+	stop()
+	running.Wait()
+	if errors.Is(err, http.ErrServerClosed) {
+		err = nil
+	}
+	return errors.Join(err, s.close())
+}
+
+func (s *Server) serve(web *http.Server) error {
+	if s.options.TLSCert == "" {
+		return web.Serve(s.listener)
+	}
+	web.TLSConfig = &tls.Config{
+		MinVersion:     tls.VersionTLS12,
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.settings.Load().certificate, nil },
+	}
+	return web.ServeTLS(s.listener, "", "")
+}
+
+func (s *Server) close() (err error) {
+	if s.listener != nil {
+		_ = s.listener.Close()
+	}
+	if s.writer != nil {
+		err = s.writer.Close()
+	}
+	if s.reader != nil {
+		err = errors.Join(err, s.reader.Close())
+	}
+	return err
+}
+
+// every runs chore now and then at each interval. It tries again sooner after a
+// failure.
+func every(ctx context.Context, interval time.Duration, what string, chore func(context.Context) error) {
+	for {
+		pause := interval
+		if err := chore(ctx); err != nil && ctx.Err() == nil {
+			slog.Warn(what+" failed", "error", err)
+			pause = min(interval, time.Minute)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
