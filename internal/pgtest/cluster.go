@@ -19,6 +19,7 @@ type Cluster struct {
 	*folder
 	port      int
 	stopped   bool
+	fsync     bool
 	databases atomic.Int64
 }
 
@@ -97,7 +98,7 @@ func (c *Cluster) initialise() error {
 }
 
 func (c *Cluster) start() error {
-	options := fmt.Sprintf("-h 127.0.0.1 -p %d -c unix_socket_directories= -c fsync=off -c max_connections=200", c.port)
+	options := fmt.Sprintf("-h 127.0.0.1 -p %d -c unix_socket_directories= -c fsync=%t -c max_connections=200", c.port, c.fsync)
 	log := filepath.Join(c.dir, "log")
 	if err := c.run("pg_ctl", "start", "--wait", "--log", log, "--options", options); err != nil {
 		said, _ := os.ReadFile(log)
@@ -139,4 +140,14 @@ func (c *Cluster) exec(t testing.TB, sql string) {
 	if _, err := conn.Exec(ctx, sql); err != nil {
 		t.Fatalf("%s: %v", sql, err)
 	}
+}
+
+// Durable returns a database on a cluster of its own that syncs its commits to
+// disk, as the others do not. Benchmarks need that to be honest.
+func Durable(t testing.TB) string {
+	t.Helper()
+	c := Start(t)
+	c.fsync = true
+	c.Restart(t)
+	return c.URL(t)
 }
