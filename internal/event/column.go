@@ -76,14 +76,17 @@ func Bound(s string) string {
 	return Shorten(s, MaxColumn-len(suffix)) + suffix
 }
 
-// Shorten fits s into limit bytes, ending it with "…" if it had to cut. It never
-// cuts a character.
+// Shorten fits s into limit bytes, ending it with "…" if it had to cut and
+// there is room. It never cuts a character.
 func Shorten(s string, limit int) string {
 	const mark = "…"
 	if len(s) <= limit {
 		return s
 	}
-	end := max(limit-len(mark), 0)
+	if limit < len(mark) {
+		return ""
+	}
+	end := limit - len(mark)
 	for end > 0 && !utf8.RuneStart(s[end]) {
 		end--
 	}

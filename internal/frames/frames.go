@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
@@ -39,6 +40,12 @@ func (x Index) offset(frame int) int {
 	return int(binary.BigEndian.Uint32(x[4*(frame-1):]))
 }
 
+// fits reports whether x could be the index of a body of size bytes. Both come
+// from the database, so they are checked before they size or index anything.
+func (x Index) fits(size int) bool {
+	return size >= 0 && size <= math.MaxInt32 && len(x) == 4*((size+Size-1)/Size)
+}
+
 // Pack compresses body. Neither result is nil.
 func Pack(body []byte) (packed []byte, index Index) {
 	packed, index = make([]byte, 0, len(body)/16+64), Index{}
@@ -52,7 +59,7 @@ func Pack(body []byte) (packed []byte, index Index) {
 // Unpack returns the whole body, which has size bytes. It reuses room if that
 // is large enough.
 func (x Index) Unpack(room, packed []byte, size int) ([]byte, error) {
-	if size < 0 || len(x) != 4*((size+Size-1)/Size) {
+	if !x.fits(size) {
 		return nil, ErrDamaged
 	}
 	body, err := x.unpack(slices.Grow(room[:0], size), packed, 0, x.frames())
@@ -65,18 +72,21 @@ func (x Index) Unpack(room, packed []byte, size int) ([]byte, error) {
 // Read returns a span of a body of size bytes. It calls fetch once, for the part
 // of the packed body that holds the span.
 func (x Index) Read(span event.Span, size int, fetch func(event.Span) ([]byte, error)) ([]byte, error) {
+	if !x.fits(size) || span.Start < 0 || span.Length < 0 || span.Length > size-span.Start {
+		return nil, ErrDamaged
+	}
 	if span.Length == 0 {
 		return []byte{}, nil
 	}
 	first, end := span.Start/Size, (span.End()+Size-1)/Size
-	if span.Start < 0 || span.Length < 0 || end > x.frames() || x.offset(end) < x.offset(first) {
+	if x.offset(end) < x.offset(first) {
 		return nil, ErrDamaged
 	}
 	packed, err := fetch(event.Span{Start: x.offset(first), Length: x.offset(end) - x.offset(first)})
 	if err != nil {
 		return nil, err
 	}
-	plain, err := x.unpack(make([]byte, 0, min((end-first)*Size, max(size, 0))), packed, first, end)
+	plain, err := x.unpack(make([]byte, 0, min((end-first)*Size, size)), packed, first, end)
 	if err != nil {
 		return nil, err
 	}

@@ -10,10 +10,12 @@ import (
 // vouches for them. Reading in order costs one hash a leaf and one tile a level
 // of memory.
 type Leaves struct {
-	size     int64
-	read     TileReader
-	edgeGood bool
-	held     map[int]checkedTile // by level
+	size int64
+	read TileReader
+	// tree holds the unfinished tiles that hashed to the root, or is nil if they
+	// did not. They are never read again, since they could have changed by then.
+	tree *Tree
+	held map[int]checkedTile // by level
 }
 
 type checkedTile struct {
@@ -24,16 +26,19 @@ type checkedTile struct {
 
 // OpenLeaves prepares to read the leaves under c.
 func OpenLeaves(c Checkpoint, read TileReader) (*Leaves, error) {
-	_, err := OpenTree(c, read)
+	tree, err := OpenTree(c, read)
 	if err != nil && !errors.Is(err, ErrBadTile) {
 		return nil, err
 	}
-	return &Leaves{size: c.Size, read: read, edgeGood: err == nil, held: map[int]checkedTile{}}, nil
+	return &Leaves{size: c.Size, read: read, tree: tree, held: map[int]checkedTile{}}, nil
 }
 
 // At returns the stored hash of the leaf at index, or zero if there is none.
 // signed reports whether an unbroken path leads from it to the checkpoint's root.
 func (l *Leaves) At(index int64) (hash Hash, signed bool, err error) {
+	if index < 0 || index >= l.size {
+		return hash, false, nil
+	}
 	return l.hashAt(0, index)
 }
 
@@ -52,12 +57,13 @@ func (l *Leaves) hashAt(level int, index int64) (hash Hash, signed bool, err err
 }
 
 func (l *Leaves) check(id TileID) (checkedTile, error) {
-	hashes, err := l.read(id)
-	if err != nil {
-		return checkedTile{}, err
+	edge, _ := edgeTile(l.size, id.Level)
+	if id == edge && l.tree != nil {
+		return checkedTile{id.Number, l.tree.edge[id.Level], true}, nil
 	}
-	if edge, _ := edgeTile(l.size, id.Level); id == edge {
-		return checkedTile{id.Number, hashes, l.edgeGood}, nil
+	hashes, err := l.read(id)
+	if err != nil || id == edge {
+		return checkedTile{id.Number, hashes, false}, err
 	}
 	parent, signed, err := l.hashAt(id.Level+1, id.Number)
 	return checkedTile{id.Number, hashes, signed && len(hashes) == fullTile && tileRoot(hashes) == parent}, err
