@@ -136,7 +136,7 @@ func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, in <-chan c
 			if err != nil {
 				return err
 			}
-			v.judge(position, ch.leaves[i], want, signed)
+			v.judge(&ch.events[i], ch.leaves[i], want, signed)
 		}
 		progress(next)
 	}
@@ -148,7 +148,7 @@ func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, in <-chan c
 
 // judge names each fault of one event. When a delivery was edited, all of its
 // events are BadBytes, and those whose own bytes differ are Changed too.
-func (v *verifier) judge(position int64, l leaf, want ledger.Hash, signed bool) {
+func (v *verifier) judge(e *event.Event, l leaf, want ledger.Hash, signed bool) {
 	sound := true
 	for _, test := range [...]struct {
 		fault  Fault
@@ -160,11 +160,11 @@ func (v *verifier) judge(position int64, l leaf, want ledger.Hash, signed bool) 
 	} {
 		if test.failed {
 			sound = false
-			v.report.damage(test.fault, position, position)
+			v.report.damage(test.fault, e.Position, e.Position)
 		}
 	}
 	if sound {
 		v.report.Sound++
-		v.replay(l.finding)
+		v.replay(e, l.finding)
 	}
 }

@@ -10,15 +10,38 @@ import (
 )
 
 // replay applies a sound event that changes a finding. Other events pass nil.
-func (v *verifier) replay(bytes []byte) {
+func (v *verifier) replay(e *event.Event, bytes []byte) {
 	var f event.Finding
 	if bytes == nil || json.Unmarshal(bytes, &f) != nil {
 		return
 	}
+	before, known := v.findings[f.ID]
 	v.findings[f.ID] = f
-	if f.Kind == event.KindLedgerBreak && f.State == event.Acknowledged {
-		v.breaksSeenTo = f.Position
+	byPerson := e.Type == event.FindingType+"acknowledged"
+	switch {
+	// Unsigned rows may hold changes that were never replayed.
+	case known && before.Position >= v.unsignedTo && !follows(before, f, byPerson):
+		v.report.damage(BadFinding, e.Position, e.Position)
+	case byPerson && f.Kind == event.KindLedgerBreak && f.State == event.Acknowledged:
+		v.breaksSeenTo = e.Position
 	}
+}
+
+// follows reports whether a finding can honestly go from one state to the next.
+// The writer starts each change from the table's row, so it would otherwise sign
+// an edit of that row into the ledger.
+func follows(before, after event.Finding, byPerson bool) bool {
+	if before.Kind != after.Kind || before.SenderKey != after.SenderKey || before.OpenedAt != after.OpenedAt {
+		return false
+	}
+	if byPerson {
+		return before.Detail == after.Detail && slices.Equal(before.Evidence, after.Evidence) &&
+			(before.State == event.Resolved) == (after.State == event.Resolved)
+	}
+	if after.State == event.Acknowledged && before.State != event.Acknowledged {
+		return false
+	}
+	return after.AcknowledgedBy == "" && after.Note == "" || after.AcknowledgedBy == before.AcknowledgedBy && after.Note == before.Note
 }
 
 // checkFindings compares the finding table, which the API serves, with the
@@ -30,7 +53,13 @@ func (v *verifier) checkFindings(epochs []epoch, table []event.Finding) {
 	unseen := maps.Clone(v.findings)
 	for _, row := range table {
 		delete(unseen, row.ID)
-		if !reflect.DeepEqual(row, v.findings[row.ID]) && !unsigned(epochs, row.Position) {
+		signed, known := v.findings[row.ID]
+		switch {
+		case reflect.DeepEqual(row, signed):
+		case row.Position > signed.Position && unsigned(epochs, row.Position):
+		case known:
+			v.report.damage(BadFinding, signed.Position, signed.Position)
+		default:
 			v.report.damage(BadFinding, row.Position, row.Position)
 		}
 	}

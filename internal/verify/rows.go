@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"math"
 
 	"cairn/internal/event"
@@ -36,13 +37,24 @@ func (v *verifier) checkRows(epochs []epoch, head store.Head) error {
 }
 
 func (v *verifier) checkVacant(from, to int64) error {
-	if to > ledger.MaxPosition {
-		to = math.MaxInt64
-	}
-	return v.Trail.Walk(v.ctx, from, to, func(e *event.Event) error {
+	inserted := func(e *event.Event) error {
 		v.report.damage(Inserted, e.Position, e.Position)
 		return nil
-	})
+	}
+	if to <= ledger.MaxPosition {
+		return v.Trail.Walk(v.ctx, from, to, inserted)
+	}
+	if err := v.Trail.Walk(v.ctx, from, math.MaxInt64, inserted); err != nil {
+		return err
+	}
+	// No range with an exclusive end reaches the highest position of all.
+	e, err := v.Trail.Event(v.ctx, math.MaxInt64)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return inserted(e)
 }
 
 // checkHole checks the positions between an epoch and the one before.
@@ -54,6 +66,7 @@ func (v *verifier) checkHole(from int64, e epoch) error {
 	if e.broken.Unsigned == 0 {
 		return v.checkVacant(from, e.Start)
 	}
+	v.unsignedTo = e.Start
 	n, err := v.Trail.CountBetween(v.ctx, from, e.Start)
 	if err == nil && n != e.broken.Unsigned {
 		v.report.problem("positions %d to %d hold %d unsigned rows, where the break recorded %d", from, e.Start-1, n, e.broken.Unsigned)

@@ -42,6 +42,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	}
 	if len(epochs) > 0 {
 		v.report.Head = epochs[len(epochs)-1].Checkpoint
+		v.checkEpochTable(epochs, snap.Epochs)
 		err = errors.Join(v.checkOutside(epochs), v.checkRows(epochs, snap.Head))
 		v.checkFindings(epochs, snap.Findings)
 	}
@@ -57,4 +58,6 @@ type verifier struct {
 	findings map[int64]event.Finding
 	// breaksSeenTo is the position of the last acknowledgement of a ledger_break.
 	breaksSeenTo int64
+	// unsignedTo is the end of the last run of unsigned rows passed so far.
+	unsignedTo int64
 }

@@ -1,0 +1,80 @@
+package verify_test
+
+import (
+	"testing"
+
+	"cairn/internal/event"
+	"cairn/internal/source"
+	"cairn/internal/trailtest"
+	"cairn/internal/verify"
+)
+
+// tell opens or changes a finding, and returns it as the table has it.
+func tell(t *testing.T, tr *trailtest.Trail, sender string, r source.Report) event.Finding {
+	r.Kind = event.KindOversize
+	must(t, tr.Writer.Report(t.Context(), event.SenderKey{Source: "agents", Sender: sender},
+		func(source.State) []source.Report { return []source.Report{r} }))
+	all, err := tr.Reader.Findings(t.Context())
+	must(t, err)
+	return all[0]
+}
+
+func TestEditedFindingRows(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		send(tr, 0, 2)
+		tell(t, tr, "web1", source.Report{Detail: "<too> big", Evidence: []string{"<\xff>"}})
+		if r := tr.Verify(); !r.OK() || len(r.Open) != 1 {
+			t.Fatalf("an open finding: %+v", r)
+		}
+		restore := backup(tr, "saved_")
+		for _, edit := range []string{
+			"state = 'resolved'", "state = 'acknowledged', acknowledged_by = 'admin'", "note = 'x'", "kind = 'conflict'",
+			"source = 'x'", "sender = 'x'", "detail = ''", "evidence = '{}'", "position = 0", "id = 77",
+		} {
+			tr.Tamper("update finding set " + edit)
+			expect(t, edit, tr.Verify(), damage{at(verify.BadFinding, 3, 3)})
+			restore()
+		}
+		tr.Tamper("delete from finding")
+		expect(t, "deleted", tr.Verify(), damage{at(verify.BadFinding, 3, 3)})
+	})
+}
+
+func TestEveryHonestChangeOfAFindingPasses(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tell(t, tr, "web1", source.Report{Detail: "opened"})
+		acknowledge(t, tr)
+		tell(t, tr, "web1", source.Report{Detail: "updated"})
+		tell(t, tr, "web1", source.Report{Detail: "reopened", Worse: true})
+		acknowledge(t, tr)
+		tell(t, tr, "web1", source.Report{Detail: "resolved", Over: true})
+		if r := tr.Verify(); !r.OK() || r.Sound != 6 {
+			t.Errorf("%+v", r)
+		}
+	})
+}
+
+func TestAnEditThatTheWriterGoesOnToSign(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tell(t, tr, "web1", source.Report{Detail: "opened"})
+		tr.Tamper("update finding set state = 'acknowledged', acknowledged_by = 'admin'")
+		tell(t, tr, "web1", source.Report{Detail: "updated"})
+		expect(t, "a forged acknowledgement", tr.Verify(), damage{at(verify.BadFinding, 1, 1)})
+
+		tell(t, tr, "web2", source.Report{Detail: "serious"})
+		tr.Tamper("update finding set detail = 'harmless' where sender = 'web2'")
+		acknowledge(t, tr)
+		expect(t, "a softened detail", tr.Verify(), damage{at(verify.BadFinding, 1, 1), at(verify.BadFinding, 3, 3)})
+	})
+}
+
+func TestUnsignedRowsExcuseNoLaterFinding(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		send(tr, 0, 2)
+		copyRow(tr, 5)
+		tr.Start()
+		f := tell(t, tr, "web1", source.Report{Detail: "opened"})
+		tr.Tamper("update finding set state = 'resolved', position = 5 where id = $1", f.ID)
+		expect(t, "moved among them", tr.Verify(), damage{at(verify.BadFinding, f.ID, f.ID)})
+	})
+}

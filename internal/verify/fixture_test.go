@@ -1,0 +1,63 @@
+package verify_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/trailtest"
+	"cairn/internal/verify"
+	"cairn/internal/writer"
+)
+
+type damage = []verify.Damage
+
+func at(fault verify.Fault, first, last int64) verify.Damage {
+	return verify.Damage{Fault: fault, First: first, Last: last}
+}
+
+// expect wants exactly this damage, and one problem that holds each phrase.
+func expect(t *testing.T, name string, r *verify.Report, want damage, problems ...string) {
+	t.Helper()
+	if !slices.Equal(r.Damage, want) || !slices.EqualFunc(r.Problems, problems, strings.Contains) || r.OK() && len(want)+len(problems) > 0 {
+		t.Errorf("%s:\n got %v %q\nwant %v %q", name, r.Damage, r.Problems, want, problems)
+	}
+}
+
+// backup copies the tables, and returns a function that puts them back.
+func backup(tr *trailtest.Trail, name string) (restore func()) {
+	tables := []string{"audit_event", "delivery", "tile", "epoch", "finding", "checker_state"}
+	for _, table := range tables {
+		tr.Tamper("create table " + name + table + " as select * from " + table)
+	}
+	return func() {
+		for _, table := range tables {
+			tr.Tamper("delete from " + table + "; insert into " + table + " select * from " + name + table)
+		}
+	}
+}
+
+// copyRow inserts a copy of the event at position 1.
+func copyRow(tr *trailtest.Trail, position int64) {
+	tr.Tamper("create table forged as select * from audit_event where position = 1")
+	tr.Tamper("update forged set position = $1", position)
+	tr.Tamper("insert into audit_event select * from forged; drop table forged")
+}
+
+func head(t *testing.T, tr *trailtest.Trail) ledger.Checkpoint {
+	h, err := tr.Reader.Head(t.Context())
+	must(t, err)
+	c, err := ledger.ParseCheckpoint(h.Note)
+	must(t, err)
+	return c
+}
+
+func acknowledge(t *testing.T, tr *trailtest.Trail) {
+	must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Findings(event.Open)[0].ID, By: "admin", Note: "known"}))
+}
+
+func send(tr *trailtest.Trail, first, last int) { tr.Send(trailtest.Jobs("web1", first, last)...) }
+
+func onPostgres(tr *trailtest.Trail) bool { return tr.Location.Database != "" }
