@@ -27,7 +27,10 @@ func (l Location) ReplaceKey(ctx context.Context, oldKey string) (old, replaceme
 		if err != nil {
 			return err
 		}
-		if _, err := old.Open(cmp.Or(pin.Note, head.Note)); err != nil {
+		// A backup from before an earlier replacement is signed by a key that the pin
+		// no longer knows. Only the operator's word can vouch for that one.
+		_, headErr := old.Open(head.Note)
+		if _, err := old.Open(cmp.Or(pin.Note, head.Note)); err != nil && (oldKey == "" || headErr != nil) {
 			return fmt.Errorf("the trail's newest checkpoint is %w; give the verifier key that signed it with --old-key", err)
 		}
 		if o.Key, err = datadir.CreateKey(l.KeyPath(), old.Trail()); err != nil {
@@ -55,9 +58,14 @@ func (l Location) Resume(ctx context.Context) error {
 		if !head.Empty() || pin.End() == 0 {
 			return errors.New("there is nothing to resume: that needs a pin and an empty database; `cairn serve` can start as it is")
 		}
+		if o.Key, err = l.key(head); err != nil {
+			return err
+		}
+		if name := o.Key.Verifier.Trail(); name != pin.Trail() {
+			return fmt.Errorf("the pin is of the trail %s, but the key is of %s; check --key-file and --pin-file", pin.Trail(), name)
+		}
 		o.Resume = true
-		o.Key, err = l.key(head)
-		return err
+		return nil
 	})
 	if err != nil {
 		return err
