@@ -10,13 +10,14 @@ import (
 	"cairn/internal/store"
 )
 
-// Checkpoints returns each epoch's newest checkpoint that parses, newest first.
-// Their signatures are for whoever receives them to check.
+// Checkpoints returns each epoch's newest checkpoint that parses and is filed under
+// its own start, newest first. Their signatures are for whoever receives them
+// to check.
 func Checkpoints(ctx context.Context, trail *store.Reader) ([]ledger.Checkpoint, error) {
 	epochs, err := trail.Epochs(ctx)
 	var checkpoints []ledger.Checkpoint
 	for _, e := range slices.Backward(epochs) {
-		if c, err := ledger.ParseCheckpoint(e.Note); err == nil {
+		if c, err := ledger.ParseCheckpoint(e.Note); err == nil && c.Start == e.Start {
 			checkpoints = append(checkpoints, c)
 		}
 	}
