@@ -39,10 +39,11 @@ linters:
     presets:
       - std-error-handling # unchecked Close, Flush, Remove and Fprint
     rules:
-      # Tests make up their secrets, and run the programs that they test.
+      # Tests make up their secrets, seed their randomness, index as they please,
+      # and run the programs that they test.
       - path: _test\.go$
         linters: [gosec]
-        text: ^G(101|204|702)
+        text: ^G(101|204|404|602|702)
 
 issues:
   max-issues-per-linter: 0

@@ -71,7 +71,7 @@ func (t *Time) UnmarshalJSON(b []byte) error {
 }
 
 // A Month is a calendar month in UTC, written as a number: 202601.
-type Month int32
+type Month int
 
 // Month returns the month that t falls in.
 func (t Time) Month() Month {

@@ -114,7 +114,8 @@ func (r *Reader) EachBytes(ctx context.Context, events []event.Event, visit func
 	var room []byte
 	dest := append(deliveryFields(&row), &packed)
 	err := inBatches(slices.Sorted(maps.Keys(wanted)), func(p int64) []any { return []any{p} }, func(marks string, args []any) error {
-		return r.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+marks+")", args, dest, func() error {
+		// If a second row was planted in another month, search and verify take the same one.
+		return r.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+marks+") order by position, month", args, dest, func() error {
 			d := row
 			var damage error
 			if d.Body, damage = d.Frames.Unpack(room, packed, d.Size); damage == nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -105,23 +106,30 @@ func (s session) CountBetween(ctx context.Context, from, to int64) (n int64, err
 const walkWindow = 8192
 
 // Walk visits every row at positions from up to, but not including, to, in
-// order. visit must copy the event to keep it.
+// order. A to of math.MaxInt64 leaves that end open, so that no row is out of
+// reach. visit must copy the event to keep it.
 func (r *Reader) Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error {
+	if from >= to {
+		return nil
+	}
+	last := to - 1
+	if to == math.MaxInt64 {
+		last = to
+	}
 	var e event.Event
-	for from < to {
+	for {
 		err := r.one(ctx, "select position from audit_event where position >= ? order by position limit 1", []any{from}, &from)
-		if errors.Is(err, ErrNotFound) || err == nil && from >= to {
+		if errors.Is(err, ErrNotFound) || err == nil && from > last {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		end := max(min(from+walkWindow, to), from+1)
-		err = r.each(ctx, selectEvents+" where position >= ? and position < ? order by position", []any{from, end},
+		end := min(min(from, math.MaxInt64-walkWindow)+walkWindow, last)
+		err = r.each(ctx, selectEvents+" where position >= ? and position <= ? order by position", []any{from, end},
 			eventFields(&e), func() error { return visit(&e) })
-		if err != nil {
+		if err != nil || end == last {
 			return err
 		}
-		from = end
+		from = end + 1
 	}
-	return nil
 }

@@ -17,7 +17,7 @@ type Epoch struct {
 type Head struct {
 	// Epoch is the newest. Its Note is empty if there is none.
 	Epoch
-	// End is one past the highest stored position.
+	// End is one past the highest position that an event or a delivery holds.
 	End int64
 	// KeyHint is the verifier key that last signed. It tells a wrong key from a
 	// bad signature, and is never trusted to verify anything.
@@ -29,12 +29,13 @@ func (h Head) Empty() bool { return h.Note == "" && h.End == 0 }
 
 // Head reads the head.
 func (s session) Head(ctx context.Context) (h Head, err error) {
+	var lastEvent, lastDelivery int64
 	err = s.one(ctx, `
 		select coalesce(e.first_position, 0), coalesce(e.checkpoint, ''), t.key_hint,
-			coalesce((select max(position) from audit_event), -1)
+			coalesce((select max(position) from audit_event), -1), coalesce((select max(position) from delivery), -1)
 		from trail t left join epoch e on e.first_position = (select max(first_position) from epoch)`,
-		nil, &h.Start, &h.Note, &h.KeyHint, &h.End)
-	h.End = max(min(h.End, ledger.MaxPosition)+1, 0)
+		nil, &h.Start, &h.Note, &h.KeyHint, &lastEvent, &lastDelivery)
+	h.End = min(max(lastEvent, lastDelivery, -1), ledger.MaxPosition) + 1
 	return h, err
 }
 

@@ -12,11 +12,13 @@ type Month struct {
 	Month    event.Month
 	Start    int64
 	OpenedAt event.Time
+	// First is set on reading, if no month came before.
+	First bool
 }
 
 func (s session) currentMonth(ctx context.Context) (m Month, err error) {
-	err = s.one(ctx, "select month, first_position, opened_at from month order by month desc limit 1", nil,
-		&m.Month, &m.Start, (*timeField)(&m.OpenedAt))
+	err = s.one(ctx, "select month, first_position, opened_at, month = (select min(month) from month) from month order by month desc limit 1",
+		nil, &m.Month, &m.Start, (*timeField)(&m.OpenedAt), &m.First)
 	if errors.Is(err, ErrNotFound) {
 		err = nil
 	}

@@ -12,6 +12,8 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
+	"cairn/internal/pgtest"
+	"cairn/internal/trail"
 	"cairn/internal/trailtest"
 	"cairn/internal/verify"
 )
@@ -47,6 +49,9 @@ func TestAnEditOfEachColumn(t *testing.T) {
 			"delivery = 77":                    {at(verify.BadBytes, 4, 4)},
 			"span_start = -1":                  {at(verify.BadBytes, 4, 4)},
 			"position = 20":                    {at(verify.Missing, 4, 4), at(verify.Inserted, 20, 20)},
+		}
+		if !onPostgres(tr) {
+			events["month = 1 << 40"] = changed
 		}
 		for _, c := range event.Columns {
 			events[c.Name+" = "+c.Name+" || ' '"] = changed
@@ -148,5 +153,25 @@ func TestTheReportIsBoundedAndSafeToPrint(t *testing.T) {
 	lines := strings.Split(out.String(), "\n")
 	if len(lines) != 1004 || !strings.Contains(lines[0], `agents/a\u202eb`) || !slices.Contains(lines, "DAMAGE at 5 more positions") {
 		t.Errorf("%d lines, from %q to %q", len(lines), lines[0], lines[len(lines)-3:])
+	}
+}
+
+// A planted body is either reported, or never served.
+func TestASecondDeliveryAtOnePosition(t *testing.T) {
+	tr := trailtest.Open(t, trail.Location{Data: t.TempDir(), Database: pgtest.URL(t)})
+	threeDeliveries(tr)
+	const plant = "insert into delivery select 3, received_at, %s, size, kind, via, headers, nonce, hash, frames, body from delivery where position = 0"
+	if _, err := tr.Store.DB.ExecContext(t.Context(), fmt.Sprintf(plant, "month")); err == nil {
+		t.Error("the month took a second body")
+	}
+	tr.Tamper("select make_month(299901), make_month(200001)")
+	tr.Tamper(fmt.Sprintf(plant, "299901"))
+	expect(t, "a later month", tr.Verify(), nil)
+	if found := tr.Events(`raw:"job 4"`); len(found) != 1 || !strings.Contains(string(tr.Bytes(found[0])), "job 4") {
+		t.Errorf("the true bytes are hidden: %v", found)
+	}
+	tr.Tamper(fmt.Sprintf(plant, "200001"))
+	if tr.Verify().OK() {
+		t.Error("a body planted in an earlier month went unseen")
 	}
 }

@@ -154,6 +154,9 @@ func (w *Writer) Acknowledge(ctx context.Context, a Acknowledgement) error {
 			refusal = err
 		case err != nil:
 			return err
+		case r.broke && f.Kind == event.KindLedgerBreak:
+			// An acknowledgement covers every break below it, and nobody has seen this one.
+			refusal = ErrFindingChanged
 		case f.State != event.Open && f.AcknowledgedBy == a.By && f.Note == a.Note:
 		case a.Seen != nil && *a.Seen != f.Position:
 			refusal = ErrFindingChanged

@@ -18,7 +18,7 @@ func (r *round) findMonth() error {
 	next := store.Month{Month: r.tx.Now.Month(), Start: r.tip.next(), OpenedAt: r.tx.Now}
 	if current.Month != 0 {
 		// A trail's first month was no advance, so it need not last a day.
-		tooSoon := current.Start > 0 && r.tx.Now.Sub(current.OpenedAt).Abs() < 24*time.Hour
+		tooSoon := !current.First && r.tx.Now.Sub(current.OpenedAt).Abs() < 24*time.Hour
 		if next.Month <= current.Month || tooSoon {
 			return nil
 		}

@@ -21,6 +21,7 @@ type round struct {
 	tx  *store.Tx
 
 	tip    *tip
+	broke  bool // this round began a new epoch
 	month  event.Month
 	hasher ledger.Hasher
 
@@ -51,6 +52,7 @@ func (r *round) begin(may consent) error {
 	if err := r.findMonth(); err != nil || broken == nil {
 		return err
 	}
+	r.broke = true
 	return r.recordBreak(*broken)
 }
 

@@ -3,6 +3,8 @@ package writer
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"fmt"
 
 	"cairn/internal/event"
 	"cairn/internal/store"
@@ -51,8 +53,12 @@ type senderState struct {
 	sender event.SenderKey
 }
 
-// key may hold a sender's own text, so it is made safe like a column.
+// key may hold a sender's own text, so it is made safe like a column. Keys that
+// differ only in the bytes which that replaces must stay distinct.
 func (s senderState) key(key string) store.StateKey {
+	if clean := event.Clean(key); clean != key {
+		key = fmt.Sprintf("%s%x", clean, sha256.Sum256([]byte(key)))
+	}
 	return store.StateKey{SenderKey: s.sender, Key: event.Bound(key)}
 }
 

@@ -45,7 +45,8 @@ create table delivery (
     body        bytea       not null
 ) partition by list (month);
 alter table delivery alter body set storage external;
-create index delivery_position on delivery (position);
+-- A second body at a position could be served while verify checked the first.
+create unique index delivery_position on delivery (position, month);
 create index delivery_received on delivery (received_at, position);
 
 -- Fixed-width columns come first, to spare padding. The collation makes order

@@ -1,0 +1,5 @@
+package postgres
+
+type Holder = holder
+
+var EndIfStalled = endIfStalled

@@ -1,0 +1,80 @@
+package postgres_test
+
+import (
+	"database/sql"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"cairn/internal/event"
+	"cairn/internal/pgtest"
+	"cairn/internal/store/postgres"
+	"cairn/internal/trail"
+	"cairn/internal/trailtest"
+	"cairn/internal/writer"
+)
+
+func TestSplitRoles(t *testing.T) {
+	address := pgtest.URL(t)
+	super := connect(t, address)
+	name := value(t, super, "select current_database()")
+	roles := postgres.Roles{Database: name + " Trail", Admin: name + "-admin", Writer: name + `-"Writer`, Reader: name + "-reader"}
+	// CREATE DATABASE cannot share a query with other statements.
+	for statement := range strings.SplitSeq(roles.SQL(), ";\n") {
+		exec(t, super, statement)
+	}
+	l := trail.Location{
+		Data: t.TempDir(), AdminDatabase: as(t, address, roles.Admin, roles.Database),
+		Database: as(t, address, roles.Writer, roles.Database), ReadDatabase: as(t, address, roles.Reader, roles.Database),
+	}
+	if err := postgres.Migrate(t.Context(), l.Database, l.Database, l.Database); err == nil || !strings.Contains(err.Error(), "--admin-database") {
+		t.Errorf("migrating as the writer gave %v, want advice", err)
+	}
+
+	tr := trailtest.Open(t, l)
+	tr.Send(trailtest.Element("h", "1", "one"))
+	// Once the tables are there, a server needs no admin role.
+	tr.Location.AdminDatabase = ""
+	tr.Start()
+	must(t, tr.Store.PrepareMonths(t.Context()))
+	tr.Advance(40 * 24 * time.Hour)
+	tr.Send(trailtest.Element("h", "1", "other"))
+	must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Findings(event.Open)[0].ID, By: "admin"}))
+	if e := tr.Events("source:agents"); e[1].Month != e[0].Month.Next() {
+		t.Errorf("the months are %v and %v", e[0].Month, e[1].Month)
+	}
+
+	admin, reader := connect(t, l.AdminDatabase), connect(t, l.ReadDatabase)
+	denied := func(db *sql.DB, statements ...string) {
+		t.Helper()
+		for _, statement := range statements {
+			_, err := db.ExecContext(t.Context(), statement)
+			if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != "42501" {
+				t.Errorf("%s as %s: got %v, want a denial", statement, value(t, db, "select current_user"), err)
+			}
+		}
+	}
+	const tables = "select string_agg(relname, ' ') from pg_class where relnamespace = 'public'::regnamespace and relkind in ('r', 'p') and "
+	record := strings.Fields(value(t, admin, tables+"relname ~ '^(audit_event|delivery|month)'"))
+	if len(record) != 7 {
+		t.Errorf("the record is in %v, want three tables and four partitions", record)
+	}
+	for _, table := range record {
+		denied(tr.Store.DB, "update "+table+" set month = month", "delete from "+table, "truncate "+table, "drop table "+table)
+	}
+	for table := range strings.FieldsSeq(value(t, admin, tables+"not relispartition")) {
+		exec(t, tr.Store.DB, "select from "+table)
+		exec(t, reader, "select from "+table)
+	}
+	for table := range strings.FieldsSeq(value(t, admin, tables+"true")) {
+		if value(t, admin, "select has_table_privilege($1, $2, 'insert, update, delete, truncate, trigger, references')", roles.Reader, table) != "false" {
+			t.Errorf("the reader can write to %s", table)
+		}
+	}
+	denied(reader, "select make_month(209901)", "select from trail for share", "do $$ begin lock table audit_event; end $$", "create table t ()", "create temp table t ()")
+	denied(tr.Store.DB, "create table t ()", "delete from tile", "delete from epoch", "delete from finding", "delete from trail")
+	tr.MustVerify()
+}

@@ -1,0 +1,60 @@
+package storetest
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+
+	"cairn/internal/event"
+	"cairn/internal/frames"
+	"cairn/internal/ledger"
+	"cairn/internal/store"
+)
+
+func delivery(position int64, body []byte) *store.Delivery {
+	d := &store.Delivery{Position: position, ReceivedAt: event.MaxTime, Month: month, Kind: "corvo", Via: event.ViaHTTP, Headers: "A=%00%FF", Size: len(body)}
+	d.Seal = ledger.SealDelivery(make([]byte, ledger.NonceSize), d.Kind, d.Via, d.Headers, body)
+	d.Packed, d.Frames = frames.Pack(body)
+	return d
+}
+
+func testBytes(f *fixture) {
+	body := make([]byte, 2*frames.Size+10)
+	rand.Read(body)
+	stored := []*store.Delivery{delivery(0, body), delivery(1, nil)}
+	f.commit(func(tx *store.Tx) error { return tx.PutDeliveries(f.ctx, stored) })
+	if f.appender.Append(f.ctx, func(tx *store.Tx) error {
+		return tx.PutDeliveries(f.ctx, []*store.Delivery{delivery(0, []byte("forged"))})
+	}) == nil {
+		f.Error("a second body was stored at one position")
+	}
+
+	var events []event.Event
+	for _, span := range [][2]int{{0, 1}, {frames.Size - 1, 2}, {frames.Size, frames.Size}, {len(body) - 1, 1}, {0, len(body)}} {
+		events = append(events, event.Event{Month: month, Span: event.Span{Start: span[0], Length: span[1]}})
+	}
+	events = append(events, event.Event{Month: month, Delivery: 1})
+	sound := len(events)
+	events = append(events, event.Event{Month: month, Span: event.Span{Start: len(body), Length: 1}}, event.Event{Month: month, Delivery: 2})
+	check := func(i int, got []byte, err error) {
+		want, _ := events[i].Span.In(body)
+		if (err == nil) != (i < sound) || err == nil && !bytes.Equal(got, want) || errors.Is(err, store.ErrNoDelivery) != (events[i].Delivery == 2) {
+			f.Errorf("span %v of delivery %d: got %d bytes and %v", events[i].Span, events[i].Delivery, len(got), err)
+		}
+	}
+	for i := range events {
+		got, d, err := f.reader.Bytes(f.ctx, &events[i])
+		if check(i, got, err); err == nil && d.Size > 0 {
+			want := *stored[0]
+			want.Packed = nil
+			f.equal("delivery", *d, want)
+		}
+	}
+	visits := 0
+	f.must(f.reader.EachBytes(f.ctx, events, func(i int, got []byte, _ *store.Delivery, damage error) error {
+		visits++
+		check(i, got, damage)
+		return nil
+	}))
+	f.equal("visits", visits, len(events))
+}

@@ -1,0 +1,105 @@
+// Package storetest is the one suite that every back end must pass.
+package storetest
+
+import (
+	"context"
+	"reflect"
+	"testing"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// A Database opens connections of its own with each call, as a process would.
+type Database struct {
+	// Appender migrates first.
+	Appender func(context.Context) (*store.Appender, error)
+	// Reader fails unless the tables are up to date.
+	Reader func(context.Context) (*store.Reader, error)
+}
+
+// Run runs each test on an empty database from create.
+func Run(t *testing.T, create func(*testing.T) Database) {
+	t.Run("migrations take turns", func(t *testing.T) { testMigrationsTakeTurns(t, create(t)) })
+	for name, test := range map[string]func(*fixture){
+		"a newer schema is refused": testNewerSchema,
+		"rollback leaves nothing":   testRollback,
+		"the lock excludes":         testLock,
+		"events":                    testEvents,
+		"known":                     testKnown,
+		"walk":                      testWalk,
+		"filters":                   testFilters,
+		"bytes":                     testBytes,
+		"states":                    testStates,
+		"senders":                   testSenders,
+		"findings":                  testFindings,
+		"head":                      testHead,
+		"months":                    testMonths,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(newFixture(t, create(t)))
+		})
+	}
+}
+
+// month is open in every fixture.
+const month event.Month = 202612
+
+type fixture struct {
+	*testing.T
+	ctx      context.Context
+	db       Database
+	appender *store.Appender
+	reader   *store.Reader
+}
+
+func newFixture(t *testing.T, db Database) *fixture {
+	f := &fixture{T: t, ctx: t.Context(), db: db}
+	f.appender = f.openAppender()
+	f.commit(func(tx *store.Tx) error { return tx.OpenMonth(f.ctx, store.Month{Month: month, OpenedAt: 1}) })
+	var err error
+	f.reader, err = db.Reader(f.ctx)
+	f.must(err)
+	t.Cleanup(func() { f.must(f.reader.Close()) })
+	return f
+}
+
+func (f *fixture) openAppender() *store.Appender {
+	a, err := f.db.Appender(f.ctx)
+	f.must(err)
+	f.Cleanup(func() { f.must(a.Close()) })
+	return a
+}
+
+func (f *fixture) must(err error) {
+	f.Helper()
+	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) equal(what string, got, want any) {
+	f.Helper()
+	if !reflect.DeepEqual(got, want) {
+		f.Errorf("%s:\n got %+.200v\nwant %+.200v", what, got, want)
+	}
+}
+
+func (f *fixture) commit(work func(*store.Tx) error) {
+	f.Helper()
+	f.must(f.appender.Append(f.ctx, work))
+}
+
+func (f *fixture) put(events ...event.Event) {
+	f.Helper()
+	rows := make([]store.Row, len(events))
+	for i := range events {
+		rows[i].Event = &events[i]
+	}
+	f.commit(func(tx *store.Tx) error { return tx.PutEvents(f.ctx, rows) })
+}
+
+func at(position int64) event.Event {
+	return event.Event{Position: position, Month: month, OccurredAt: 1, ReceivedAt: 1}
+}
