@@ -17,7 +17,7 @@ type ledgerKeyCmd struct{}
 func (ledgerKeyCmd) Run(parent *ledgerCmd) error {
 	key, err := parent.location().Verifier()
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; check --data and --key-file", err)
 	}
 	_, err = fmt.Println(key)
 	return err

@@ -38,7 +38,11 @@ func run() int {
 	parser := kong.Must(&cli, kong.Name("cairn"), kong.DefaultEnvars("CAIRN"),
 		kong.Description("Cairn receives audit records, keeps their exact bytes, and proves that none is missing or changed."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	unsetEmptyVariables()
 	command, err := parser.Parse(os.Args[1:])
+	if err == nil {
+		err = refuseEmptyFlags(command)
+	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "cairn: %v\nRun cairn --help for usage.\n", err)
 		return 2

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/url"
 	"os"
@@ -23,6 +24,9 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	proxies, err := peer.Parse(c.TrustedProxy)
 	if err != nil {
 		return err
+	}
+	if u := c.PublicURL; u != nil && (u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return fmt.Errorf("--public-url is %q; write it in full, such as https://cairn.example", u.Redacted())
 	}
 	hangups := catchHangups()
 	s, err := server.Open(ctx, server.Options{

@@ -11,12 +11,12 @@ import (
 // storeFlags are taken by every command that opens the store.
 type storeFlags struct {
 	Data          string `default:"cairn-data" placeholder:"DIR" help:"The folder with the key, the pin, the tokens and the SQLite file (default: ${default})."`
-	Config        string `placeholder:"FILE" help:"The configuration file."`
+	Config        string `placeholder:"FILE" help:"The TOML configuration, which a server reads again on SIGHUP."`
 	Database      string `placeholder:"URL" help:"Use this PostgreSQL database in place of SQLite."`
 	ReadDatabase  string `placeholder:"URL" help:"Read as another role, or from a replica."`
 	AdminDatabase string `placeholder:"URL" help:"Migrate as the role that owns the tables."`
 	KeyFile       string `placeholder:"FILE" help:"The signing key, if not in the data folder."`
-	PinFile       string `placeholder:"FILE" help:"The pin, if not in the data folder."`
+	PinFile       string `placeholder:"FILE" help:"The file that keeps the newest checkpoint, if not in the data folder."`
 	JSONB         bool   `name:"jsonb" help:"Also fill audit_event.event, for queries in psql."`
 }
 

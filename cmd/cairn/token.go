@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"text/tabwriter"
@@ -53,7 +55,9 @@ type tokenListCmd struct{}
 
 func (tokenListCmd) Run(parent *tokenCmd) error {
 	tokens, err := auth.Load(parent.file())
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; give the trail's folder with --data", err)
+	} else if err != nil {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)

@@ -15,6 +15,12 @@ type verifyCmd struct {
 	Trail verifyTrailCmd `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
 }
 
+// Help names the flags of the default command, which kong lists only under it.
+func (verifyCmd) Help() string {
+	return "With no command it checks the stored trail, and takes --data, --database, --key and --checkpoint; " +
+		"see cairn verify trail --help.\n\nIt exits 0 if all is well, 1 if it found a problem, and 2 if it could not check."
+}
+
 type verifyTrailCmd struct {
 	Key        string `placeholder:"VKEY" help:"The verifier key. By default it is derived from the signing key."`
 	Checkpoint string `placeholder:"FILE" help:"A checkpoint kept elsewhere, which the trail must contain."`

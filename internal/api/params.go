@@ -17,11 +17,16 @@ import (
 )
 
 // params is strict where URL.Query would silently drop a value with a stray % or
-// ; in it, and so answer another question than the one asked.
+// ; in it, or the second of two, and so answer another question than the one asked.
 func (c call) params() (url.Values, error) {
 	values, err := url.ParseQuery(c.URL.RawQuery)
 	if err != nil {
 		return nil, faultf(http.StatusBadRequest, "%v; URL-encode each value, as curl --get --data-urlencode does", err)
+	}
+	for name, given := range values {
+		if len(given) > 1 {
+			return nil, badParameter(name, errors.New("it is given more than once"))
+		}
 	}
 	return values, nil
 }
@@ -78,8 +83,11 @@ const maxBody = 16 << 10
 
 // body decodes the request's JSON. An empty body leaves value as it is.
 func (c call) body(value any) error {
-	err := json.NewDecoder(http.MaxBytesReader(c.w, c.Body, maxBody)).Decode(value)
-	if err != nil && !errors.Is(err, io.EOF) {
+	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.Body, maxBody))
+	if err == nil && len(body) > 0 {
+		err = json.Unmarshal(body, value)
+	}
+	if err != nil {
 		return faultf(http.StatusBadRequest, "the body must be a JSON object of at most 16 KiB: %v", err)
 	}
 	return nil

@@ -12,9 +12,11 @@ import (
 type OversizeBody struct {
 	Limit string `json:"limit"`
 	// Sent is its length on the wire, or -1 if that was not declared.
-	Sent  int64  `json:"sent_bytes"`
-	Token string `json:"token"`
-	Peer  string `json:"peer"`
+	Sent int64 `json:"sent_bytes"`
+	// Digest is the SHA-256 of as much as was read, if any was.
+	Digest string `json:"sha256,omitempty"`
+	Token  string `json:"token"`
+	Peer   string `json:"peer"`
 }
 
 // Oversize reports a refused body. Some senders retry one for ever, so a body

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/semaphore"
 
 	"cairn/internal/source"
 )
@@ -24,6 +25,10 @@ const (
 	// grant. It is on the scale of a connection's own buffers.
 	unmetered = 64 << 10
 )
+
+// encodedLimit is the most that a body within limit takes on the wire. Bytes that
+// do not compress grow a little.
+func encodedLimit(limit int64) int64 { return limit + limit/128 + 1024 }
 
 // A body is a request's bytes and the memory granted to them.
 type body struct {
@@ -45,9 +50,9 @@ func (x *exchange) tooLarge() error {
 func (x *exchange) readBody() (body, error) {
 	encoding := strings.ToLower(strings.Join(x.r.Header.Values("Content-Encoding"), ","))
 	if encoding == "" || encoding == "identity" {
-		return x.receive(x.plain)
+		return x.receive(x.plain, x.limits.Body)
 	}
-	wire, err := x.receive(x.encoded)
+	wire, err := x.receive(x.encoded, encodedLimit(x.limits.Body))
 	if err != nil {
 		return body{}, err
 	}
@@ -60,28 +65,33 @@ func (x *exchange) readBody() (body, error) {
 	return plain, err
 }
 
-// receive reads the bytes on the wire.
-func (x *exchange) receive(from budget) (b body, err error) {
-	if x.r.ContentLength > x.limits.Body {
+// receive reads the bytes on the wire, of which there may be up to limit.
+func (x *exchange) receive(from budget, limit int64) (b body, err error) {
+	declared := x.r.ContentLength
+	if declared > limit {
 		return b, x.tooLarge()
 	}
-	control := http.NewResponseController(x.w)
-	in := &steadyReader{x.r.Body, control, x.patience, time.Now().Add(uploadTimeout)}
-	size, got := x.r.ContentLength, &bytes.Buffer{}
-	if size < 0 {
-		if _, err := got.ReadFrom(io.LimitReader(in, unmetered)); err != nil {
-			return b, err
-		}
-		if size = int64(got.Len()); size == unmetered {
-			size = x.limits.Body
-		}
+	// A body of unknown length is granted room in steps, or every small one would
+	// need room for the largest.
+	steps := []step{{from.forSize(declared), declared}}
+	if declared < 0 {
+		steps = []step{{nil, unmetered}, {from.unsized, smallBody}, {from.large, limit}}
 	}
-	if err := x.wait(func(ctx context.Context) error { b.grant, err = from.reserve(ctx, size); return err }); err != nil {
-		return b, err
-	}
-	got.Grow(int(max(x.r.ContentLength, 0)) + bytes.MinRead)
-	if _, err = got.ReadFrom(io.LimitReader(in, x.limits.Body+1-int64(got.Len()))); err == nil && int64(got.Len()) > x.limits.Body {
-		err = x.tooLarge()
+	in := &steadyReader{x.r.Body, http.NewResponseController(x.w), x.patience, time.Now().Add(uploadTimeout)}
+	var got bytes.Buffer
+	for _, s := range steps {
+		size := min(s.size, limit)
+		if err = x.reserve(&b, s.share, size); err != nil {
+			break
+		}
+		got.Grow(int(max(declared, 0)) + bytes.MinRead)
+		if _, err = got.ReadFrom(io.LimitReader(in, size+1-int64(got.Len()))); err != nil || int64(got.Len()) <= size {
+			break
+		}
+		if size == limit {
+			err = x.refuse(got.Bytes(), x.tooLarge())
+			break
+		}
 	}
 	if err != nil {
 		b.release()
@@ -90,6 +100,27 @@ func (x *exchange) receive(from budget) (b body, err error) {
 	b.bytes = got.Bytes()
 	b.grant.keep(int64(len(b.bytes)))
 	return b, nil
+}
+
+// A step is how far a body may be read with a grant from one share.
+type step struct {
+	share *semaphore.Weighted
+	size  int64
+}
+
+// reserve replaces b's grant with one from share, unless that is nil.
+func (x *exchange) reserve(b *body, share *semaphore.Weighted, size int64) error {
+	if share == nil {
+		return nil
+	}
+	return x.wait(func(ctx context.Context) error {
+		if share.Acquire(ctx, size) != nil {
+			return errNoRoom
+		}
+		b.release()
+		b.grant = grant{share, size}
+		return nil
+	})
 }
 
 // A steadyReader fails when a body stops arriving.
@@ -119,12 +150,15 @@ func (x *exchange) decode(encoding string, wire []byte) (b body, err error) {
 		size, err = io.Copy(io.Discard, io.LimitReader(plain, x.limits.Body+1))
 		return err
 	})
-	if size > x.limits.Body || errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-		return b, x.tooLarge()
+	// A zstd window too wide to decode says nothing of the size, so such a body is
+	// kept unless its header admits to being over the limit.
+	var frame zstd.Header
+	if size > x.limits.Body || encoding == "zstd" && frame.Decode(wire) == nil && frame.FrameContentSize > uint64(x.limits.Body) {
+		return b, x.refuse(wire, x.tooLarge())
 	} else if err != nil {
 		return b, err
 	}
-	if err := x.wait(func(ctx context.Context) error { b.grant, err = x.plain.reserve(ctx, size); return err }); err != nil {
+	if err := x.reserve(&b, x.plain.forSize(size), size); err != nil {
 		return b, err
 	}
 	b.bytes = make([]byte, size)

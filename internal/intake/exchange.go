@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,8 @@ type exchange struct {
 	credential *source.Credential
 	// waited is how much of the sender's patience Cairn has used.
 	waited time.Duration
+	// digest is that of a body over a limit, if any of it was read.
+	digest string
 }
 
 func (in *Intake) serve(w http.ResponseWriter, r *http.Request) {
@@ -39,10 +42,18 @@ func (in *Intake) serve(w http.ResponseWriter, r *http.Request) {
 	if x.way = x.ways[name]; x.way == nil {
 		// The fault may be in our configuration, and more senders keep their data on
 		// a 401 than on a 404.
-		x.answer(source.Reply(source.Outcome{Case: source.Refused, Reason: fmt.Sprintf("no source is named %q", check.Brief(name))}))
+		reason := fmt.Sprintf("no source is named %q", check.Brief(name))
+		x.noteRefusal("", reason)
+		x.answer(source.Reply(source.Outcome{Case: source.Refused, Reason: reason}))
 		return
 	}
+	// The server's own timeout is shorter than an upload may be, and HTTP/2 cannot
+	// extend one that has passed.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(uploadTimeout + time.Minute))
 	outcome := x.outcome(x.deliver())
+	if outcome.Case == source.Refused {
+		x.noteRefusal(name, outcome.Reason)
+	}
 	in.metrics.deliveries.WithLabelValues(name, caseNames[outcome.Case]).Inc()
 	x.answer(x.way.kind.Reply(outcome))
 }
@@ -142,7 +153,7 @@ func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err erro
 		events, err = x.way.kind.Read(d, x.limits.Events)
 	}
 	if _, over := errors.AsType[*source.LimitError](err); over {
-		return nil, nil, err
+		return nil, nil, x.refuse(body.bytes, err)
 	} else if err != nil {
 		events = []source.Event{check.UnreadableEvent(d.Body, x.credential.Sender, err)}
 		return x.writer.Prepare(d, events, check.Unreadable{}), kept{err}, nil
@@ -162,11 +173,18 @@ func (x *exchange) submit(ctx context.Context, batch *writer.Batch) error {
 	return err
 }
 
+// refuse returns over, having noted what tells a retry of this body from the loss
+// of another: its length may be unknown, or the same.
+func (x *exchange) refuse(read []byte, over error) error {
+	x.digest = fmt.Sprintf("%x", sha256.Sum256(read))
+	return over
+}
+
 func (x *exchange) reportOversize(over *source.LimitError) error {
 	if x.credential == nil {
 		return nil
 	}
-	body := check.OversizeBody{Limit: over.Limit, Sent: x.r.ContentLength, Token: x.credential.Name, Peer: x.peer}
+	body := check.OversizeBody{Limit: over.Limit, Sent: x.r.ContentLength, Digest: x.digest, Token: x.credential.Name, Peer: x.peer}
 	return x.wait(func(ctx context.Context) error {
 		return x.writer.Report(ctx, event.SenderKey{Source: x.way.Name, Sender: x.credential.Sender},
 			func(s source.State) []source.Report { return check.Oversize(s, body) })

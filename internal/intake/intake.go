@@ -42,8 +42,9 @@ type Intake struct {
 	patience time.Duration
 	metrics  metrics
 	// workers bounds decompressing and parsing, whose memory no budget counts.
-	workers *semaphore.Weighted
-	setup   atomic.Pointer[Setup]
+	workers  *semaphore.Weighted
+	setup    atomic.Pointer[Setup]
+	refusals refusals
 }
 
 // A Setup is a checked configuration, which a reload replaces whole.
@@ -65,7 +66,7 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 	s := &Setup{ways: map[string]*way{}, limits: c.Limits}
 	// Two bodies at the limit let one be read while the other commits.
 	room := max(c.Limits.Body, 32<<20)
-	s.plain, s.encoded = newBudget(2*room), newBudget(room)
+	s.plain, s.encoded = newBudget(2*room), newBudget(encodedLimit(room))
 	var faults []error
 	for _, configured := range c.Sources {
 		kind, err := kinds.For(configured)

@@ -15,6 +15,7 @@ var caseNames = map[source.Case]string{
 // Labels hold only configured names, since /metrics needs no credential.
 type metrics struct {
 	deliveries, stored, duplicates *prometheus.CounterVec
+	lastRefusal                    *prometheus.GaugeVec
 }
 
 func newMetrics(r prometheus.Registerer) metrics {
@@ -25,6 +26,9 @@ func newMetrics(r prometheus.Registerer) metrics {
 		deliveries: counter("cairn_deliveries_total", "Deliveries, by what became of them.", "source", "outcome"),
 		stored:     counter("cairn_events_stored_total", "Delivered events that were new.", "source"),
 		duplicates: counter("cairn_events_duplicate_total", "Delivered events that were already stored.", "source"),
+		lastRefusal: promauto.With(r).NewGaugeVec(prometheus.GaugeOpts{
+			Name: "cairn_last_refusal_timestamp_seconds", Help: "When a credential was last refused. The log has the reason.",
+		}, []string{"source"}),
 	}
 }
 

@@ -19,7 +19,7 @@ func Parse(texts []string) (proxies Proxies, err error) {
 		text = strings.TrimSpace(text)
 		prefix, err := netip.ParsePrefix(text)
 		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
-			prefix = netip.PrefixFrom(addr, addr.BitLen())
+			prefix = netip.PrefixFrom(addr.Unmap(), addr.Unmap().BitLen())
 		} else if err != nil {
 			return nil, fmt.Errorf("trusted proxy %q is neither an address nor a range such as 10.0.0.0/8", text)
 		}
@@ -32,22 +32,27 @@ func (p Proxies) trust(addr netip.Addr) bool {
 	return slices.ContainsFunc(p, func(prefix netip.Prefix) bool { return prefix.Contains(addr) })
 }
 
-func remote(r *http.Request) netip.Addr {
-	addrPort, _ := netip.ParseAddrPort(r.RemoteAddr)
-	return addrPort.Addr().Unmap()
+// parseHop reads an address, to which some proxies add the port.
+func parseHop(text string) (netip.Addr, error) {
+	text = strings.TrimSpace(text)
+	addr, err := netip.ParseAddr(text)
+	if withPort, portErr := netip.ParseAddrPort(text); portErr == nil {
+		addr, err = withPort.Addr(), nil
+	}
+	return addr.Unmap().WithZone(""), err
 }
 
 // Address returns the client's address: the nearest hop that is no trusted proxy.
 // Hops before it are the client's own claim.
 func (p Proxies) Address(r *http.Request) string {
-	addr := remote(r)
+	addr, _ := parseHop(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
-		next, err := netip.ParseAddr(strings.TrimSpace(hop))
+		next, err := parseHop(hop)
 		if err != nil || !p.trust(addr) {
 			break
 		}
-		addr = next.Unmap().WithZone("")
+		addr = next
 	}
 	return addr.String()
 }

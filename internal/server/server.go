@@ -141,6 +141,7 @@ func (s *Server) Run(ctx context.Context) error {
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
 	running.Go(func() {
 		<-ctx.Done()
+		slog.Info("stopping, once the requests in progress are answered")
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 		defer cancel()
 		if web.Shutdown(grace) != nil {

@@ -145,6 +145,9 @@ func read(v []jsonspan.Value) source.Event {
 // command joins the arguments. process.title would be simpler, but the kernel
 // cuts it at 128 bytes, and the end of a long command is what matters.
 func command(args jsonspan.Value) string {
+	if args.Kind() != '[' {
+		return args.Text()
+	}
 	var text strings.Builder
 	text.Grow(len(args))
 	separator := ""

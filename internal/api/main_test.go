@@ -1,0 +1,69 @@
+package api
+
+import (
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"cairn/internal/auth"
+	"cairn/internal/pgtest"
+	"cairn/internal/trailtest"
+)
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	os.Exit(pgtest.Main(m))
+}
+
+var must = trailtest.Must
+
+// A rig serves the API over a trail. Each role's secret is its name.
+type rig struct {
+	*trailtest.Trail
+	t   *testing.T
+	mux *http.ServeMux
+}
+
+func each(t *testing.T, test func(*testing.T, rig)) {
+	t.Parallel()
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tokens, err := auth.Setup(tr.Location.Data, map[auth.Role]string{auth.Ingest: "ingest", auth.Read: "read", auth.Admin: "admin"})
+		must(t, err)
+		key, err := tr.Location.Verifier()
+		must(t, err)
+		r := rig{tr, t, http.NewServeMux()}
+		(&API{Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens }}).Routes(r.mux)
+		test(t, r)
+	})
+}
+
+// call takes "METHOD /path", and returns the body of an answer with that status.
+func (r rig) call(status int, secret, line, body string) string {
+	r.t.Helper()
+	method, target, _ := strings.Cut(line, " ")
+	request, reply := httptest.NewRequest(method, target, strings.NewReader(body)), httptest.NewRecorder()
+	if secret != "" {
+		request.Header.Set("Authorization", "Bearer "+secret)
+	}
+	r.mux.ServeHTTP(reply, request)
+	text := reply.Body.String()
+	if reply.Code != status || status >= 400 && !strings.HasPrefix(text, `{"error":"`) || (status == 503) != (reply.Header().Get("Retry-After") != "") {
+		r.t.Errorf("%s as %q: got %d %v %s, want %d", line, secret, reply.Code, reply.Header(), text, status)
+	}
+	return text
+}
+
+func (r rig) text(path string) string {
+	r.t.Helper()
+	return r.call(200, "read", "GET "+path, "")
+}
+
+func get[T any](r rig, path string) (value T) {
+	r.t.Helper()
+	must(r.t, json.Unmarshal([]byte(r.text(path)), &value))
+	return value
+}

@@ -1,0 +1,86 @@
+package e2e
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"cairn/internal/pgtest"
+	"cairn/internal/trailtest"
+)
+
+// as returns the address of another database in the cluster, as another role.
+func as(t *testing.T, address, role, database string) string {
+	u, err := url.Parse(address)
+	must(t, err)
+	u.User, u.Path = url.User(role), database
+	return u.String()
+}
+
+func execute(t *testing.T, address, statement string) error {
+	conn, err := pgx.Connect(t.Context(), address)
+	must(t, err)
+	defer conn.Close(t.Context())
+	_, err = conn.Exec(t.Context(), statement)
+	return err
+}
+
+func TestDatabaseOutage(t *testing.T) {
+	t.Parallel()
+	cluster := pgtest.Start(t)
+	s := NewServer(t, cluster.URL(t)).Start()
+	s.Send(trailtest.Jobs("a", 1, 2)...)
+	cluster.Stop(t)
+	reply := s.Want(503, "/api/ingest", ingestToken, trailtest.Array(trailtest.Jobs("a", 2, 4)...))
+	if reply.Header.Get("Retry-After") == "" || strings.Contains(reply.Body, "127.0.0.1") {
+		t.Errorf("got %+v", reply)
+	}
+	s.Want(503, "/readyz", "", nil)
+	s.Want(503, "/api/events", readToken, nil)
+	s.Want(200, "/healthz", "", nil)
+
+	cluster.Restart(t)
+	Await(t, "readiness", func() bool { reply, _ := s.Try(s.URL+"/readyz", "", nil); return reply.Status == 200 })
+	s.Send(trailtest.Jobs("a", 2, 4)...)
+	Contains(t, s.Get("/api/count"), `"count":4,`)
+	Contains(t, s.Run(0, "verify"), "OK: 4 events")
+}
+
+func TestIngestOutlivesTheReadDatabase(t *testing.T) {
+	t.Parallel()
+	s := NewServer(t, pgtest.URL(t))
+	s.Start("--read-database", as(t, s.Database, "postgres", "absent"))
+	s.Send(trailtest.Jobs("a", 1, 2)...)
+	s.Want(200, "/readyz", "", nil)
+	s.Want(503, "/api/count", readToken, nil)
+	Contains(t, s.Get("/metrics"), "cairn_trail_readable 0")
+	Contains(t, s.Run(0, "verify"), "OK: 2 events")
+}
+
+func TestSplitRoles(t *testing.T) {
+	t.Parallel()
+	superuser := pgtest.Start(t).URL(t)
+	role := func(name string) string { return as(t, superuser, "cairn_"+name, "cairn") }
+	s := NewServer(t, role("writer"))
+	for line := range strings.Lines(s.Run(0, "roles")) {
+		must(t, execute(t, superuser, line))
+	}
+	Contains(t, s.Run(2, "migrate"), "--admin-database")
+	s.Run(0, "migrate", "--admin-database", role("admin"), "--read-database", role("reader"))
+	s.Start("--read-database", role("reader"))
+	s.Send(trailtest.Element("a", "1", "one"), trailtest.Element("a", "1", "other"))
+	s.Want(204, "/api/findings/2/acknowledge", adminToken, []byte(`{"note":"seen"}`))
+	Contains(t, s.Get("/api/count"), `"count":4,`)
+	for _, c := range [][2]string{
+		{"writer", "update audit_event set actor = ''"}, {"writer", "delete from audit_event"}, {"writer", "truncate delivery"},
+		{"reader", "update epoch set checkpoint = ''"}, {"reader", "insert into audit_event select * from audit_event"},
+	} {
+		if err := execute(t, role(c[0]), c[1]); err == nil || !strings.Contains(err.Error(), "permission denied") {
+			t.Errorf("%q: %v", c, err)
+		}
+	}
+	s.Database = role("reader")
+	Contains(t, s.Run(0, "verify"), "OK: 4 events")
+}
