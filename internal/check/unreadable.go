@@ -8,20 +8,20 @@ import (
 	"cairn/internal/source"
 )
 
-// UnreadableEvent keeps the whole of a body that could not be read, for the
-// Unreadable checker. Its identity is its content, so a retry adds nothing.
+// UnreadableEvent keeps the whole of a body, or of a record in one, that could
+// not be read. Its identity is its content, so a retry adds nothing.
 func UnreadableEvent(body []byte, sender string, cause error) source.Event {
 	why := Brief(cause.Error())
 	return source.Event{
 		Event: event.Event{
 			Sender: sender, Type: event.Unreadable, Text: "unreadable: " + why, Span: event.Span{Length: len(body)},
 		},
-		Identity: fmt.Sprintf("\x00unreadable %x", sha256.Sum256(body)),
-		Claim:    why,
+		Identity:   fmt.Sprintf("\x00unreadable %x", sha256.Sum256(body)),
+		Unreadable: why,
 	}
 }
 
-// Unreadable reports each new event that UnreadableEvent made.
+// Unreadable reports each new event that could not be read. It runs for every kind.
 type Unreadable struct{}
 
 type unreadable struct {
@@ -29,19 +29,19 @@ type unreadable struct {
 	Cause    string `json:"cause"`
 }
 
-// Needs implements source.Checker.
-func (Unreadable) Needs(source.Arrival) []string { return []string{string(event.KindUnreadable)} }
+// Needs implements source.Checker. An honest arrival reads no state.
+func (Unreadable) Needs(source.Arrival) []string { return nil }
 
 // Check implements source.Checker.
 func (Unreadable) Check(s source.State, a source.Arrival) []source.Report {
 	var found []unreadable
 	for _, e := range a.Events {
-		if cause, _ := e.Claim.(string); e.Novelty != source.Duplicate {
-			found = append(found, unreadable{e.StoredAt, cause})
+		if e.Unreadable != "" && e.Novelty != source.Duplicate {
+			found = append(found, unreadable{e.StoredAt, e.Unreadable})
 		}
 	}
 	return Count(s, event.KindUnreadable, found, func(total int64, u unreadable) string {
 		return fmt.Sprintf("%s not be read. The latest is kept whole at position %d: %s.",
-			Plural(total, "delivery could", "deliveries could"), u.Position, u.Cause)
+			Plural(total, "delivery or record could", "deliveries or records could"), u.Position, u.Cause)
 	})
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+// MaxBody is the highest that the limit on a body can be set.
+const MaxBody = 512 << 20
+
 // Limits bound what one request may cost.
 type Limits struct {
 	Body   int64 // bytes, after decompression
@@ -24,7 +27,7 @@ func (t limitsTable) resolve(path string) (Limits, error) {
 	if t.Body != nil {
 		written := fmt.Sprint(t.Body)
 		size, err := humanize.ParseBytes(written)
-		if err != nil || size < 1<<10 || size > 512<<20 {
+		if err != nil || size < 1<<10 || size > MaxBody {
 			errs = append(errs, fmt.Errorf(`%s: limits.body is %q; write a size from 1KiB to 512MiB, such as "32MiB"`, path, written))
 		}
 		limits.Body = int64(size)

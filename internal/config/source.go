@@ -23,6 +23,8 @@ type Source struct {
 	Kind       string `toml:"kind"`
 	SecretEnv  string `toml:"secret_env"`
 	SecretFile string `toml:"secret_file"`
+	// Signature picks a scheme, for a kind that has several.
+	Signature string `toml:"signature"`
 	// Secrets are all accepted, so that one can be rotated without a gap.
 	Secrets []Secret `toml:"-"`
 
@@ -44,12 +46,12 @@ type sourceTable struct {
 	Inline any `toml:"secret"`
 }
 
-func resolveSources(path string, tables []sourceTable) ([]Source, error) {
+func resolveSources(path string, tables []sourceTable, secrets secretReader) ([]Source, error) {
 	sources := []Source{{Name: Agents, Kind: agentsKind, file: path}}
 	seen := map[string]bool{}
 	var errs []error
 	for i, table := range tables {
-		s, err := table.resolve(path)
+		s, err := table.resolve(path, secrets)
 		switch {
 		case s.Name == "":
 			errs = append(errs, fmt.Errorf(`%s: source number %d has no name; add name = "…"`, path, i+1))
@@ -70,7 +72,7 @@ func resolveSources(path string, tables []sourceTable) ([]Source, error) {
 // A name is a segment of a URL and a value in queries, unescaped in both.
 var namePattern = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
 
-func (t sourceTable) resolve(path string) (s Source, err error) {
+func (t sourceTable) resolve(path string, secrets secretReader) (s Source, err error) {
 	s = t.Source
 	s.file = path
 	s.Kind = strings.ToLower(s.Kind)
@@ -89,7 +91,7 @@ func (t sourceTable) resolve(path string) (s Source, err error) {
 	case t.Inline != nil:
 		err = errors.New(`a secret is never written inline; write secret_env = "VARIABLE" or secret_file = "PATH" instead`)
 	default:
-		s.Secrets, err = readSecrets(s.SecretEnv, s.SecretFile, filepath.Dir(path))
+		s.Secrets, err = secrets(s.SecretEnv, s.SecretFile, filepath.Dir(path))
 	}
 	return s, err
 }

@@ -11,7 +11,15 @@ type FindingKind string
 
 // The kinds of finding.
 const (
+	KindGap         FindingKind = "gap"
+	KindChainBreak  FindingKind = "chain_break"
+	KindRollback    FindingKind = "rollback"
 	KindConflict    FindingKind = "conflict"
+	KindMissing     FindingKind = "missing"
+	KindAltered     FindingKind = "altered"
+	KindUnlisted    FindingKind = "unlisted"
+	KindSilent      FindingKind = "silent"
+	KindClockSkew   FindingKind = "clock_skew"
 	KindUnreadable  FindingKind = "unreadable"
 	KindOversize    FindingKind = "oversize"
 	KindLedgerBreak FindingKind = "ledger_break"
@@ -61,6 +69,22 @@ func (k FindingKind) Advice() string { return advice[k] }
 func FindingKinds() []FindingKind { return slices.Sorted(maps.Keys(advice)) }
 
 var advice = map[FindingKind]string{
+	KindGap: "Have the sender send that range again, or load its export with `cairn import`; either resolves this. " +
+		"If the sender no longer has the records, they are lost: acknowledge with the cause.",
+	KindChainBreak: "The sender's own proof fails at these numbers, so a record there, or the one before it, was changed. " +
+		"Compare them with the sender's backups, and find out who could write to its database.",
+	KindRollback: "The sender's database went back to an earlier state. Confirm that someone restored it, " +
+		"then go through the abandoned entries and do again what was undone, above all each removal of access.",
+	KindMissing: "The sender says that it sent these, and Cairn does not have them. " +
+		"Have it send them again, or load them with `cairn import`; either resolves this.",
+	KindAltered: "What is stored is not what the sender's proof covers. Compare it with the sender's own copy, " +
+		"and look for a proxy or a tool that rewrites bodies, or for someone else who knows the secret.",
+	KindUnlisted: "No proof from the sender covers these deliveries. Look them up at the sender: one that it committed " +
+		"over five minutes late is innocent. If it does not know them, someone else has the secret, so rotate it.",
+	KindSilent: "Check that the sender is running and can reach Cairn, and whether its credential is being refused. " +
+		"If it is gone for good, retire it. If it is often this quiet, raise its silent_after.",
+	KindClockSkew: "Correct the sender's clock, and find out whether someone set it. " +
+		"Until then, search its events by the time of arrival.",
 	KindConflict: "Compare the events that share the id; all of them are stored. " +
 		"Look for two machines that send under one name, or a sender that rewrites its records.",
 	KindUnreadable: "Open the stored body to see what was sent, and correct the sender or the source's kind. " +

@@ -131,7 +131,7 @@ func (x *exchange) deliver() (err error) {
 }
 
 func (x *exchange) authenticate(body []byte) error {
-	credential, err := x.way.kind.Authenticate(source.Request{Header: x.r.Header, Body: body}, &x.way.secrets)
+	credential, err := x.way.kind.Authenticate(source.Request{Header: x.r.Header, PathSecret: x.r.PathValue("secret"), Body: body}, &x.way.secrets)
 	if err != nil {
 		return refusal{err}
 	}
@@ -156,7 +156,7 @@ func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err erro
 		return nil, nil, x.refuse(body.bytes, err)
 	} else if err != nil {
 		events = []source.Event{check.UnreadableEvent(d.Body, x.credential.Sender, err)}
-		return x.writer.Prepare(d, events, check.Unreadable{}), kept{err}, nil
+		return x.writer.Prepare(d, events, check.All{}), kept{err}, nil
 	}
 	for i := range events {
 		if only := x.credential.Sender; only != "" && events[i].Sender != only {

@@ -109,4 +109,5 @@ func (in *Intake) Use(s *Setup) {
 func (in *Intake) Routes(mux *http.ServeMux) {
 	mux.HandleFunc("POST /api/ingest", in.serve)
 	mux.HandleFunc("POST /api/ingest/{source}", in.serve)
+	mux.HandleFunc("POST /api/ingest/{source}/{secret...}", in.serve)
 }

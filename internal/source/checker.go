@@ -23,7 +23,8 @@ type State interface {
 	Set(key string, value []byte)
 }
 
-// An Arrival is one sender's part of one delivery.
+// An Arrival is one sender's part of one delivery. An import ends with one that
+// has no events.
 type Arrival struct {
 	event.SenderKey
 	Via event.Via
@@ -63,6 +64,6 @@ type Report struct {
 	Evidence any
 	// Worse marks new evidence, which reopens an acknowledged finding.
 	Worse bool
-	// Over resolves the finding.
+	// Over resolves the finding. With no Detail, it keeps its last words and evidence.
 	Over bool
 }

@@ -1,9 +1,13 @@
 package source
 
 import (
+	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"cairn/internal/auth"
 )
@@ -55,4 +59,36 @@ func (s *Secrets) Bearer(h http.Header) (Credential, error) {
 		return Credential{}, errors.New("no token; send the header Authorization: Bearer TOKEN")
 	}
 	return s.Token(token)
+}
+
+// HMAC finds the secret under which one of sums is the HMAC-SHA256 of the parts
+// of message. It compares in constant time.
+func (s *Secrets) HMAC(sums [][]byte, message ...[]byte) (Credential, error) {
+	for _, secret := range s.Configured {
+		mac := hmac.New(sha256.New, secret.Value)
+		for _, part := range message {
+			mac.Write(part)
+		}
+		want := mac.Sum(nil)
+		for _, sum := range sums {
+			if hmac.Equal(sum, want) {
+				return Credential{Name: secret.Name}, nil
+			}
+		}
+	}
+	return Credential{}, errors.New("the signature does not match: the secret differs, or the body was changed on the way")
+}
+
+// Signed checks a header of the form sha256=<hex HMAC of the body>.
+func (s *Secrets) Signed(r Request, header string) (Credential, error) {
+	value := r.Header.Get(header)
+	if value == "" {
+		return Credential{}, fmt.Errorf("there is no %s header", header)
+	}
+	digits, prefixed := strings.CutPrefix(value, "sha256=")
+	sum, err := hex.DecodeString(digits)
+	if !prefixed || err != nil {
+		return Credential{}, fmt.Errorf("%s is not sha256= and hex digits", header)
+	}
+	return s.HMAC([][]byte{sum}, r.Body)
 }

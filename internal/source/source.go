@@ -33,6 +33,8 @@ type Kind interface {
 // A Request is what authenticates a delivery.
 type Request struct {
 	Header http.Header
+	// PathSecret is the part of the path after the source's name, if any.
+	PathSecret string
 	// Body is nil unless the kind signs it.
 	Body []byte
 }
@@ -49,6 +51,8 @@ type Event struct {
 	Order int64
 	// Content is what must also be equal in a duplicate. Nil means the bytes.
 	Content []byte
+	// Unreadable, if set, is why the event's bytes could not be read.
+	Unreadable string
 	// Claim is whatever the kind's Checker needs to know about the event.
 	Claim any
 }
@@ -65,3 +69,14 @@ func TooManyEvents(limit int) error { return &LimitError{fmt.Sprintf("%d events"
 
 // ErrTooDeep is the error for JSON that is nested past the limit.
 var ErrTooDeep error = &LimitError{"10,000 levels of JSON nesting"}
+
+// KeepHeaders returns those of the named headers that h has, for Kind.Headers.
+func KeepHeaders(h http.Header, names ...string) url.Values {
+	kept := url.Values{}
+	for _, name := range names {
+		if values := h.Values(name); len(values) > 0 {
+			kept[name] = values
+		}
+	}
+	return kept
+}

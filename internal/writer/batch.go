@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
+	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/frames"
 	"cairn/internal/jsonspan"
@@ -34,7 +35,7 @@ type prepared struct {
 // from many goroutines, and takes events over.
 func (w *Writer) Prepare(d *event.Delivery, events []source.Event, checker source.Checker) *Batch {
 	b := &Batch{
-		source: d.Source, token: event.Bound(d.Headers.Get(event.HeaderToken)), checker: checker,
+		source: d.Source, token: event.Bound(d.Headers.Get(event.HeaderToken)), checker: check.With(checker),
 		events: events, prepared: make([]prepared, len(events)),
 		delivery: store.Delivery{Kind: d.Kind, Via: d.Via, Headers: d.Headers.Encode(), Size: len(d.Body)},
 	}

@@ -91,7 +91,9 @@ func (r *round) settle(about subject, f event.Finding, report source.Report) err
 	default:
 		return nil
 	}
-	f.Detail, f.Evidence = detail, evidence
+	if detail != "" {
+		f.Detail, f.Evidence = detail, evidence
+	}
 	return r.change(f, change, "")
 }
 

@@ -16,7 +16,7 @@ import (
 func TestSenderRow(t *testing.T) {
 	each(t, func(t *testing.T, tr *trailtest.Trail) {
 		d := &event.Delivery{Source: "agents", Body: []byte("not JSON")}
-		tr.Submit(tr.Writer.Prepare(d, []source.Event{check.UnreadableEvent(d.Body, "", errors.New("bad"))}, check.Unreadable{}))
+		tr.Submit(tr.Writer.Prepare(d, []source.Event{check.UnreadableEvent(d.Body, "", errors.New("bad"))}, check.All{}))
 
 		var before store.Sender
 		for _, step := range []struct {

@@ -1,0 +1,71 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"cairn/internal/event"
+	"cairn/internal/source"
+)
+
+// A Fault is the present extent of one kind of trouble, such as the numbers that
+// are missing. It follows from a checker's state, so it cannot depend on the
+// order in which that state came about.
+type Fault struct {
+	Kind event.FindingKind
+	// Where is empty if nothing is wrong.
+	Where Ranges
+	// Times, which is optional, counts evidence that adds nothing to Where.
+	Times int64
+	// Describe is called only if the fault has changed and is not empty.
+	Describe func() (detail string, evidence any)
+}
+
+// ReportedKey is the state that Settle reads, for a checker's Needs.
+const ReportedKey = "reported"
+
+// importPause is how long after an import's last delivery it is taken to have died.
+const importPause = time.Minute
+
+type reported struct {
+	Faults      map[event.FindingKind]extent `json:"faults,omitempty"`
+	ImportUntil event.Time                   `json:"import_until,omitempty"`
+}
+
+type extent struct {
+	Where Ranges `json:"where"`
+	Times int64  `json:"times,omitempty"`
+}
+
+// Settle reports the faults that differ from when they were last reported. It
+// must be given every kind that the checker knows, each time. While an import
+// runs it reports nothing, since half a history has holes that the rest fills.
+func Settle(s source.State, a source.Arrival, faults ...Fault) (reports []source.Report) {
+	before := Load[reported](s, ReportedKey)
+	if a.Via == event.ViaImport && len(a.Events) > 0 {
+		before.ImportUntil = a.At.Add(importPause)
+		Save(s, ReportedKey, before)
+		return nil
+	}
+	if a.Via != event.ViaImport && a.At < before.ImportUntil && before.ImportUntil <= a.At.Add(importPause) {
+		return nil
+	}
+	now := reported{Faults: map[event.FindingKind]extent{}}
+	for _, f := range faults {
+		was := before.Faults[f.Kind]
+		if len(f.Where) == 0 {
+			if len(was.Where) > 0 {
+				reports = append(reports, source.Report{Kind: f.Kind, Over: true})
+			}
+			continue
+		}
+		now.Faults[f.Kind] = extent{f.Where, f.Times}
+		if !slices.Equal(f.Where, was.Where) || f.Times != was.Times {
+			r := source.Report{Kind: f.Kind, Worse: f.Times > was.Times || len(f.Where.Minus(was.Where)) > 0}
+			r.Detail, r.Evidence = f.Describe()
+			reports = append(reports, r)
+		}
+	}
+	Save(s, ReportedKey, now)
+	return reports
+}
