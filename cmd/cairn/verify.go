@@ -12,7 +12,8 @@ import (
 )
 
 type verifyCmd struct {
-	Trail verifyTrailCmd `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
+	Trail  verifyTrailCmd  `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
+	UniSSH verifyUniSSHCmd `cmd:"" name:"unissh" help:"Check the hash chain of UniSSH exports, offline."`
 }
 
 // Help names the flags of the default command, which kong lists only under it.

@@ -1,0 +1,45 @@
+package check_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"cairn/internal/check"
+	"cairn/internal/event"
+	"cairn/internal/source"
+)
+
+func TestSettle(t *testing.T) {
+	state, now := check.Memory{}, event.Time(1e15)
+	live, imported := source.Arrival{Via: event.ViaHTTP}, source.Arrival{Via: event.ViaImport, Events: make([]source.Arrived, 1)}
+	for i, step := range []struct {
+		after   time.Duration
+		arrival source.Arrival
+		where   check.Ranges
+		want    string
+	}{
+		{0, live, nil, ""},
+		{0, live, check.Span(3, 9), "3 to 9 worse"},
+		{0, live, check.Span(3, 9), ""},
+		{0, live, check.Span(4, 9), "4 to 9"},
+		{0, imported, check.Span(1, 20), ""},
+		{0, live, check.Span(1, 20), ""},
+		{0, source.Arrival{Via: event.ViaImport}, nil, "over"},
+		// An import that dies holds nothing back for long, whichever way the clock moves.
+		{0, imported, check.Span(1, 1), ""},
+		{2 * time.Minute, live, check.Span(1, 1), "1 worse"},
+		{0, imported, check.Span(2, 2), ""},
+		{-time.Hour, live, check.Span(2, 2), "2 worse"},
+	} {
+		now = now.Add(step.after)
+		step.arrival.At = now
+		got := ""
+		for _, r := range check.Settle(state, step.arrival, check.Fault{Kind: event.KindGap, Where: step.where, Describe: func() (string, any) { return step.where.String(), nil }}) {
+			got += fmt.Sprint(r.Detail, map[bool]string{true: " worse"}[r.Worse], map[bool]string{true: "over"}[r.Over])
+		}
+		if got != step.want {
+			t.Errorf("step %d: got %q, want %q", i, got, step.want)
+		}
+	}
+}

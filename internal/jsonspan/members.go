@@ -1,0 +1,30 @@
+package jsonspan
+
+// Members checks that doc is one JSON object, and calls visit for each member in
+// order. The value starts at doc[start].
+func Members(doc []byte, visit func(name string, start int, v Value)) error {
+	r := newReader(doc)
+	defer r.release()
+	if r.PeekKind() != '{' {
+		return r.unexpected("the body", "an object")
+	}
+	if _, err := r.ReadToken(); err != nil {
+		return r.explain(err)
+	}
+	for r.PeekKind() != '}' {
+		text, err := r.readName()
+		if err != nil {
+			return r.explain(err)
+		}
+		name := string(text)
+		v, err := r.ReadValue()
+		if err != nil {
+			return r.explain(err)
+		}
+		visit(name, r.offset()-len(v), Value(v))
+	}
+	if _, err := r.ReadToken(); err != nil {
+		return r.explain(err)
+	}
+	return r.finish()
+}

@@ -1,0 +1,100 @@
+package unissh
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"cairn/internal/check"
+	"cairn/internal/source"
+)
+
+// removesAccess holds the events whose undoing lets someone back in.
+var removesAccess = map[string]bool{
+	"account_disable": true, "owner_revoke": true, "device_remove": true, "space_member_remove": true,
+	"space_member_role": true, "invite_revoke": true, "access_grant": true, // which rotates a vault's key
+}
+
+const undoneKey = "undone"
+
+// undone is the evidence of a rollback, kept as it grows so that describing it
+// never walks the abandoned branch. An honest check does not load it.
+type undone struct {
+	// Removals counts the abandoned entries that took access away, by event.
+	Removals map[string]int64 `json:"removals"`
+	// Entries lists abandoned entries, those removals first.
+	Entries []undoneEntry `json:"entries"`
+}
+
+type undoneEntry struct {
+	Seq      int64  `json:"seq"`
+	Event    string `json:"event"`
+	Account  string `json:"account"`
+	Position int64  `json:"position"`
+}
+
+func (u *undone) load(s source.State) {
+	if u.Removals == nil {
+		if *u = check.Load[undone](s, undoneKey); u.Removals == nil {
+			u.Removals = map[string]int64{}
+		}
+	}
+}
+
+func (u *undone) save(s source.State) {
+	if u.Removals != nil {
+		u.trim()
+		check.Save(s, undoneKey, u)
+	}
+}
+
+// note takes in that n has just been abandoned or revived.
+func (u *undone) note(s source.State, n *node) {
+	u.load(s)
+	change := int64(1)
+	if n.abandoned {
+		u.Entries = append(u.Entries, undoneEntry{n.seq, n.event, n.account, n.position})
+	} else {
+		change, u.Entries = -1, slices.DeleteFunc(u.Entries, func(e undoneEntry) bool { return e.Position == n.position })
+	}
+	if removesAccess[n.event] {
+		if u.Removals[n.event] += change; u.Removals[n.event] == 0 {
+			delete(u.Removals, n.event)
+		}
+	}
+	if len(u.Entries) > 2*check.MaxListed {
+		u.trim()
+	}
+}
+
+func (u *undone) trim() {
+	rank := func(e undoneEntry) int {
+		if removesAccess[e.Event] {
+			return 0
+		}
+		return 1
+	}
+	slices.SortFunc(u.Entries, func(a, b undoneEntry) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Position, b.Position))
+	})
+	u.Entries = u.Entries[:min(len(u.Entries), check.MaxListed)]
+}
+
+// warning says which removals of access were undone.
+func (u *undone) warning() string {
+	if len(u.Removals) == 0 {
+		return "None of them is of a kind known to remove access."
+	}
+	var counts, named []string
+	for _, name := range slices.Sorted(maps.Keys(u.Removals)) {
+		counts = append(counts, fmt.Sprintf("%d %s", u.Removals[name], name))
+	}
+	for _, e := range u.Entries[:min(len(u.Entries), 5)] {
+		if removesAccess[e.Event] {
+			named = append(named, strings.Join(strings.Fields(fmt.Sprintf("%s %s at seq %d", e.Event, e.Account, e.Seq)), " "))
+		}
+	}
+	return fmt.Sprintf("Access that they removed may be back (%s), starting with %s.", strings.Join(counts, ", "), strings.Join(named, "; "))
+}
