@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 
 	"cairn/internal/event"
@@ -58,7 +59,7 @@ func OpenAppender(ctx context.Context, path string) (*store.Appender, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	db.SetMaxOpenConns(1)
-	return &store.Appender{DB: db, Backend: backend{}}, nil
+	return &store.Appender{DB: db, Backend: backend{turn: flock.New(path+".turn", flock.SetPermissions(0o600))}}, nil
 }
 
 // OpenReader opens the read side of a file that exists and is up to date.
@@ -78,9 +79,23 @@ func OpenReader(ctx context.Context, path string) (*store.Reader, error) {
 	return store.NewReader(db, dialect{}), nil
 }
 
-type backend struct{ dialect }
+type backend struct {
+	dialect
+	// turn is held while waiting for SQLite's lock, which is not fair: an import
+	// would take it again at once, and starve the server beside it.
+	turn *flock.Flock
+}
 
-func (backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
+// turnPatience bounds the wait for a process that is frozen with the turn. The
+// turn is only a courtesy, so a writer goes on without it.
+const turnPatience = 2 * time.Second
+
+func (b backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
+	waiting, cancel := context.WithTimeout(ctx, turnPatience)
+	defer cancel()
+	if ours, _ := b.turn.TryLockContext(waiting, time.Millisecond); ours {
+		defer b.turn.Close()
+	}
 	if _, err := conn.ExecContext(ctx, "begin immediate"); err != nil {
 		return 0, err
 	}
