@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -18,7 +19,9 @@ func (im *Import) UniSSH(instance string, paths []string) error {
 		var highest int64
 		err := im.Lines(path, func(number int, line []byte) error {
 			e, err := unissh.ReadLine(instance, line)
-			if err != nil {
+			if opening := string(bytes.TrimSpace(line)); highest == 0 && (opening == "[" || opening == "{") {
+				return fmt.Errorf("%s is indented JSON, not one entry a line; convert it with jq -c", path)
+			} else if err != nil {
 				im.Skip(fmt.Sprintf("%s:%d", path, number), err)
 				return nil
 			}

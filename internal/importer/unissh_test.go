@@ -53,6 +53,7 @@ func TestExportsAsPeopleSaveThem(t *testing.T) {
 	for name, content := range map[string]string{
 		"unissh-audit-1-2500.jsonl": clean,
 		"windows":                   "\xEF\xBB\xBF" + strings.ReplaceAll(clean, "\n", "\r\n\r\n"),
+		"floats":                    strings.ReplaceAll(clean, `,"server_seq"`, `.0,"server_seq"`),
 		"powershell":                utf16,
 		"unended":                   " \n" + strings.TrimSpace(clean),
 		"long line":                 strings.Replace(clean, `"seq":9,`, `"seq":9,`+strings.Repeat(" ", 600<<10), 1),
@@ -68,7 +69,8 @@ func TestABadLineIsNamedAndTheRestIsKept(t *testing.T) {
 	clean := uniSSHExport(20)
 	for name, c := range map[string]struct{ content, want string }{
 		"cut":                         {clean[:len(clean)-9], "cut:20: the JSON ends early"},
-		"junk":                        {"\n{}\n" + clean, "junk:2: not a UniSSH entry: it has no seq of 1 or more\nproven from seq 1 to 20\n20 read"},
+		"indented":                    {"[\n" + clean, "indented is indented JSON"},
+		"junk":                        {"\n{}\n" + clean, "junk:2: not a UniSSH entry: it has no seq that is a whole number from 1 up\nproven from seq 1 to 20\n20 read"},
 		"huge":                        {strings.Repeat("x", 3<<20) + "\n" + clean, "huge:1: it is over the limit of 1.0 MiB; raise limits.body in the configuration\nproven from seq 1 to 20"},
 		"cut.gz":                      {strings.TrimSuffix(gzipped(clean), "\x00\x00"), "20 read, cut.gz:21: unexpected EOF"},
 		"unissh-audit-1-25 (1).jsonl": {clean, "it ends at seq 20, but its name says 25"},

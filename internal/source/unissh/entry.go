@@ -67,9 +67,14 @@ type claim struct {
 }
 
 func readEntry(instance string, v []jsonspan.Value) (source.Event, error) {
+	for _, number := range []int{fSeq, fServerSeq, fRecordedAt} {
+		if bytes.ContainsAny(v[number], ".eE") {
+			v[number] = respell(v[number])
+		}
+	}
 	en := decode(v)
 	if en.seq < 1 || en.seq > maxSeq {
-		return source.Event{}, errors.New("not a UniSSH entry: it has no seq of 1 or more")
+		return source.Event{}, errors.New("not a UniSSH entry: it has no seq that is a whole number from 1 up")
 	}
 	e := source.Event{Order: en.seq, Identity: strconv.FormatInt(en.seq, 10)}
 	account := describe(&e.Event, en)
