@@ -14,6 +14,7 @@ import (
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/watch"
 	"cairn/internal/writer"
 )
 
@@ -24,6 +25,9 @@ type API struct {
 	Key    ledger.Verifier
 	// Tokens returns the tokens now in force.
 	Tokens func() *auth.Tokens
+	// Policy returns what the configuration now in force says about senders.
+	Policy   func() *watch.Policy
+	Refusals *watch.Refusals
 }
 
 // A call is a request from a known caller.
@@ -49,6 +53,8 @@ var routes = []route{
 	{"GET /api/consistency", auth.Read, (*API).consistency},
 	{"GET /api/key", auth.Read, (*API).key},
 	{"GET /api/senders", auth.Read, (*API).senders},
+	{"POST /api/senders/retire", auth.Admin, (*API).retire},
+	{"POST /api/senders/reinstate", auth.Admin, (*API).reinstate},
 	{"GET /api/findings", auth.Read, (*API).findings},
 	{"POST /api/findings/{id}/acknowledge", auth.Admin, (*API).acknowledge},
 }

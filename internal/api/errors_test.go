@@ -61,7 +61,7 @@ func TestAFaultOfOursNeverLooksLikeNoEvents(t *testing.T) {
 		r.Writer.Close()
 		for _, rt := range routes {
 			if rt.pattern != "GET /api/key" {
-				r.call(503, "admin", filled.Replace(rt.pattern), "")
+				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a"}`)
 			}
 		}
 	})

@@ -10,8 +10,10 @@ import (
 	"testing"
 
 	"cairn/internal/auth"
+	"cairn/internal/config"
 	"cairn/internal/pgtest"
 	"cairn/internal/trailtest"
+	"cairn/internal/watch"
 )
 
 func TestMain(m *testing.M) {
@@ -36,7 +38,11 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		key, err := tr.Location.Verifier()
 		must(t, err)
 		r := rig{tr, t, http.NewServeMux()}
-		(&API{Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens }}).Routes(r.mux)
+		policy := watch.NewPolicy([]config.Source{{Name: config.Agents, Kind: "corvo"}})
+		(&API{
+			Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
+			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{},
+		}).Routes(r.mux)
 		test(t, r)
 	})
 }

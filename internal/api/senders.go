@@ -1,20 +1,73 @@
 package api
 
-import "cairn/internal/store"
+import (
+	"context"
+	"net/http"
 
-type sender struct {
-	store.Sender
-	Status string `json:"status"`
-}
+	"cairn/internal/check"
+	"cairn/internal/event"
+	"cairn/internal/store"
+	"cairn/internal/writer"
+)
 
 func (a *API) senders(c call) error {
+	// The clock comes first, so that a delivery in between cannot look overdue.
+	clock, err := a.Trail.UptimeClock(c.Context())
+	if err != nil {
+		return err
+	}
 	rows, err := a.Trail.Senders(c.Context())
 	if err != nil {
 		return err
 	}
-	senders := make([]sender, len(rows))
-	for i, row := range rows {
-		senders[i] = sender{row, "active"}
+	standings, err := a.standings(c.Context(), rows)
+	if err != nil {
+		return err
 	}
-	return c.json(map[string]any{"senders": senders})
+	refused, err := a.Refusals.Total(func() (map[string]store.Refusals, error) { return a.Trail.Refusals(c.Context()) })
+	if err != nil {
+		return err
+	}
+	policy := a.Policy()
+	return c.json(map[string]any{"senders": policy.Senders(rows, standings, clock), "sources": policy.Sources(rows, refused)})
+}
+
+func (a *API) standings(ctx context.Context, senders []store.Sender) (map[event.SenderKey]*check.Standing, error) {
+	keys := make([]store.StateKey, len(senders))
+	for i, s := range senders {
+		keys[i] = store.StateKey{SenderKey: s.SenderKey, Key: check.StandingKey}
+	}
+	states, err := a.Trail.States(ctx, keys)
+	standings := map[event.SenderKey]*check.Standing{}
+	for _, s := range states {
+		standings[s.SenderKey] = check.Load[*check.Standing](check.Memory{s.Key: s.Value}, s.Key)
+	}
+	return standings, err
+}
+
+func (a *API) retire(c call) error    { return c.decide(a.Writer.Retire) }
+func (a *API) reinstate(c call) error { return c.decide(a.Writer.Reinstate) }
+
+// decide takes the sender from the body, because its name may be any text.
+func (c call) decide(record func(context.Context, writer.Decision) error) error {
+	var body struct {
+		Source string  `json:"source"`
+		Sender *string `json:"sender"`
+		Note   string  `json:"note"`
+	}
+	if err := c.body(&body); err != nil {
+		return err
+	}
+	if body.Source == "" || body.Sender == nil {
+		return faultf(http.StatusBadRequest, `the body must name the sender, as {"source":"…","sender":"…","note":"…"}`)
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
+	defer cancel()
+	key := event.SenderKey{Source: body.Source, Sender: *body.Sender}
+	if err := record(ctx, writer.Decision{SenderKey: key, By: c.caller.Name, Note: body.Note}); err != nil {
+		return orNotFound(err, "nothing has come from %q; check its name, or if it is only expected, take it out of the configuration",
+			check.Brief(key.Label()))
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
 }

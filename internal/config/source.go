@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"cairn/internal/event"
 )
@@ -27,6 +28,12 @@ type Source struct {
 	Signature string `toml:"signature"`
 	// Secrets are all accepted, so that one can be rotated without a gap.
 	Secrets []Secret `toml:"-"`
+	// SilentAfter is zero for the default, which depends on the sender.
+	SilentAfter time.Duration `toml:"-"`
+	// Senders are those that are expected. Others may deliver too.
+	Senders []Sender `toml:"-"`
+	// Listed is false only for Agents, when the file does not mention it.
+	Listed bool `toml:"-"`
 
 	file string
 }
@@ -44,6 +51,9 @@ type sourceTable struct {
 	Source
 	// Inline is decoded only to be refused with better advice than "unknown key".
 	Inline any `toml:"secret"`
+
+	Silence  any           `toml:"silent_after"`
+	Expected []senderTable `toml:"sender"`
 }
 
 func resolveSources(path string, tables []sourceTable, secrets secretReader) ([]Source, error) {
@@ -74,7 +84,7 @@ var namePattern = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
 
 func (t sourceTable) resolve(path string, secrets secretReader) (s Source, err error) {
 	s = t.Source
-	s.file = path
+	s.file, s.Listed = path, true
 	s.Kind = strings.ToLower(s.Kind)
 	if s.Name == Agents && s.Kind == "" {
 		s.Kind = agentsKind
@@ -92,6 +102,12 @@ func (t sourceTable) resolve(path string, secrets secretReader) (s Source, err e
 		err = errors.New(`a secret is never written inline; write secret_env = "VARIABLE" or secret_file = "PATH" instead`)
 	default:
 		s.Secrets, err = secrets(s.SecretEnv, s.SecretFile, filepath.Dir(path))
+	}
+	if err == nil {
+		s.SilentAfter, err = silentAfter(t.Silence)
+	}
+	if err == nil {
+		s.Senders, err = resolveSenders(t.Expected)
 	}
 	return s, err
 }

@@ -55,13 +55,14 @@ func TestAwkwardContentIsStoredUnchanged(t *testing.T) {
 			r.want(204, "", post{body: trailtest.Array(elements...)})
 		}
 		ids := map[[2]string]bool{}
-		for i, e := range r.wantEvents("", len(elements)) {
+		for i, e := range r.wantEvents("source:agents", len(elements)) {
 			if got := r.Bytes(e); string(got) != elements[i] || !utf8.ValidString(e.Sender) || ids[[2]string{e.Sender, e.ID}] {
 				t.Errorf("event %d is %.60q, from %.20q with the id %.20q", i, got, e.Sender, e.ID)
 			}
 			ids[[2]string{e.Sender, e.ID}] = true
 		}
 		r.wantEvents("id:second OR id:9007199254740995 OR id:9007199254740996", 3)
+		r.wantFinding(event.KindClockSkew, "dated 9999-12-31")
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 	"cairn/internal/peer"
 	"cairn/internal/source"
 	"cairn/internal/source/kinds"
+	"cairn/internal/watch"
 	"cairn/internal/writer"
 )
 
@@ -29,8 +30,9 @@ const DefaultPatience = 7500 * time.Millisecond
 type Options struct {
 	Writer  *writer.Writer
 	Proxies peer.Proxies
-	// Metrics may be nil.
-	Metrics prometheus.Registerer
+	// Refusals and Metrics may be nil.
+	Refusals *watch.Refusals
+	Metrics  prometheus.Registerer
 	// Patience is the longest that a sender waits on Cairn. Zero is the default.
 	Patience time.Duration
 }
@@ -44,7 +46,8 @@ type Intake struct {
 	// workers bounds decompressing and parsing, whose memory no budget counts.
 	workers  *semaphore.Weighted
 	setup    atomic.Pointer[Setup]
-	refusals refusals
+	refusals *watch.Refusals
+	logged   refusalLog
 }
 
 // A Setup is a checked configuration, which a reload replaces whole.
@@ -88,7 +91,8 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 func New(o Options, setup *Setup) *Intake {
 	in := &Intake{
 		writer: o.Writer, proxies: o.Proxies, patience: cmp.Or(o.Patience, DefaultPatience),
-		metrics: newMetrics(o.Metrics), workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		refusals: cmp.Or(o.Refusals, &watch.Refusals{}),
+		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}
 	in.Use(setup)
 	return in

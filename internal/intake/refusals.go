@@ -6,15 +6,15 @@ import (
 	"time"
 )
 
-// refusals remembers when each source's refusal was last logged. A sender with a
+// refusalLog remembers when each source's refusal was last logged. A sender with a
 // stale token drops its data in the end, so the operator must hear of it, but a
 // stranger must not be able to fill the log.
-type refusals struct {
+type refusalLog struct {
 	mu     sync.Mutex
 	logged map[string]time.Time
 }
 
-func (r *refusals) due(source string) bool {
+func (r *refusalLog) due(source string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if time.Since(r.logged[source]) < 10*time.Second {
@@ -30,7 +30,10 @@ func (r *refusals) due(source string) bool {
 // noteRefusal takes "" for every source that is not configured.
 func (x *exchange) noteRefusal(source, reason string) {
 	x.metrics.lastRefusal.WithLabelValues(source).SetToCurrentTime()
-	if x.refusals.due(source) {
+	if source != "" {
+		x.refusals.Add(source, x.peer, reason)
+	}
+	if x.logged.due(source) {
 		slog.Warn("a delivery was refused", "source", source, "peer", x.peer, "reason", reason)
 	}
 }

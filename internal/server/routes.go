@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/api"
 	"cairn/internal/auth"
+	"cairn/internal/watch"
 )
 
 func (s *Server) handler() http.Handler {
@@ -14,6 +15,7 @@ func (s *Server) handler() http.Handler {
 	reading := &api.API{
 		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key,
 		Tokens: func() *auth.Tokens { return s.settings.Load().tokens },
+		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
 	}
 	reading.Routes(mux)
 	s.healthRoutes(mux)

@@ -24,6 +24,7 @@ import (
 	"cairn/internal/peer"
 	"cairn/internal/store"
 	"cairn/internal/trail"
+	"cairn/internal/watch"
 )
 
 // Options are the settings that need a restart to change.
@@ -50,12 +51,16 @@ type Server struct {
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
 	ready    readiness
+	refusals watch.Refusals
+	// reloaded wakes the ticker, whose interval may have changed.
+	reloaded chan struct{}
 }
 
 // settings are what a reload replaces.
 type settings struct {
 	tokens      *auth.Tokens
 	intake      *intake.Setup
+	policy      *watch.Policy
 	certificate *tls.Certificate
 }
 
@@ -65,7 +70,7 @@ func (o Options) load(tokens func() (*auth.Tokens, error)) (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &settings{}
+	s := &settings{policy: watch.NewPolicy(c.Sources)}
 	if o.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(o.TLSCert, o.TLSKey)
 		if err != nil {
@@ -86,7 +91,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{options: o, metrics: prometheus.NewRegistry()}
+	s := &Server{options: o, metrics: prometheus.NewRegistry(), reloaded: make(chan struct{}, 1)}
 	s.settings.Store(settings)
 	defer func() {
 		if err != nil {
@@ -102,7 +107,9 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	if s.reader, err = o.Trail.OpenReader(ctx); err != nil {
 		return nil, err
 	}
-	s.intake = intake.New(intake.Options{Writer: s.writer.Writer, Proxies: o.Proxies, Metrics: s.metrics, Patience: o.Patience}, settings.intake)
+	s.intake = intake.New(intake.Options{
+		Writer: s.writer.Writer, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
+	}, settings.intake)
 	s.ready.ping = s.writer.Ping
 	return s, nil
 }
@@ -119,6 +126,10 @@ func (s *Server) Reload() error {
 	}
 	s.intake.Use(settings.intake)
 	s.settings.Store(settings)
+	select {
+	case s.reloaded <- struct{}{}:
+	default:
+	}
 	return nil
 }
 
@@ -139,6 +150,7 @@ func (s *Server) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
+	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		slog.Info("stopping, once the requests in progress are answered")
@@ -151,6 +163,7 @@ func (s *Server) Run(ctx context.Context) error {
 	err := s.serve(web)
 	stop()
 	running.Wait()
+	s.lastTick(ctx)
 	if errors.Is(err, http.ErrServerClosed) {
 		err = nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"time"
 
 	"cairn/internal/event"
 )
@@ -55,6 +56,10 @@ type Event struct {
 	Unreadable string
 	// Claim is whatever the kind's Checker needs to know about the event.
 	Claim any
+	// Heartbeat, if positive, makes this no event but a sign of life, which the
+	// sender gives at this interval. It is never stored or counted. The Checker
+	// sees it as a Duplicate that is stored nowhere.
+	Heartbeat time.Duration
 }
 
 // A LimitError says which limit a body is over.

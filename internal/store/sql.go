@@ -30,8 +30,11 @@ func (s session) bind(text string, args []any) (string, []any) {
 		b.WriteString(before)
 		b.WriteString(s.dialect.Placeholder(i + 1))
 		text, bound[i] = after, arg
-		if t, ok := arg.(event.Time); ok {
-			bound[i] = s.dialect.Time(t)
+		switch v := arg.(type) {
+		case event.Time:
+			bound[i] = s.dialect.Time(v)
+		case time.Duration:
+			bound[i] = v.Microseconds()
 		}
 	}
 	return b.String() + text, bound
@@ -131,6 +134,15 @@ func (t *timeField) Scan(value any) error {
 	default:
 		*t = 0
 	}
+	return nil
+}
+
+// durationField scans a number of microseconds.
+type durationField time.Duration
+
+func (d *durationField) Scan(value any) error {
+	micros, _ := value.(int64)
+	*d = durationField(time.Duration(micros) * time.Microsecond)
 	return nil
 }
 

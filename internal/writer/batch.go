@@ -42,6 +42,11 @@ func (w *Writer) Prepare(d *event.Delivery, events []source.Event, checker sourc
 	var scratch []byte
 	for i := range events {
 		e, p := &events[i], &b.prepared[i]
+		if e.Heartbeat > 0 {
+			e.Source = d.Source
+			e.MakeSafe()
+			continue
+		}
 		bytes := d.Body[e.Span.Start:e.Span.End()]
 		e.Source, p.hash = d.Source, sha256.Sum256(bytes)
 		scratch = identify(e, p.hash, scratch)

@@ -51,6 +51,9 @@ func (r *round) place(b *Batch) []source.Arrived {
 // too, or whoever used an id first could suppress the real event.
 func (r *round) classify(e *source.Event) (source.Arrived, event.Digest) {
 	a, key := source.Arrived{Event: e, StoredAt: r.tip.next()}, e.DedupeKey
+	if e.Heartbeat > 0 {
+		return source.Arrived{Event: e, Novelty: source.Duplicate, StoredAt: -1}, key
+	}
 	if key.IsZero() {
 		return a, key
 	}
@@ -69,9 +72,11 @@ func (r *round) classify(e *source.Event) (source.Arrived, event.Digest) {
 
 func summarise(arrived []source.Arrived) (result Result) {
 	for _, a := range arrived {
-		if a.Novelty == source.Duplicate {
+		switch {
+		case a.Heartbeat > 0:
+		case a.Novelty == source.Duplicate:
 			result.Duplicates++
-		} else {
+		default:
 			result.Stored++
 		}
 	}

@@ -24,6 +24,7 @@ type round struct {
 	broke  bool // this round began a new epoch
 	month  event.Month
 	hasher ledger.Hasher
+	clock  store.UptimeClock
 
 	deliveries []*store.Delivery
 	rows       []store.Row
@@ -60,9 +61,13 @@ func (r *round) begin(may consent) error {
 type arrival struct {
 	source.Arrival
 	checker source.Checker
+	token   string
 }
 
-func (r *round) run(group []*job) error {
+func (r *round) run(group []*job) (err error) {
+	if r.clock, err = r.tx.UptimeClock(r.ctx); err != nil {
+		return err
+	}
 	if err := r.loadSenders(group); err != nil {
 		return err
 	}
@@ -77,6 +82,11 @@ func (r *round) run(group []*job) error {
 			arrivals = append(arrivals, r.bySender(j.batch, arrived)...)
 		}
 	}
+	for _, a := range arrivals {
+		if err := r.hear(a); err != nil {
+			return err
+		}
+	}
 	r.check(arrivals)
 	for _, j := range group {
 		if j.task != nil {
@@ -84,6 +94,9 @@ func (r *round) run(group []*job) error {
 				return err
 			}
 		}
+	}
+	if err := r.excuseClosed(); err != nil {
+		return err
 	}
 	if err := errors.Join(r.states.err, r.settleFindings()); err != nil {
 		return err

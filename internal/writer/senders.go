@@ -6,6 +6,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/store"
+	"cairn/internal/watch"
 )
 
 func eventsOf(group []*job) iter.Seq[*source.Event] {
@@ -43,7 +44,7 @@ func (r *round) loadSenders(group []*job) error {
 	return err
 }
 
-// bySender splits a placed batch into arrivals, and counts each for its sender.
+// bySender splits a placed batch into arrivals.
 func (r *round) bySender(b *Batch, arrived []source.Arrived) []arrival {
 	var arrivals []arrival
 	index := map[string]int{}
@@ -51,24 +52,49 @@ func (r *round) bySender(b *Batch, arrived []source.Arrived) []arrival {
 		i, ok := index[a.Sender]
 		if !ok {
 			i, index[a.Sender] = len(arrivals), len(arrivals)
-			arrivals = append(arrivals, arrival{source.Arrival{SenderKey: a.SenderKey(), Via: b.delivery.Via, At: r.tx.Now}, b.checker})
+			arrivals = append(arrivals, arrival{source.Arrival{SenderKey: a.SenderKey(), Via: b.delivery.Via, At: r.tx.Now}, b.checker, b.token})
 		}
 		arrivals[i].Events = append(arrivals[i].Events, a)
-	}
-	for _, a := range arrivals {
-		if sender := r.senders[a.SenderKey]; sender != nil {
-			count(sender, a.Arrival, b.token)
-		}
 	}
 	return arrivals
 }
 
-func count(sender *store.Sender, a source.Arrival, token string) {
+// hear counts an arrival for its sender. Any but an import is a sign of life.
+func (r *round) hear(a arrival) error {
+	sender := r.senders[a.SenderKey]
+	if sender == nil {
+		return nil
+	}
 	sender.Events += int64(summarise(a.Events).Stored)
+	heartbeat := sender.Heartbeat
 	for _, e := range a.Events {
-		sender.HighestOrder = max(sender.HighestOrder, e.Order)
+		if e.Heartbeat > 0 {
+			heartbeat = min(e.Heartbeat, watch.MaxHeartbeat)
+		} else {
+			sender.HighestOrder = max(sender.HighestOrder, e.Order)
+		}
 	}
-	if a.Via != event.ViaImport {
-		sender.LastSeenAt, sender.Token = a.At, token
+	if a.Via == event.ViaImport {
+		return nil
 	}
+	r.endSilence(sender, watch.ByDelivery)
+	sender.LastSeenAt, sender.SeenUptime = a.At, watch.Uptime(r.clock, a.At)
+	sender.Token, sender.Heartbeat = a.token, heartbeat
+	if !sender.Retired() {
+		return nil
+	}
+	sender.ReturnedAt = a.At
+	return r.recordSender("returned", Decision{SenderKey: a.SenderKey})
+}
+
+// holdSenders adds those of the senders that exist to r.senders, which is
+// written back. A row that is there already is newer than the stored one.
+func (r *round) holdSenders(keys []event.SenderKey) error {
+	stored, err := r.tx.SendersAmong(r.ctx, keys)
+	for i := range stored {
+		if r.senders[stored[i].SenderKey] == nil {
+			r.senders[stored[i].SenderKey] = &stored[i]
+		}
+	}
+	return err
 }

@@ -1,12 +1,17 @@
 -- +goose Up
 
--- Updating the only row of trail takes the ledger lock.
+-- Updating the only row of trail takes the ledger lock. The last four columns
+-- are the uptime clock. Every length of time is in microseconds.
 create table trail (
-    only_row   integer primary key check (only_row = 1),
-    key_hint   text        not null,
-    touched_at timestamptz not null
+    only_row       integer primary key check (only_row = 1),
+    key_hint       text        not null,
+    touched_at     timestamptz not null,
+    ticked_at      timestamptz,
+    tick_interval  bigint      not null,
+    uptime         bigint      not null,
+    resumed_uptime bigint      not null
 );
-insert into trail values (1, '', now());
+insert into trail values (1, '', now(), null, 0, 0, 0);
 
 -- The newest signed checkpoint of each epoch. The last row is the head.
 create table epoch (
@@ -92,8 +97,22 @@ create table sender (
     events        bigint not null,
     token         text   not null,
     highest_order bigint not null,
+    seen_uptime   bigint not null,
+    heartbeat     bigint not null,
+    silent_at     timestamptz,
+    retired_at    timestamptz,
+    returned_at   timestamptz,
     primary key (source, sender)
 ) with (fillfactor = 50);
+
+-- Refused credentials: at most a row for each source that was ever configured.
+create table refusal (
+    source      text collate "C" primary key,
+    count       bigint      not null,
+    last_at     timestamptz not null,
+    last_reason text        not null,
+    last_peer   text        not null
+);
 
 create table checker_state (
     source text collate "C" not null,

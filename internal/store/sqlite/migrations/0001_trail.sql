@@ -3,11 +3,15 @@
 
 -- +goose Up
 create table trail (
-    only_row   integer primary key check (only_row = 1),
-    key_hint   text    not null,
-    touched_at integer not null
+    only_row       integer primary key check (only_row = 1),
+    key_hint       text    not null,
+    touched_at     integer not null,
+    ticked_at      integer,
+    tick_interval  integer not null,
+    uptime         integer not null,
+    resumed_uptime integer not null
 ) strict;
-insert into trail values (1, '', 0);
+insert into trail values (1, '', 0, null, 0, 0, 0);
 
 create table epoch (
     first_position integer primary key,
@@ -81,8 +85,21 @@ create table sender (
     events        integer not null,
     token         text    not null,
     highest_order integer not null,
+    seen_uptime   integer not null,
+    heartbeat     integer not null,
+    silent_at     integer,
+    retired_at    integer,
+    returned_at   integer,
     primary key (source, sender)
 ) strict, without rowid;
+
+create table refusal (
+    source      text primary key,
+    count       integer not null,
+    last_at     integer not null,
+    last_reason text    not null,
+    last_peer   text    not null
+) strict;
 
 create table checker_state (
     source text not null,

@@ -1,0 +1,51 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"cairn/internal/store"
+	"cairn/internal/watch"
+)
+
+// keepWatch ticks until ctx ends. While the database is down a tick waits in the
+// writer's queue, and the writer says why.
+func (s *Server) keepWatch(ctx context.Context) {
+	var applied *watch.Policy
+	for {
+		policy := s.settings.Load().policy
+		var err error
+		if policy != applied {
+			err = s.writer.Reconsider(ctx, policy)
+		}
+		if err == nil {
+			applied, err = policy, s.tick(ctx, policy)
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Warn("looking for silent senders failed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.reloaded:
+		case <-time.After(policy.Interval()):
+		}
+	}
+}
+
+func (s *Server) tick(ctx context.Context, policy *watch.Policy) error {
+	return s.refusals.Flush(func(refused []store.Refusals) error { return s.writer.Tick(ctx, policy, refused) })
+}
+
+// lastTick stores the refusals that would otherwise end with the process.
+func (s *Server) lastTick(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	for s.refusals.Held() {
+		if err := s.tick(ctx, s.settings.Load().policy); err != nil {
+			slog.Warn("the latest refusals were not stored", "error", err)
+			return
+		}
+	}
+}
