@@ -15,7 +15,8 @@ import (
 )
 
 type importCmd struct {
-	UniSSH importUniSSHCmd `cmd:"" name:"unissh" help:"Load a UniSSH server's JSON Lines export."`
+	UniSSH     importUniSSHCmd     `cmd:"" name:"unissh" help:"Load a UniSSH server's JSON Lines export."`
+	CodeHerder importCodeHerderCmd `cmd:"" name:"codeherder" help:"Load a CodeHerder subscription's bodies, or its final digest."`
 }
 
 // importInto runs read against the trail, for the configured source of that name

@@ -12,8 +12,9 @@ import (
 )
 
 type verifyCmd struct {
-	Trail  verifyTrailCmd  `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
-	UniSSH verifyUniSSHCmd `cmd:"" name:"unissh" help:"Check the hash chain of UniSSH exports, offline."`
+	Trail      verifyTrailCmd      `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
+	UniSSH     verifyUniSSHCmd     `cmd:"" name:"unissh" help:"Check the hash chain of UniSSH exports, offline."`
+	CodeHerder verifyCodeHerderCmd `cmd:"" name:"codeherder" help:"Check a folder of CodeHerder bodies against its digests, offline."`
 }
 
 // Help names the flags of the default command, which kong lists only under it.

@@ -8,13 +8,15 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/source"
+	"cairn/internal/source/codeherder"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/unissh"
 )
 
 var table = map[string]func(config.Source) (source.Kind, error){
-	"corvo":  func(config.Source) (source.Kind, error) { return corvo.Kind{}, nil },
-	"unissh": func(config.Source) (source.Kind, error) { return unissh.Kind{}, nil },
+	"codeherder": codeherder.New,
+	"corvo":      func(config.Source) (source.Kind, error) { return corvo.Kind{}, nil },
+	"unissh":     func(config.Source) (source.Kind, error) { return unissh.Kind{}, nil },
 }
 
 // For returns the kind of a configured source.
