@@ -25,4 +25,6 @@ func Tick(c store.UptimeClock, now event.Time, interval time.Duration) store.Upt
 }
 
 // Uptime reads the clock between ticks.
-func Uptime(c store.UptimeClock, now event.Time) time.Duration { return Tick(c, now, c.Interval).Uptime }
+func Uptime(c store.UptimeClock, now event.Time) time.Duration {
+	return Tick(c, now, c.Interval).Uptime
+}

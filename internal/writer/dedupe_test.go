@@ -2,7 +2,6 @@ package writer_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,11 +96,6 @@ func TestIdentityIsWithinASource(t *testing.T) {
 }
 
 func TestAgreesWithASet(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "25", "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			must(t, f.Value.Set(value))
-		}
-	}
 	type record struct{ sender, id, written, content string }
 	pick := rapid.SampledFrom[[]string]
 	records := rapid.Custom(func(t *rapid.T) record {

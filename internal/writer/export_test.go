@@ -1,5 +1,16 @@
 package writer
 
+import "runtime"
+
+// AwaitQueued returns once n jobs wait for a commit.
+func (w *Writer) AwaitQueued(n int) {
+	for waiting := 0; waiting < n; runtime.Gosched() {
+		w.queue.mu.Lock()
+		waiting = len(w.queue.jobs)
+		w.queue.mu.Unlock()
+	}
+}
+
 // Together queues batches at one instant, so that one group takes them all.
 func (w *Writer) Together(batches ...*Batch) (results []Result, errs []error) {
 	var jobs []*job

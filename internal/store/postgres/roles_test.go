@@ -11,9 +11,11 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/pgtest"
+	"cairn/internal/store"
 	"cairn/internal/store/postgres"
 	"cairn/internal/trail"
 	"cairn/internal/trailtest"
+	"cairn/internal/watch"
 	"cairn/internal/writer"
 )
 
@@ -43,6 +45,10 @@ func TestSplitRoles(t *testing.T) {
 	tr.Advance(40 * 24 * time.Hour)
 	tr.Send(trailtest.Element("h", "1", "other"))
 	must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Findings(event.Open)[0].ID, By: "admin"}))
+	for range 2 {
+		must(t, tr.Writer.Tick(t.Context(), watch.NewPolicy(nil), []store.Refusals{{Source: "agents", Count: 1, LastAt: tr.Now()}}))
+	}
+	must(t, tr.Writer.Retire(t.Context(), writer.Decision{SenderKey: event.SenderKey{Source: "agents", Sender: "h"}}))
 	if e := tr.Events("source:agents"); e[1].Month != e[0].Month.Next() {
 		t.Errorf("the months are %v and %v", e[0].Month, e[1].Month)
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -36,6 +37,7 @@ func testSenders(f *fixture) {
 	live := store.Sender{SenderKey: event.SenderKey{Source: "b", Sender: widest()}, FirstSeenAt: 1, LastSeenAt: 2, Token: "old"}
 	f.commit(func(tx *store.Tx) error { return tx.PutSenders(f.ctx, []*store.Sender{&live, &imported}) })
 	live.LastSeenAt, live.Events, live.Token, live.HighestOrder = event.MaxTime, math.MaxInt64, "new", math.MaxInt64-1
+	live.SeenUptime, live.Heartbeat, live.SilentAt, live.RetiredAt, live.ReturnedAt = 1e6*time.Hour, time.Microsecond, 3, 4, 5
 	f.commit(func(tx *store.Tx) error {
 		f.must(tx.PutSenders(f.ctx, []*store.Sender{&live}))
 		got, err := tx.SendersAmong(f.ctx, []event.SenderKey{live.SenderKey, {Source: "b"}})
