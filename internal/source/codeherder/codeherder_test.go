@@ -20,11 +20,13 @@ func TestPublishedVector(t *testing.T) {
 		{"deliveryId":"U10","eventId":"U11","eventType":"task.done","sha256":"bb"},
 		{"deliveryId":"U20","eventId":"U21","eventType":"webhook.test","sha256":"cc"}],
 		"digestHash":"6bc4082c736616511cee62ab3c4acde36e350803f7b57c4575460cd7bcfb3064"}`, "U", "0198a000-0000-7000-8000-0000000000")
-	if d := readDigest([]byte(vector)); d.flaw != "" || len(d.records) != 2 {
-		t.Fatalf("got %+v", d)
+	for _, same := range []string{vector, strings.Replace(vector, `:2`, `:2.0`, 1)} {
+		if d := readDigest([]byte(same)); d.flaw != "" || len(d.records) != 2 {
+			t.Fatalf("got %+v", d)
+		}
 	}
 	for _, edit := range [][2]string{
-		{`01"`, `02"`}, {`:2`, `:3`}, {`:2`, `:-2`}, {`:2`, `:9223372036854775807`}, {`"aa"`, `""`}, {`10"`, `12"`}, {`11"`, `12"`},
+		{`01"`, `02"`}, {`:2`, `:3`}, {`:2`, `:-2`}, {`:2`, `:2.5`}, {`:2`, `:9223372036854775807`}, {`"aa"`, `""`}, {`10"`, `12"`}, {`11"`, `12"`},
 		{`task.done`, `task.open`}, {`"cc"`, `"cd"`}, {`"6bc`, `"7bc`}, {`"records":[`, `"records":[1,`},
 		// The same text is hashed, with the second record hidden inside the first.
 		{"\"bb\"},\n\t\t{\"deliveryId\":\"", `"bb\n`},

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -55,8 +56,9 @@ func readDigest(object jsonspan.Value) *digest {
 		return &digest{flaw: "holds no digest"}
 	}
 	d := &digest{subscription: v[0].Text(), previous: v[2].Text(), hash: v[3].Text()}
-	if seq, err := strconv.ParseInt(v[1].Text(), 10, 64); err == nil && seq > 0 && seq <= maxSeq {
-		d.seq = seq
+	// A tool that rewrites a deletions reply may spell 3 as 3.0.
+	if seq, err := strconv.ParseFloat(v[1].Text(), 64); err == nil && seq >= 1 && seq <= maxSeq && seq == math.Trunc(seq) {
+		d.seq = int64(seq)
 	}
 	text := sha256.New()
 	fmt.Fprintf(text, "codeherder-webhook-digest-v1\n%s\n%d\n%s\n", d.subscription, d.seq, d.previous)

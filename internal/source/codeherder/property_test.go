@@ -86,7 +86,9 @@ func drawScenario(t *rapid.T) (s scenario) {
 }
 
 func TestAnyOrderSettlesToTheRightFindings(t *testing.T) {
+	tried := wants{}
 	for seed, s := range seeded(1000, drawScenario) {
+		maps.Copy(tried, s.want)
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			orderly, scrambled := newReceiver(t).deliver(s.orderly...).want(s.want), newReceiver(t)
 			if s.want == nil && orderly.alarms > 0 {
@@ -103,6 +105,9 @@ func TestAnyOrderSettlesToTheRightFindings(t *testing.T) {
 				t.Fatalf("scrambled: %q %+v\norderly: %q %+v", scrambled.findings(), scrambled.standing(), orderly.findings(), orderly.standing())
 			}
 		})
+	}
+	if len(tried) != 5 {
+		t.Errorf("not every kind of finding was tried: %q", tried)
 	}
 }
 
