@@ -36,7 +36,7 @@ func (Kind) Authenticate(r source.Request, secrets *source.Secrets) (source.Cred
 func (Kind) Headers(http.Header) url.Values { return url.Values{} }
 
 // Checker implements source.Kind.
-func (Kind) Checker() source.Checker { return check.Conflicts{} }
+func (Kind) Checker() source.Checker { return check.All{check.Conflicts{}, batches{}} }
 
 // Reply answers an unreadable body with 400, on which corvo sets it aside and
 // goes on with its queue.
@@ -65,6 +65,9 @@ const (
 	fExe
 	fArgs
 	fIP
+	fRaw
+	fRawBase64
+	fBatch
 )
 
 var picker = jsonspan.NewPicker([]string{
@@ -85,19 +88,33 @@ var picker = jsonspan.NewPicker([]string{
 	fExe:        "event.process.exe",
 	fArgs:       "event.process.args",
 	fIP:         "event.source.ip",
+	fRaw:        "raw",
+	fRawBase64:  "raw_base64",
+	fBatch:      "cairn_batch",
 }...)
 
 // Read implements source.Kind.
 func (Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
 	// Real events take over a kilobyte, so the slice seldom grows.
 	events := make([]source.Event, 0, min(len(d.Body)/1024+1, maxEvents))
+	var batch *batchClaim
+	room := maxEvents
 	err := picker.Each(d.Body, func(start, end int, v []jsonspan.Value) error {
 		e := read(v)
 		if e.Sender == Probe || strings.HasPrefix(e.ID, Probe) {
 			return nil
 		}
-		if len(events) == maxEvents {
+		if len(events) == 0 {
+			if batch = readBatch(v[fBatch]); batch != nil {
+				events, room = append(events, batch.heartbeat(e.Sender)), room+1
+				return nil
+			}
+		}
+		if len(events) == room {
 			return source.TooManyEvents(maxEvents)
+		}
+		if batch != nil {
+			e.Claim = batch.add(d.Body[start:end])
 		}
 		e.Span = event.Span{Start: start, Length: end - start}
 		events = append(events, e)
@@ -110,6 +127,15 @@ func (Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
 		return nil, err
 	}
 	return events, nil
+}
+
+// ReadElement reads one element that stands alone, as an import makes them.
+func ReadElement(element []byte) (source.Event, error) {
+	v, err := picker.Pick(element)
+	if err != nil {
+		return source.Event{}, err
+	}
+	return read(v), nil
 }
 
 var outcomes = map[string]string{"success": event.Success, "fail": event.Failure, "failure": event.Failure}
@@ -138,6 +164,9 @@ func read(v []jsonspan.Value) source.Event {
 		// counts as written, so that one which does not parse still dedupes.
 		e.Identity = strconv.Itoa(len(written)) + ":" + written + v[fID].Exact()
 		e.Order = int64(e.OccurredAt)
+		if lines, types := rawLines(v[fRaw], v[fRawBase64]); lines != nil {
+			e.Identity, e.Content = e.Identity+types, lines
+		}
 	}
 	return e
 }
