@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -125,5 +126,16 @@ func TestMetricsAndRefusals(t *testing.T) {
 	s.Stop()
 	if log := s.Output(); strings.Count(log, "not one of this source's") != 1 || strings.Contains(log, "private-token") {
 		t.Error("want the reason for the refusals logged once, without the token")
+	}
+}
+
+func TestAStoppedSQLiteTrailIsOneFile(t *testing.T) {
+	t.Parallel()
+	s := NewServer(t, "").Start()
+	s.Send(trailtest.Jobs("h1", 1, 3)...)
+	s.Get("/api/events")
+	s.Stop()
+	if logs, _ := filepath.Glob(filepath.Join(s.Location().Data, "*-wal")); len(logs) > 0 {
+		t.Errorf("a copy of cairn.db would lack what is in %s", logs)
 	}
 }

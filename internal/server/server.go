@@ -185,11 +185,12 @@ func (s *Server) close() (err error) {
 	if s.listener != nil {
 		_ = s.listener.Close()
 	}
-	if s.writer != nil {
-		err = s.writer.Close()
-	}
 	if s.reader != nil {
-		err = errors.Join(err, s.reader.Close())
+		err = s.reader.Close()
+	}
+	// SQLite folds its log into the file only if the last connection to close may write.
+	if s.writer != nil {
+		err = errors.Join(err, s.writer.Close())
 	}
 	return err
 }
