@@ -1,0 +1,214 @@
+package auditd
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+
+	"github.com/elastic/go-libaudit/v2/auparse"
+)
+
+// These bounds decide where events end, and so what their identities are.
+// Changing one makes a new import of an old log differ from the first.
+const (
+	// window is how many later lines an event waits for its next record.
+	window = 1000
+	// maxEvent is the size at which an event is cut into parts.
+	maxEvent = 2 << 20
+	// maxHeld is the size of all waiting events, past which the oldest ends.
+	maxHeld = 4 << 20
+	// lineCost is what a line weighs besides its bytes.
+	lineCost = 32
+	// remembered is how many events that ended unfinished are kept in mind.
+	remembered = 128
+)
+
+// An Assembler gathers lines into events. What it emits depends on the sequence
+// of lines alone. The zero value is ready. Its fields are exported so that it
+// can be saved as JSON, and are not for callers to change.
+type Assembler struct {
+	// Open holds the waiting events, the longest idle first.
+	Open []*openGroup `json:"open,omitempty"`
+	// Held is the sum of their sizes.
+	Held int `json:"held,omitempty"`
+	// Seen counts lines.
+	Seen       int64        `json:"seen,omitempty"`
+	Place      place        `json:"place"`
+	Unfinished []unfinished `json:"unfinished,omitempty"`
+}
+
+type openGroup struct {
+	Group
+	Size    int   `json:"size"`
+	Touched int64 `json:"touched"`
+	Syscall bool  `json:"syscall,omitempty"`
+	// Parts counts those already emitted.
+	Parts int `json:"parts,omitempty"`
+	// Printed is set if it came from one of ausearch's blocks.
+	Printed bool `json:"printed,omitempty"`
+}
+
+// A place is a spot in a file, told by the last record before it, so that it is
+// the same in every copy of the file.
+type place struct {
+	Stamp string `json:"stamp,omitempty"`
+	// Sum tells apart the records of one event.
+	Sum uint32 `json:"sum,omitempty"`
+	// Since counts the lines since then that were no record.
+	Since int `json:"since,omitempty"`
+	// Printed is set once the file has shown itself to be ausearch's output.
+	Printed bool `json:"printed,omitempty"`
+}
+
+// An unfinished holds digests of what the server takes as an event's identity and content.
+type unfinished struct {
+	Identity string `json:"identity"`
+	Content  string `json:"content"`
+}
+
+// NewFile marks the start of a file. It ends no event, since auditd rotates in
+// the middle of one.
+func (a *Assembler) NewFile() { a.Place = place{} }
+
+// Pending reports whether any line is waiting for the rest of its event.
+func (a *Assembler) Pending() bool { return len(a.Open) > 0 }
+
+// Flush ends every waiting event.
+func (a *Assembler) Flush(emit func(*Group)) {
+	for len(a.Open) > 0 {
+		a.end(0, false, emit)
+	}
+}
+
+// Add takes the next line, which it copies, and emits the events that it ends.
+// An emitted Group is the caller's to keep.
+func (a *Assembler) Add(line []byte, emit func(*Group)) {
+	line = bytes.TrimRight(line, "\r\n")
+	switch h, what := a.Place.advance(line); what {
+	case blank:
+		return
+	case divider:
+		if last := len(a.Open) - 1; last >= 0 && a.Open[last].Printed {
+			a.end(last, false, emit)
+		}
+	case noRecord:
+		sum := digest(fmt.Appendf(nil, "%d ", a.Place.Sum), line)
+		emit(&Group{Stamp: a.Place.Stamp, Suffix: fmt.Sprintf("+%d-%s", a.Place.Since, sum), Lines: [][]byte{bytes.Clone(line)}})
+	case aRecord:
+		a.addRecord(&h, line, emit)
+	}
+	a.Seen++
+	for len(a.Open) > 0 && (a.Seen-a.Open[0].Touched > window || a.Held > maxHeld) {
+		a.end(0, false, emit)
+	}
+}
+
+// Pass steps over a line that was added already, from another copy of the file.
+func (a *Assembler) Pass(line []byte) { a.Place.advance(bytes.TrimRight(line, "\r\n")) }
+
+type lineKind int
+
+const (
+	blank lineKind = iota
+	divider
+	noRecord
+	aRecord
+)
+
+func (p *place) advance(line []byte) (header, lineKind) {
+	h, ok := parseHeader(line)
+	switch {
+	case ok:
+		if sum := crc32.ChecksumIEEE(line); sum != p.Sum || string(h.stamp) != p.Stamp {
+			p.Stamp, p.Sum, p.Since = string(h.stamp), sum, 0
+		}
+		return h, aRecord
+	case len(bytes.TrimSpace(line)) == 0:
+		return h, blank
+	case string(line) == "----", p.Printed && len(line) == len("time->Mon Jan  2 15:04:05 2006") && bytes.HasPrefix(line, []byte("time->")):
+		p.Printed = true
+		return h, divider
+	}
+	p.Since++
+	return h, noRecord
+}
+
+func (a *Assembler) addRecord(h *header, line []byte, emit func(*Group)) {
+	kind := h.kind()
+	g := a.take(h)
+	if g == nil {
+		if kind == auparse.AUDIT_EOE {
+			return // It marks an end that was seen already, and says nothing else.
+		}
+		g = &openGroup{Group: Group{Node: string(h.node), Stamp: a.Place.Stamp}, Printed: a.Place.Printed}
+	}
+	size := len(line) + lineCost
+	if len(g.Lines) > 0 && g.Size+size > maxEvent {
+		part := g.Group
+		emit(&part)
+		a.Held -= g.Size
+		g.Parts++
+		g.Lines, g.Size, g.Suffix = nil, 0, "+"+strconv.Itoa(g.Parts+1)
+	}
+	g.Lines, g.Size, g.Touched = append(g.Lines, bytes.Clone(line)), g.Size+size, a.Seen
+	g.Syscall = g.Syscall || kind == auparse.AUDIT_SYSCALL
+	a.Open, a.Held = append(a.Open, g), a.Held+size
+	if kind == auparse.AUDIT_EOE || kind == auparse.AUDIT_PROCTITLE && g.Syscall || standsAlone(kind) {
+		a.end(len(a.Open)-1, true, emit)
+	}
+}
+
+// take removes the event that h belongs to from Open, if it is there.
+func (a *Assembler) take(h *header) *openGroup {
+	for i, g := range slices.Backward(a.Open) {
+		if g.Stamp == string(h.stamp) && g.Node == string(h.node) {
+			a.Open = slices.Delete(a.Open, i, i+1)
+			return g
+		}
+	}
+	return nil
+}
+
+func (a *Assembler) end(i int, whole bool, emit func(*Group)) {
+	g := a.Open[i]
+	a.Open, a.Held = slices.Delete(a.Open, i, i+1), a.Held-g.Size
+	if !whole && g.Printed && backwards(g.Lines) {
+		slices.Reverse(g.Lines)
+	}
+	if !whole && !g.Syscall {
+		a.distinguish(&g.Group)
+	}
+	emit(&g.Group)
+}
+
+// backwards reports whether lines are in the order in which ausearch prints them.
+func backwards(lines [][]byte) bool {
+	first, _ := parseHeader(lines[0])
+	last, _ := parseHeader(lines[len(lines)-1])
+	return !isDetail(last.kind()) && (isDetail(first.kind()) || first.kind() == auparse.AUDIT_SYSCALL)
+}
+
+// distinguish gives a late piece of an event its own id, if an earlier piece had
+// the same record types. A system call that blocks for long can write one AVC
+// and much later another, and the server would take the two for a conflict.
+func (a *Assembler) distinguish(g *Group) {
+	u := unfinished{digest(fmt.Append(nil, g.Node, " ", g.Stamp, g.Suffix, g.Types())), digest(g.Lines...)}
+	i := slices.IndexFunc(a.Unfinished, func(old unfinished) bool { return old.Identity == u.Identity })
+	if i < 0 {
+		a.Unfinished = append(a.Unfinished[max(0, len(a.Unfinished)+1-remembered):], u)
+	} else if a.Unfinished[i] != u {
+		g.Suffix += "+" + u.Content
+	}
+}
+
+func digest(parts ...[]byte) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}

@@ -1,0 +1,92 @@
+package auditd
+
+import (
+	"encoding/hex"
+	"iter"
+	"strings"
+)
+
+// A field is one name=value of a record.
+type field struct {
+	name, value string
+	quoted      bool
+}
+
+// cutEnriched parts a record from the names that auditd's ENRICHED format adds.
+func cutEnriched(body string) (own, enriched string) {
+	if i := strings.LastIndexByte(body, 0x1d); i >= 0 {
+		return body[:i], body[i+1:]
+	}
+	return body, ""
+}
+
+// fields yields a record's fields in order, and those of a program's msg='…' in
+// its place. A quoted value has no escapes: whatever would need one is in hex.
+func fields(body string) iter.Seq[field] {
+	return func(yield func(field) bool) {
+		inner := false
+		for body != "" {
+			end := 0
+			for end < len(body) && body[end] != '=' && body[end] != ' ' {
+				end++
+			}
+			if end == len(body) {
+				return
+			}
+			f, named := field{name: body[:end]}, body[end] == '='
+			if body = body[end+1:]; !named {
+				continue
+			}
+			switch {
+			case !inner && f.name == "msg" && strings.HasPrefix(body, "'"):
+				inner, body = true, strings.TrimSuffix(strings.TrimRight(body[1:], " "), "'")
+				continue
+			case strings.HasPrefix(body, `"`):
+				f.value, body, _ = strings.Cut(body[1:], `"`)
+				f.quoted = true
+			case f.name == "op":
+				f.value, body = cutPhrase(body)
+			default:
+				f.value, body, _ = strings.Cut(body, " ")
+			}
+			if inner && !f.quoted {
+				// Old PAM writes "(hostname=?, addr=?, terminal=cron res=success)".
+				f.name, f.value = strings.TrimPrefix(f.name, "("), strings.TrimRight(f.value, ",'")
+				if f.name == "res" {
+					f.value = strings.TrimSuffix(f.value, ")")
+				}
+			}
+			if f.name != "" && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// cutPhrase takes every word before the next field, as in "op=adding user id=7".
+func cutPhrase(body string) (phrase, rest string) {
+	next := strings.IndexByte(body, '=')
+	if next < 0 {
+		return body, ""
+	}
+	if space := strings.LastIndexByte(body[:next], ' '); space >= 0 {
+		return strings.TrimRight(body[:space], " "), body[space:]
+	}
+	phrase, rest, _ = strings.Cut(body, " ")
+	return phrase, rest
+}
+
+// absent is true of the ways in which a record says that it has no value.
+func (f field) absent() bool {
+	return f.value == "" || !f.quoted && (f.value == "?" || f.value == "(null)")
+}
+
+// decoded is the value of a field that is either quoted or in hex.
+func (f field) decoded() string {
+	if !f.quoted && !strings.ContainsAny(f.value, "abcdef") {
+		if plain, err := hex.DecodeString(f.value); err == nil {
+			return string(plain)
+		}
+	}
+	return f.value
+}

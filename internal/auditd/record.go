@@ -1,0 +1,95 @@
+// Package auditd turns the lines of an audit.log into events. An [Assembler]
+// gathers each event's lines, and an [Encoder] writes them as one element of a
+// corvo batch. It does no I/O and reads no clock.
+package auditd
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/elastic/go-libaudit/v2/auparse"
+)
+
+// A header is the start of a record, "[node=N ]type=T msg=audit(STAMP):". Its
+// slices point into the line.
+type header struct {
+	node, name, stamp []byte
+	millis            int64
+	serial            uint32
+	// body is where the fields start.
+	body int
+}
+
+// Longer names than these are damage, and would reach the server as columns.
+const maxNode, maxTypeName = 255, 64
+
+func parseHeader(line []byte) (h header, ok bool) {
+	rest, named := bytes.CutPrefix(line, []byte("node="))
+	if named {
+		if h.node, rest, _ = bytes.Cut(rest, []byte(" ")); len(h.node) > maxNode || !utf8.Valid(h.node) {
+			return header{}, false
+		}
+	}
+	if rest, ok = bytes.CutPrefix(rest, []byte("type=")); !ok {
+		return header{}, false
+	}
+	if h.name, rest, _ = bytes.Cut(rest, []byte(" ")); len(h.name) == 0 || len(h.name) > maxTypeName {
+		return header{}, false
+	}
+	if rest, ok = bytes.CutPrefix(rest, []byte("msg=audit(")); !ok {
+		return header{}, false
+	}
+	if h.stamp, rest, ok = bytes.Cut(rest, []byte(")")); !ok {
+		return header{}, false
+	}
+	h.body = len(line) - len(bytes.TrimPrefix(rest, []byte(":")))
+	h.millis, h.serial, ok = parseStamp(h.stamp)
+	return h, ok
+}
+
+// parseStamp reads "seconds.millis:serial". Eleven digits of seconds stay within
+// the years that RFC 3339 can write.
+func parseStamp(stamp []byte) (millis int64, serial uint32, ok bool) {
+	seconds, rest, _ := bytes.Cut(stamp, []byte("."))
+	fraction, rest, _ := bytes.Cut(rest, []byte(":"))
+	if len(seconds) > 11 || len(fraction) > 3 || len(rest) > 10 {
+		return 0, 0, false
+	}
+	s, err1 := strconv.ParseUint(string(seconds), 10, 63)
+	ms, err2 := strconv.ParseUint(string(fraction), 10, 10)
+	n, err3 := strconv.ParseUint(string(rest), 10, 32)
+	return int64(s*1000 + ms), uint32(n), err1 == nil && err2 == nil && err3 == nil
+}
+
+// kind is 0 for a type that is newer than the library's table.
+func (h *header) kind() auparse.AuditMessageType {
+	kind, _ := auparse.GetAuditMessageType(string(h.name))
+	return kind
+}
+
+// RecordTime returns the time of a line, and whether it is a record at all.
+func RecordTime(line []byte) (time.Time, bool) {
+	h, ok := parseHeader(line)
+	return time.UnixMilli(h.millis).UTC(), ok
+}
+
+// standsAlone is true of what programs and auditd itself write. Whatever the
+// kernel writes may belong to a system call that has yet to return.
+func standsAlone(kind auparse.AuditMessageType) bool {
+	return kind == auparse.AUDIT_USER || kind == auparse.AUDIT_KERNEL ||
+		auparse.AUDIT_USER_AUTH <= kind && kind < auparse.AUDIT_SYSCALL ||
+		auparse.AUDIT_ANOM_LOGIN_FAILURES <= kind && kind <= auparse.AUDIT_LAST_USER_MSG2
+}
+
+// isDetail is true of the records that only describe a system call, and that
+// the kernel writes after its SYSCALL.
+func isDetail(kind auparse.AuditMessageType) bool {
+	switch kind {
+	case auparse.AUDIT_EXECVE, auparse.AUDIT_CWD, auparse.AUDIT_PATH, auparse.AUDIT_SOCKADDR,
+		auparse.AUDIT_PROCTITLE, auparse.AUDIT_BPRM_FCAPS, auparse.AUDIT_EOE:
+		return true
+	}
+	return false
+}
