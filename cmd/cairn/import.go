@@ -15,6 +15,7 @@ import (
 )
 
 type importCmd struct {
+	Auditd     importAuditdCmd     `cmd:"" name:"auditd" help:"Load Linux audit logs."`
 	UniSSH     importUniSSHCmd     `cmd:"" name:"unissh" help:"Load a UniSSH server's JSON Lines export."`
 	CodeHerder importCodeHerderCmd `cmd:"" name:"codeherder" help:"Load a CodeHerder subscription's bodies, or its final digest."`
 }

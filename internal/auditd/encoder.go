@@ -1,9 +1,8 @@
 package auditd
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
+	"encoding/base64"
 	"slices"
 	"strings"
 	"time"
@@ -26,12 +25,15 @@ type Encoder struct {
 
 // Append appends g's element, which is one line of JSON without an ending.
 func (enc Encoder) Append(dst []byte, g *Group) []byte {
-	el := element{V: 1, ID: cmp.Or(g.Stamp, "0.000:0") + g.Suffix, Host: cmp.Or(g.Node, enc.Host)}
+	w := writer{dst}
+	w.open("", '{')
+	w.number("v", 1)
+	w.text("id", cmp.Or(g.Stamp, "0.000:0")+g.Suffix)
+	w.text("host", cmp.Or(g.Node, enc.Host))
 	if g.Unparsed() {
-		el.Event = unparsed(g)
+		w.event(unparsed(g), Unparsed)
 	} else {
 		d := decoders.Get().(*decoder)
-		defer d.release()
 		e, lead := d.decode(g)
 		n := names{known: map[account]string{}}
 		if g.Node == "" || g.Node == enc.Host {
@@ -40,42 +42,80 @@ func (enc Encoder) Append(dst []byte, g *Group) []byte {
 		n.learn(e, d.enriched)
 		n.apply(e)
 		summarise(e, n)
-		el.Event = event{Event: e, Time: e.Timestamp, Type: strings.ToLower(string(lead.name))}
+		w.event(e, strings.ToLower(string(lead.name)))
+		d.release()
 	}
-	if slices.ContainsFunc(g.Lines, func(line []byte) bool { return !utf8.Valid(line) }) {
-		el.RawBase64 = g.Lines
-	} else {
-		for _, line := range g.Lines {
-			el.Raw = append(el.Raw, string(line))
-		}
-	}
-	out := bytes.NewBuffer(dst)
-	w := json.NewEncoder(out)
-	w.SetEscapeHTML(false)
-	_ = w.Encode(el)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	w.raw(g.Lines)
+	w.close('}')
+	return w.out[:len(w.out)-1]
 }
 
-type element struct {
-	V         int      `json:"v"`
-	ID        string   `json:"id"`
-	Host      string   `json:"host"`
-	Event     event    `json:"event"`
-	Raw       []string `json:"raw,omitempty"`
-	RawBase64 [][]byte `json:"raw_base64,omitempty"`
-}
-
-type event struct {
-	Time time.Time `json:"@timestamp,omitzero"`
-	Type string    `json:"record_type"`
-	*aucoalesce.Event
-}
-
-func unparsed(g *Group) event {
-	e := event{Type: Unparsed, Event: &aucoalesce.Event{Result: "unknown"}}
+func unparsed(g *Group) *aucoalesce.Event {
+	e := &aucoalesce.Event{Result: "unknown"}
 	e.Summary.Action, e.Summary.Object.Secondary = "unparsed-line", string(g.Lines[0])
 	if millis, _, ok := parseStamp([]byte(g.Stamp)); ok {
-		e.Time = time.UnixMilli(millis).UTC()
+		e.Timestamp = time.UnixMilli(millis).UTC()
 	}
 	return e
+}
+
+func (w *writer) raw(lines [][]byte) {
+	if slices.ContainsFunc(lines, func(line []byte) bool { return !utf8.Valid(line) }) {
+		w.open("raw_base64", '[')
+		for _, line := range lines {
+			w.out = quote(w.out, base64.StdEncoding.EncodeToString(line))
+		}
+	} else {
+		w.open("raw", '[')
+		for _, line := range lines {
+			w.out = quote(w.out, line)
+		}
+	}
+	w.close(']')
+}
+
+// event writes what encoding/json would, but for a type that the library does
+// not know, and a time that is absent.
+func (w *writer) event(e *aucoalesce.Event, recordType string) {
+	w.open("event", '{')
+	if !e.Timestamp.IsZero() {
+		w.text("@timestamp", e.Timestamp.Format(time.RFC3339Nano))
+	}
+	w.number("sequence", e.Sequence)
+	w.text("category", e.Category.String())
+	w.text("record_type", recordType)
+	w.text("result", e.Result)
+	w.text("session", e.Session)
+	if len(e.Tags) > 0 {
+		w.value("tags", e.Tags)
+	}
+	w.value("summary", &e.Summary)
+	w.open("user", '{')
+	w.optional("ids", e.User.IDs)
+	w.optional("names", e.User.Names)
+	w.optional("selinux", e.User.SELinux)
+	w.close('}')
+	w.value("process", &e.Process)
+	if e.File != nil {
+		w.value("file", e.File)
+	}
+	if e.Source != nil {
+		w.value("source", e.Source)
+	}
+	if e.Dest != nil {
+		w.value("destination", e.Dest)
+	}
+	if e.Net != nil {
+		w.value("network", e.Net)
+	}
+	w.optional("data", e.Data)
+	if len(e.Paths) > 0 {
+		w.open("paths", '[')
+		for _, path := range e.Paths {
+			w.object("", path)
+		}
+		w.close(']')
+	}
+	w.value("ecs", &e.ECS)
+	w.close('}')
 }

@@ -56,11 +56,21 @@ func fields(body string) iter.Seq[field] {
 					f.value = strings.TrimSuffix(f.value, ")")
 				}
 			}
-			if f.name != "" && !yield(f) {
+			if isName(f.name) && !yield(f) {
 				return
 			}
 		}
 	}
+}
+
+// isName leaves out the debris of free text, which stays in the raw line.
+func isName(name string) bool {
+	for i := range len(name) {
+		if name[i] < '-' || name[i] > 'z' {
+			return false
+		}
+	}
+	return name != ""
 }
 
 // cutPhrase takes every word before the next field, as in "op=adding user id=7".

@@ -45,12 +45,25 @@ func (n names) learn(e *aucoalesce.Event, records []enrichment) {
 			if !strings.HasSuffix(f.name, "ID") || f.absent() || f.value == unset || strings.HasPrefix(f.value, "unknown(") {
 				continue
 			}
-			name := strings.ToLower(f.name)
+			name := lowerID(f.name)
 			if a := (account{kindOf(name, e.Type), record.data[name]}); a.kind != "" && a.id != "" {
 				n.known[a] = f.decoded()
 			}
 		}
 	}
+}
+
+var idFields = map[string]string{
+	"AUID": "auid", "UID": "uid", "EUID": "euid", "SUID": "suid", "FSUID": "fsuid", "OUID": "ouid",
+	"GID": "gid", "EGID": "egid", "SGID": "sgid", "FSGID": "fsgid", "OGID": "ogid",
+}
+
+// lowerID spares the usual fields an allocation.
+func lowerID(name string) string {
+	if lower, ok := idFields[name]; ok {
+		return lower
+	}
+	return strings.ToLower(name)
 }
 
 // of returns "" if the name is not known.
