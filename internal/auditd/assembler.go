@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"hash/crc32"
 	"slices"
 	"strconv"
 
@@ -48,20 +47,8 @@ type openGroup struct {
 	Syscall bool  `json:"syscall,omitempty"`
 	// Parts counts those already emitted.
 	Parts int `json:"parts,omitempty"`
-	// Printed is set if it came from one of ausearch's blocks.
-	Printed bool `json:"printed,omitempty"`
-}
-
-// A place is a spot in a file, told by the last record before it, so that it is
-// the same in every copy of the file.
-type place struct {
-	Stamp string `json:"stamp,omitempty"`
-	// Sum tells apart the records of one event.
-	Sum uint32 `json:"sum,omitempty"`
-	// Since counts the lines since then that were no record.
-	Since int `json:"since,omitempty"`
-	// Printed is set once the file has shown itself to be ausearch's output.
-	Printed bool `json:"printed,omitempty"`
+	// Printed counts the last lines, if they came from ausearch's current block.
+	Printed int `json:"printed,omitempty"`
 }
 
 // An unfinished holds digests of what the server takes as an event's identity and content.
@@ -92,8 +79,11 @@ func (a *Assembler) Add(line []byte, emit func(*Group)) {
 	case blank:
 		return
 	case divider:
-		if last := len(a.Open) - 1; last >= 0 && a.Open[last].Printed {
-			a.end(last, false, emit)
+		// ausearch may print a LOGIN in one block and its SYSCALL in a later one.
+		if last := len(a.Open) - 1; last >= 0 && a.Open[last].Printed > 0 {
+			if a.Open[last].endBlock(); a.Open[last].Syscall {
+				a.end(last, false, emit)
+			}
 		}
 	case noRecord:
 		sum := digest(fmt.Appendf(nil, "%d ", a.Place.Sum), line)
@@ -110,33 +100,6 @@ func (a *Assembler) Add(line []byte, emit func(*Group)) {
 // Pass steps over a line that was added already, from another copy of the file.
 func (a *Assembler) Pass(line []byte) { a.Place.advance(bytes.TrimRight(line, "\r\n")) }
 
-type lineKind int
-
-const (
-	blank lineKind = iota
-	divider
-	noRecord
-	aRecord
-)
-
-func (p *place) advance(line []byte) (header, lineKind) {
-	h, ok := parseHeader(line)
-	switch {
-	case ok:
-		if sum := crc32.ChecksumIEEE(line); sum != p.Sum || string(h.stamp) != p.Stamp {
-			p.Stamp, p.Sum, p.Since = string(h.stamp), sum, 0
-		}
-		return h, aRecord
-	case len(bytes.TrimSpace(line)) == 0:
-		return h, blank
-	case string(line) == "----", p.Printed && len(line) == len("time->Mon Jan  2 15:04:05 2006") && bytes.HasPrefix(line, []byte("time->")):
-		p.Printed = true
-		return h, divider
-	}
-	p.Since++
-	return h, noRecord
-}
-
 func (a *Assembler) addRecord(h *header, line []byte, emit func(*Group)) {
 	kind := h.kind()
 	g := a.take(h)
@@ -144,7 +107,7 @@ func (a *Assembler) addRecord(h *header, line []byte, emit func(*Group)) {
 		if kind == auparse.AUDIT_EOE {
 			return // It marks an end that was seen already, and says nothing else.
 		}
-		g = &openGroup{Group: Group{Node: string(h.node), Stamp: a.Place.Stamp}, Printed: a.Place.Printed}
+		g = &openGroup{Group: Group{Node: string(h.node), Stamp: a.Place.Stamp, Lines: make([][]byte, 0, 8)}}
 	}
 	size := len(line) + lineCost
 	if len(g.Lines) > 0 && g.Size+size > maxEvent {
@@ -152,9 +115,12 @@ func (a *Assembler) addRecord(h *header, line []byte, emit func(*Group)) {
 		emit(&part)
 		a.Held -= g.Size
 		g.Parts++
-		g.Lines, g.Size, g.Suffix = nil, 0, "+"+strconv.Itoa(g.Parts+1)
+		g.Lines, g.Size, g.Printed, g.Suffix = nil, 0, 0, "+"+strconv.Itoa(g.Parts+1)
 	}
 	g.Lines, g.Size, g.Touched = append(g.Lines, bytes.Clone(line)), g.Size+size, a.Seen
+	if a.Place.Printed {
+		g.Printed++
+	}
 	g.Syscall = g.Syscall || kind == auparse.AUDIT_SYSCALL
 	a.Open, a.Held = append(a.Open, g), a.Held+size
 	if kind == auparse.AUDIT_EOE || kind == auparse.AUDIT_PROCTITLE && g.Syscall || standsAlone(kind) {
@@ -176,20 +142,24 @@ func (a *Assembler) take(h *header) *openGroup {
 func (a *Assembler) end(i int, whole bool, emit func(*Group)) {
 	g := a.Open[i]
 	a.Open, a.Held = slices.Delete(a.Open, i, i+1), a.Held-g.Size
-	if !whole && g.Printed && backwards(g.Lines) {
-		slices.Reverse(g.Lines)
-	}
+	g.endBlock()
 	if !whole && !g.Syscall {
 		a.distinguish(&g.Group)
 	}
 	emit(&g.Group)
 }
 
-// backwards reports whether lines are in the order in which ausearch prints them.
-func backwards(lines [][]byte) bool {
-	first, _ := parseHeader(lines[0])
-	last, _ := parseHeader(lines[len(lines)-1])
-	return !isDetail(last.kind()) && (isDetail(first.kind()) || first.kind() == auparse.AUDIT_SYSCALL)
+// endBlock restores the order of lines that ausearch printed backwards.
+func (g *openGroup) endBlock() {
+	block := g.Lines[len(g.Lines)-g.Printed:]
+	if g.Printed = 0; len(block) < 2 {
+		return
+	}
+	first, _ := parseHeader(block[0])
+	last, _ := parseHeader(block[len(block)-1])
+	if !isDetail(last.kind()) && (isDetail(first.kind()) || first.kind() == auparse.AUDIT_SYSCALL) {
+		slices.Reverse(block)
+	}
 }
 
 // distinguish gives a late piece of an event its own id, if an earlier piece had
