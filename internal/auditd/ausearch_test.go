@@ -119,20 +119,20 @@ func TestAusearchAgreesOnPublicLogs(t *testing.T) {
 	}
 }
 
-func TestAusearchOutputMakesTheSameEvents(t *testing.T) {
-	// Its usual output lacks the ENRICHED fields.
-	log := regexp.MustCompile("\x1d.*").ReplaceAllString(string(testenv.RecordedLog(t)), "")
-	want := map[string]string{}
-	for _, g := range assemble(log) {
-		want[g.Stamp] = string(Encoder{}.Append(nil, g))
+func TestAusearchOutputIsNoConflictWithTheLog(t *testing.T) {
+	log, content := string(testenv.RecordedLog(t)), map[string]string{}
+	for _, e := range decodeAll(t, Encoder{}, log) {
+		content[e.Identity] = string(e.Content)
 	}
-	groups := assemble(ausearch(t, log))
-	for _, g := range groups {
-		if got := string(Encoder{}.Append(nil, g)); got != want[g.Stamp] {
-			t.Fatalf("got %s\nwant %s", got, want[g.Stamp])
+	for _, format := range []string{"default", "raw"} {
+		events := decodeAll(t, Encoder{}, ausearch(t, log, "--format", format))
+		for _, e := range events {
+			if want, ok := content[e.Identity]; !ok || string(e.Content) != want {
+				t.Fatalf("%s: got %q, want %q", format, e.Content, want)
+			}
 		}
-	}
-	if len(groups) < 2930 {
-		t.Errorf("only %d events", len(groups))
+		if len(events) < 2930 {
+			t.Errorf("%s: only %d events", format, len(events))
+		}
 	}
 }

@@ -19,6 +19,8 @@ func rawLines(plain, encoded jsonspan.Value) (lines []byte, types string) {
 	}
 	var names strings.Builder
 	add := func(line string) {
+		// ausearch drops the ENRICHED names, or with --raw adds their separator.
+		line, _, _ = strings.Cut(line, "\x1d")
 		lines = append(append(lines, line...), '\n')
 		_, rest, _ := strings.Cut(line, "type=")
 		name, _, _ := strings.Cut(rest, " ")
