@@ -5,6 +5,8 @@ package auditd
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -75,6 +77,20 @@ func RecordTime(line []byte) (time.Time, bool) {
 	return time.UnixMilli(h.millis).UTC(), ok
 }
 
+// Compare orders two records as the kernel writes them, as far as they show it.
+func Compare(a, b []byte) int {
+	x, _ := parseHeader(a)
+	y, _ := parseHeader(b)
+	return cmp.Or(cmp.Compare(x.millis, y.millis), cmp.Compare(x.serial, y.serial), cmp.Compare(rank(x.kind()), rank(y.kind())))
+}
+
+var callOrder = []auparse.AuditMessageType{
+	auparse.AUDIT_SYSCALL, auparse.AUDIT_BPRM_FCAPS, auparse.AUDIT_EXECVE, auparse.AUDIT_SOCKADDR,
+	auparse.AUDIT_CWD, auparse.AUDIT_PATH, auparse.AUDIT_PROCTITLE, auparse.AUDIT_EOE,
+}
+
+func rank(kind auparse.AuditMessageType) int { return slices.Index(callOrder, kind) }
+
 // standsAlone is true of what programs and auditd itself write. Whatever the
 // kernel writes may belong to a system call that has yet to return.
 func standsAlone(kind auparse.AuditMessageType) bool {
@@ -85,11 +101,4 @@ func standsAlone(kind auparse.AuditMessageType) bool {
 
 // isDetail is true of the records that only describe a system call, and that
 // the kernel writes after its SYSCALL.
-func isDetail(kind auparse.AuditMessageType) bool {
-	switch kind {
-	case auparse.AUDIT_EXECVE, auparse.AUDIT_CWD, auparse.AUDIT_PATH, auparse.AUDIT_SOCKADDR,
-		auparse.AUDIT_PROCTITLE, auparse.AUDIT_BPRM_FCAPS, auparse.AUDIT_EOE:
-		return true
-	}
-	return false
-}
+func isDetail(kind auparse.AuditMessageType) bool { return rank(kind) > 0 }

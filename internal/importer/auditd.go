@@ -24,7 +24,7 @@ func (im *Import) Auditd(host string, paths []string, unparsed func(where string
 			return err
 		}
 	}
-	slices.SortStableFunc(logs, func(a, b *auditLog) int { return a.start.Compare(b.start) })
+	slices.SortStableFunc(logs, func(a, b *auditLog) int { return auditd.Compare(a.first.line, b.first.line) })
 
 	a := &auditImport{Import: im, encoder: auditd.Encoder{Host: host}, unparsed: unparsed}
 	for i, log := range logs {

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"os"
 	"regexp"
-	"time"
 
 	"cairn/internal/auditd"
 )
@@ -18,7 +17,6 @@ const headLines = 100
 // An auditLog is one file of an import.
 type auditLog struct {
 	path  string
-	start time.Time
 	first numbered
 	// A pipe can be read only once, so it stays open, and head has what peek took.
 	pipe bool
@@ -94,8 +92,11 @@ func (l *auditLog) peek(im *Import) error {
 		if n.line = bytes.Clone(n.line); l.pipe {
 			l.head = append(l.head, n)
 		}
-		if start, ok := auditd.RecordTime(n.line); ok {
-			l.start, l.first, l.expected = start, n, n
+		if _, ok := auditd.RecordTime(n.line); ok {
+			if bytes.Contains(n.line, []byte("\rtype=")) || bytes.Contains(n.line, []byte("\rnode=")) {
+				return fmt.Errorf(`%s ends its lines with a carriage return alone; convert it with tr '\r' '\n'`, l.path)
+			}
+			l.first, l.expected = n, n
 			return nil
 		}
 		switch {
