@@ -18,6 +18,7 @@ type commands struct {
 	LogFormat string `enum:"text,json" default:"text" help:"How the log on standard error is written: text or json."`
 
 	Serve   serveCmd   `cmd:"" help:"Run the server."`
+	Agent   agentCmd   `cmd:"" help:"Ship this host's Linux audit log to a server."`
 	Import  importCmd  `cmd:"" help:"Load history from files."`
 	Verify  verifyCmd  `cmd:"" help:"Check that nothing is missing or changed."`
 	Token   tokenCmd   `cmd:"" help:"Add, list and revoke named tokens."`

@@ -69,14 +69,14 @@ func (k FindingKind) Advice() string { return advice[k] }
 func FindingKinds() []FindingKind { return slices.Sorted(maps.Keys(advice)) }
 
 var advice = map[FindingKind]string{
-	KindGap: "Have the sender send that range again, or load its export with `cairn import`; either resolves this. " +
+	KindGap: "Have the sender send that range again, or load a UniSSH or CodeHerder export with `cairn import`; either resolves this. " +
 		"If the sender no longer has the records, they are lost: acknowledge with the cause.",
-	KindChainBreak: "The sender's own proof fails at these numbers, so a record there, or the one before it, was changed. " +
-		"Compare them with the sender's backups, and find out who could write to its database.",
-	KindRollback: "The sender's database went back to an earlier state. Confirm that someone restored it, " +
-		"then go through the abandoned entries and do again what was undone, above all each removal of access.",
-	KindMissing: "The sender says that it sent these, and Cairn does not have them. " +
-		"Have it send them again, or load them with `cairn import`; either resolves this.",
+	KindChainBreak: "The sender's own proof fails here, so its records or its state were changed. " +
+		"Compare them with the sender's backups, and find out who could write to its storage.",
+	KindRollback: "The sender went back to an earlier state. Confirm that someone restored it, " +
+		"then do again what the restore undid, above all each removal of access.",
+	KindMissing: "The sender had these, and Cairn does not. Have it send them again, or load them with `cairn import`. " +
+		"If they are gone, or were part of an agent's log, acknowledge with the cause.",
 	KindAltered: "What is stored is not what the sender's proof covers. Compare it with the sender's own copy, " +
 		"and look for a proxy or a tool that rewrites bodies, or for someone else who knows the secret.",
 	KindUnlisted: "No proof from the sender covers these deliveries. Look them up at the sender: one that it committed " +
