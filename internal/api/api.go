@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"cairn/internal/auth"
+	"cairn/internal/follow"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
@@ -28,6 +29,7 @@ type API struct {
 	// Policy returns what the configuration now in force says about senders.
 	Policy   func() *watch.Policy
 	Refusals *watch.Refusals
+	Feed     *follow.Feed
 }
 
 // A call is a request from a known caller.
@@ -37,11 +39,20 @@ type call struct {
 	caller auth.Token
 }
 
+// stillAllowed lets a long answer notice that its credential has expired or been revoked.
+func (a *API) stillAllowed(c call) bool {
+	_, err := a.authorise(c.Request, auth.Read)
+	return err == nil
+}
+
 type route struct {
 	pattern string
 	role    auth.Role
 	serve   func(*API, call) error
 }
+
+// streaming holds the routes that may outlast Timeout.
+var streaming = map[string]bool{"GET /api/stream": true, "GET /api/export": true}
 
 var routes = []route{
 	{"GET /api/events", auth.Read, (*API).events},
@@ -49,6 +60,9 @@ var routes = []route{
 	{"GET /api/events/{position}", auth.Read, (*API).event},
 	{"GET /api/events/{position}/raw", auth.Read, (*API).raw},
 	{"GET /api/events/{position}/proof", auth.Read, (*API).proof},
+	{"GET /api/events/{position}/delivery", auth.Read, (*API).delivery},
+	{"GET /api/stream", auth.Read, (*API).stream},
+	{"GET /api/export", auth.Read, (*API).export},
 	{"GET /api/checkpoint", auth.Read, (*API).checkpoint},
 	{"GET /api/consistency", auth.Read, (*API).consistency},
 	{"GET /api/key", auth.Read, (*API).key},
@@ -66,9 +80,12 @@ const Timeout = time.Minute
 func (a *API) Routes(mux *http.ServeMux) {
 	for _, rt := range routes {
 		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(r.Context(), Timeout)
-			defer cancel()
-			c := call{Request: r.WithContext(ctx), w: w}
+			c := call{Request: r, w: w}
+			if !streaming[rt.pattern] {
+				ctx, cancel := context.WithTimeout(r.Context(), Timeout)
+				defer cancel()
+				c.Request = r.WithContext(ctx)
+			}
 			var err error
 			if c.caller, err = a.authorise(r, rt.role); err == nil {
 				err = rt.serve(a, c)

@@ -11,6 +11,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/config"
+	"cairn/internal/follow"
 	"cairn/internal/pgtest"
 	"cairn/internal/trailtest"
 	"cairn/internal/watch"
@@ -39,8 +40,10 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		must(t, err)
 		r := rig{tr, t, http.NewServeMux()}
 		policy := watch.NewPolicy([]config.Source{{Name: config.Agents, Kind: "corvo"}})
+		feed := follow.NewFeed(tr.Reader)
+		go feed.Run(t.Context())
 		(&API{
-			Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
+			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{},
 		}).Routes(r.mux)
 		test(t, r)

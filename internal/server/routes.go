@@ -13,7 +13,7 @@ func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()
 	s.intake.Routes(mux)
 	reading := &api.API{
-		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key,
+		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key, Feed: s.feed,
 		Tokens: func() *auth.Tokens { return s.settings.Load().tokens },
 		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
 	}

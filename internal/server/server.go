@@ -20,6 +20,7 @@ import (
 	"cairn/internal/api"
 	"cairn/internal/auth"
 	"cairn/internal/config"
+	"cairn/internal/follow"
 	"cairn/internal/intake"
 	"cairn/internal/peer"
 	"cairn/internal/store"
@@ -47,6 +48,7 @@ type Server struct {
 	listener net.Listener
 	writer   *trail.Writer
 	reader   *store.Reader
+	feed     *follow.Feed
 	intake   *intake.Intake
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
@@ -107,6 +109,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	if s.reader, err = o.Trail.OpenReader(ctx); err != nil {
 		return nil, err
 	}
+	s.feed = follow.NewFeed(s.reader)
 	s.intake = intake.New(intake.Options{
 		Writer: s.writer.Writer, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, settings.intake)
@@ -151,6 +154,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
 	running.Go(func() { s.keepWatch(ctx) })
+	running.Go(func() { s.feed.Run(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		slog.Info("stopping, once the requests in progress are answered")

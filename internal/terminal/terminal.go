@@ -2,12 +2,15 @@
 package terminal
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -53,4 +56,22 @@ func (p *Progress) Clear() {
 	if p.out != nil {
 		fmt.Fprint(p.out, "\r\x1b[K")
 	}
+}
+
+// SafeJSON is Safe for compact JSON, whose value it leaves as it is.
+func SafeJSON(doc []byte) []byte {
+	unsafe := func(r rune) bool { return !unicode.IsGraphic(r) }
+	var out []byte
+	for i := bytes.IndexFunc(doc, unsafe); i >= 0; i = bytes.IndexFunc(doc, unsafe) {
+		r, size := utf8.DecodeRune(doc[i:])
+		out = append(out, doc[:i]...)
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+		doc = doc[i+size:]
+	}
+	if out == nil {
+		return doc
+	}
+	return append(out, doc...)
 }

@@ -1,0 +1,64 @@
+package api
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/tls"
+	"log/slog"
+	"net"
+	"net/http"
+	"strconv"
+
+	"cairn/internal/check"
+	"cairn/internal/export"
+	"cairn/internal/search"
+)
+
+func (a *API) export(c call) error {
+	r, params, err := c.searchRequest()
+	if err != nil {
+		return err
+	}
+	format, err := export.Named(cmp.Or(params.Get("format"), "jsonl"))
+	if err != nil {
+		return badParameter("format", err)
+	}
+	header := c.w.Header()
+	header.Set("Content-Type", format.MediaType)
+	header.Set("Content-Disposition", `attachment; filename="cairn-export.`+format.Extension+`"`)
+	for _, warning := range r.Query.Warnings[:min(len(r.Query.Warnings), 3)] {
+		header.Add("Cairn-Warning", strconv.QuoteToASCII(check.Brief(warning)))
+	}
+	out := c.patient()
+	buffered := bufio.NewWriterSize(out, 256<<10)
+	err = format.Write(buffered, func(visit func(search.Record) error) error {
+		return search.Each(c.Context(), a.Trail, r, visit)
+	})
+	if err == nil {
+		err = buffered.Flush()
+	}
+	if err != nil && out.written {
+		slog.Warn("an export was broken off", "why", c.excuse(err))
+		c.abort()
+	} else if err != nil {
+		header.Del("Content-Disposition")
+	}
+	return err
+}
+
+// abort ends a request so that no client can take its answer for a whole one.
+func (c call) abort() {
+	// HTTP/1.0, which nginx speaks by default, ends a body by closing. Only a reset differs.
+	if !c.ProtoAtLeast(1, 1) {
+		if conn, _, err := http.NewResponseController(c.w).Hijack(); err == nil {
+			if secure, ok := conn.(*tls.Conn); ok {
+				conn = secure.NetConn()
+			}
+			if tcp, ok := conn.(*net.TCPConn); ok {
+				_ = tcp.SetLinger(0)
+			}
+			_ = conn.Close()
+		}
+	}
+	panic(http.ErrAbortHandler)
+}

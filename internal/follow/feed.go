@@ -1,0 +1,188 @@
+// Package follow lets any number of listeners follow the trail, each with its own
+// cursor over positions, at the cost to the database of one.
+package follow
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sort"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"cairn/internal/store"
+)
+
+const (
+	pollInterval = 250 * time.Millisecond
+	pollTimeout  = 30 * time.Second
+	// recentBytes is how far a listener may lag before it must read for itself.
+	recentBytes = 16 << 20
+	// laggards is how many such listeners may read at once.
+	laggards = 2
+)
+
+// ErrStopped means that the server is stopping.
+var ErrStopped = errors.New("the server is stopping")
+
+// A Feed polls the trail while anyone listens, and keeps the newest runs. It never
+// waits for a listener.
+type Feed struct {
+	trail    *store.Reader
+	catching *semaphore.Weighted
+
+	mu        sync.Mutex
+	listeners int
+	// recent ends at end, and has no hole. While nobody listens, end is unknown.
+	recent []*run
+	end    int64
+	// failure is that of the latest poll.
+	failure error
+	// changed is closed and replaced after each change of the above.
+	changed chan struct{}
+}
+
+const unknown = -1
+
+// NewFeed returns a Feed, which needs Run.
+func NewFeed(trail *store.Reader) *Feed {
+	return &Feed{trail: trail, catching: semaphore.NewWeighted(laggards), end: unknown, changed: make(chan struct{})}
+}
+
+func (f *Feed) change(edit func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	edit()
+	close(f.changed)
+	f.changed = make(chan struct{})
+}
+
+// Run polls until ctx ends, which also ends every listener.
+func (f *Feed) Run(ctx context.Context) {
+	defer f.change(func() { f.failure = ErrStopped })
+	for ctx.Err() == nil {
+		f.mu.Lock()
+		if f.listeners == 0 {
+			f.recent, f.end, f.failure = nil, unknown, nil
+		}
+		listeners, end, changed := f.listeners, f.end, f.changed
+		f.mu.Unlock()
+
+		var again <-chan time.Time
+		if listeners > 0 {
+			if more := f.poll(ctx, end); more {
+				continue
+			}
+			again, changed = time.After(pollInterval), nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-again:
+		}
+	}
+}
+
+// poll reports whether it is behind.
+func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
+	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
+	defer cancel()
+	if from == unknown {
+		end, err := f.trail.End(ctx)
+		f.change(func() {
+			if f.failure = err; err == nil {
+				f.end = end
+			}
+		})
+		return false
+	}
+	events, err := f.trail.Run(ctx, store.Filter{}, from, math.MaxInt64)
+	if len(events) == 0 || err != nil {
+		if err != nil || f.failure != nil {
+			f.change(func() { f.failure = err })
+		}
+		return false
+	}
+	r := newRun(f.trail, from, events)
+	f.change(func() {
+		f.recent, f.end, f.failure = append(f.recent, r), r.end, nil
+		size := 0
+		for i, kept := range slices.Backward(f.recent) {
+			if size += kept.size; size > recentBytes && kept != r {
+				f.recent = slices.Delete(f.recent, 0, i+1)
+				break
+			}
+		}
+	})
+	return r.size > 1<<20
+}
+
+// A Listener is one cursor. It is not for concurrent use.
+type Listener struct {
+	feed *Feed
+	// Next is the position that it goes on from.
+	Next int64
+}
+
+// Listen starts at a position. The caller must Close the Listener.
+func (f *Feed) Listen(from int64) *Listener {
+	f.mu.Lock()
+	f.listeners++
+	first := f.listeners == 1
+	f.mu.Unlock()
+	if first {
+		f.change(func() {})
+	}
+	return &Listener{f, from}
+}
+
+// Close lets the Feed stop polling.
+func (l *Listener) Close() {
+	l.feed.mu.Lock()
+	defer l.feed.mu.Unlock()
+	l.feed.listeners--
+}
+
+// await returns the run that holds the cursor, or nil after patience.
+func (l *Listener) await(ctx context.Context, patience time.Duration) (*run, error) {
+	timeout := time.After(patience)
+	for f := l.feed; ; {
+		f.mu.Lock()
+		end, failure, changed := f.end, f.failure, f.changed
+		var r *run
+		if i := sort.Search(len(f.recent), func(i int) bool { return f.recent[i].end > l.Next }); i < len(f.recent) && f.recent[i].from <= l.Next {
+			r = f.recent[i]
+		}
+		f.mu.Unlock()
+		switch {
+		case failure != nil:
+			return nil, failure
+		case r != nil:
+			return r, nil
+		case l.Next < end:
+			return f.catchUp(ctx, l.Next, end)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-timeout:
+			return nil, nil
+		case <-changed:
+		}
+	}
+}
+
+func (f *Feed) catchUp(ctx context.Context, from, end int64) (*run, error) {
+	if err := f.catching.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer f.catching.Release(1)
+	events, err := f.trail.Run(ctx, store.Filter{}, from, end)
+	if len(events) == 0 {
+		return &run{from: from, end: end}, err
+	}
+	return newRun(f.trail, from, events), err
+}

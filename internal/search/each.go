@@ -1,0 +1,56 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// A Record is an event with its exact bytes.
+type Record struct {
+	*event.Event
+	Bytes []byte
+	// Kind is that of the event's source when it arrived.
+	Kind string
+}
+
+// Records fetches the bytes of events. It fails on any that it cannot read, since
+// passing over them would look like "no".
+func Records(ctx context.Context, trail *store.Reader, events []event.Event) ([]Record, error) {
+	records := make([]Record, len(events))
+	return records, trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
+		if damage != nil {
+			return fmt.Errorf("position %d: %w", events[i].Position, damage)
+		}
+		records[i] = Record{&events[i], bytes.Clone(raw), d.Kind}
+		return nil
+	})
+}
+
+// Each visits, in order of position, every match that was stored when it began.
+// It holds a few megabytes at a time, and no query is open during a visit.
+func Each(ctx context.Context, trail *store.Reader, r Request, visit func(Record) error) error {
+	end, err := trail.End(ctx)
+	if err != nil {
+		return err
+	}
+	for from, scan := int64(0), r.Query.NeedsBytes(); ; {
+		events, err := trail.Run(ctx, r.filter(), from, end)
+		if err != nil || len(events) == 0 {
+			return err
+		}
+		records, err := Records(ctx, trail, events)
+		for i := 0; i < len(records) && err == nil; i++ {
+			if !scan || r.Query.Match(records[i].Event, records[i].Bytes) {
+				err = visit(records[i])
+			}
+		}
+		if err != nil {
+			return err
+		}
+		from = events[len(events)-1].Position + 1
+	}
+}

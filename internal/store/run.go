@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"cairn/internal/event"
+)
+
+// End returns the position after the last event.
+func (r *Reader) End(ctx context.Context) (end int64, err error) {
+	err = r.one(ctx, "select coalesce(max(position) + 1, 0) from audit_event", nil, &end)
+	return end, err
+}
+
+// The size of a run. Its bytes are those of its events, which their columns seldom exceed.
+const (
+	runEvents = 2000
+	runBytes  = 4 << 20
+)
+
+var errRunFull = errors.New("the run is full")
+
+// Run returns the first events that f selects at positions from up to, but not
+// including, to: few enough to hold with their bytes, and none only if there is none.
+func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []event.Event, err error) {
+	c := r.where(f)
+	c.add(" and position >= ? and position < ? order by position limit ?", from, to, runEvents)
+	var e event.Event
+	size := 0
+	err = r.each(ctx, selectEvents+c.text.String(), c.args, eventFields(&e), func() error {
+		if events, size = append(events, e), size+e.Span.Length+len(e.Text); size > runBytes {
+			return errRunFull
+		}
+		return nil
+	})
+	if errors.Is(err, errRunFull) {
+		err = nil
+	}
+	return events, err
+}
