@@ -1,0 +1,43 @@
+package auth
+
+import "time"
+
+// A Caller is a person from the directory, or the holder of a token, who may read.
+type Caller struct {
+	Name string
+	Role Role
+	// Expires is the end of the session, and zero for a bearer token.
+	Expires time.Time
+	// token is the hash of the token's secret, and empty for a person.
+	token string
+}
+
+// Reader returns the caller whose read or admin token has that secret.
+func (ts *Tokens) Reader(secret string) (Caller, bool) {
+	token, ok := ts.Find(secret)
+	if !ok || token.Role == Ingest {
+		return Caller{}, false
+	}
+	return token.caller(), true
+}
+
+func (t Token) caller() Caller { return Caller{Name: t.Name, Role: t.Role, token: t.SHA256} }
+
+// Credential is "token" or "directory". A token and a person may have one name.
+func (c Caller) Credential() string {
+	if c.token != "" {
+		return "token"
+	}
+	return "directory"
+}
+
+// Valid reports whether the caller has neither expired nor been revoked. It costs
+// one map lookup.
+func (c Caller) Valid(ts *Tokens) bool {
+	if c.token != "" {
+		if i, ok := ts.byHash[c.token]; !ok || ts.all[i].Role != c.Role {
+			return false
+		}
+	}
+	return c.Expires.IsZero() || time.Now().Before(c.Expires)
+}
