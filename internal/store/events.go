@@ -39,8 +39,15 @@ type Row struct {
 	JSONB []byte
 }
 
-// PutEvents adds rows.
+// PutEvents adds rows, and counts them in the rollups.
 func (tx *Tx) PutEvents(ctx context.Context, rows []Row) error {
+	t := tally{}
+	for _, row := range rows {
+		RollUp(row.Event, t.add)
+	}
+	if err := tx.addRollups(ctx, t); err != nil {
+		return err
+	}
 	columns := eventColumns
 	jsonb := slices.ContainsFunc(rows, func(r Row) bool { return r.JSONB != nil })
 	if jsonb {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"cairn/internal/event"
@@ -17,6 +18,14 @@ const (
 	Occurred Clock = "occurred_at"
 	Received Clock = "received_at"
 )
+
+// Of returns e's time on this clock.
+func (c Clock) Of(e *event.Event) event.Time {
+	if c == Received {
+		return e.ReceivedAt
+	}
+	return e.OccurredAt
+}
 
 // A Filter selects events by their columns.
 type Filter struct {
@@ -47,15 +56,35 @@ func (c *condition) add(text string, args ...any) {
 
 func (r *Reader) where(f Filter) *condition {
 	c := &condition{dialect: r.dialect}
+	c.filter(f)
+	return c
+}
+
+// filter writes the WHERE clause of f.
+func (c *condition) filter(f Filter) {
 	c.add(" where ")
 	c.node(f.Where)
+	c.times(f)
+	if f.Clock != Received || f.From == nil && f.To == nil {
+		return
+	}
+	// Events have no index on received_at, but deliveries do, and each is a run of
+	// positions. The clock can step back, so the lowest position need not belong to
+	// the earliest time. The "+ 0" keeps a planner from walking positions instead.
+	c.add(" and position >= (select min(position + 0) from delivery where true")
+	c.times(f)
+	c.add(") and position < coalesce((select min(position) from delivery where position > (select max(position + 0) from delivery where true")
+	c.times(f)
+	c.add(")), ?)", int64(math.MaxInt64))
+}
+
+func (c *condition) times(f Filter) {
 	if f.From != nil {
 		c.add(" and "+string(f.Clock)+" >= ?", *f.From)
 	}
 	if f.To != nil {
 		c.add(" and "+string(f.Clock)+" < ?", *f.To)
 	}
-	return c
 }
 
 // node writes n. Column names come from event.Columns; every value is an argument.
@@ -101,17 +130,13 @@ func (c *condition) join(nodes []query.Node, operator, empty string) {
 	c.add(")")
 }
 
-// Count returns the number of events that f selects.
-func (r *Reader) Count(ctx context.Context, f Filter) (n int64, err error) {
-	c := r.where(f)
-	err = r.one(ctx, "select count(*) from audit_event"+c.text.String(), c.args, &n)
-	return n, err
-}
-
 // Newest visits up to limit of the events that f selects, newest first by f's
 // clock, starting after the mark if there is one. visit must copy the event to
 // keep it.
 func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, visit func(*event.Event) error) error {
+	if after != nil && f.Clock != Received && f.To != nil && *f.To > after.OccurredAt {
+		f.To = nil // of two upper bounds, SQLite might seek to the wrong one
+	}
 	c := r.where(f)
 	switch {
 	case after == nil:
@@ -122,12 +147,27 @@ func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, v
 		c.add(" and occurred_at <= ? and (occurred_at, position) < (?, ?)", after.OccurredAt, after.OccurredAt, after.Position)
 	}
 	if f.Clock == Received {
-		c.add(" order by position desc limit ?", limit)
-	} else {
-		c.add(" order by occurred_at desc, position desc limit ?", limit)
+		return r.page(ctx, c, "position desc", limit, visit)
 	}
+	return r.page(ctx, c, "occurred_at desc, position desc", limit, visit)
+}
+
+// Oldest is like Newest, but goes forwards, and always by when events occurred.
+func (r *Reader) Oldest(ctx context.Context, f Filter, after *Mark, limit int, visit func(*event.Event) error) error {
+	if after != nil && f.Clock == Occurred && f.From != nil && *f.From <= after.OccurredAt {
+		f.From = nil // of two lower bounds, SQLite might seek to the wrong one
+	}
+	c := r.where(f)
+	if after != nil {
+		c.add(" and occurred_at >= ? and (occurred_at, position) > (?, ?)", after.OccurredAt, after.OccurredAt, after.Position)
+	}
+	return r.page(ctx, c, "occurred_at, position", limit, visit)
+}
+
+func (r *Reader) page(ctx context.Context, c *condition, order string, limit int, visit func(*event.Event) error) error {
 	var e event.Event
-	return r.each(ctx, selectEvents+c.text.String(), c.args, eventFields(&e), func() error { return visit(&e) })
+	return r.each(ctx, r.dialect.Page(strings.Join(eventColumns, ", "), c.text.String(), order), append(c.args, limit),
+		eventFields(&e), func() error { return visit(&e) })
 }
 
 // EscapeLike makes s match itself in a LIKE pattern whose escape is a backslash.

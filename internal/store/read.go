@@ -32,8 +32,9 @@ type Snapshot struct {
 	Findings []event.Finding
 }
 
-// Snapshot reads one.
-func (r *Reader) Snapshot(ctx context.Context) (snap Snapshot, err error) {
+// Snapshot reads one. The rollups of that instant are too many to hold, so they
+// go to visit.
+func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
 	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return snap, err
@@ -46,6 +47,8 @@ func (r *Reader) Snapshot(ctx context.Context) (snap Snapshot, err error) {
 	if snap.Epochs, err = s.Epochs(ctx); err != nil {
 		return snap, err
 	}
-	snap.Findings, err = s.Findings(ctx)
-	return snap, err
+	if snap.Findings, err = s.Findings(ctx); err != nil {
+		return snap, err
+	}
+	return snap, s.eachRollup(ctx, visit)
 }

@@ -33,6 +33,12 @@ type Dialect interface {
 	Contains(column, needle string) (string, []any)
 	// Matches is a condition that column fits a pattern with wildcards.
 	Matches(column string, pattern query.Pattern) (string, []any)
+	// Micros is a column of times as microseconds since 1970.
+	Micros(column string) string
+	// Page selects columns from the first rows of audit_event, in an order, that
+	// meet a WHERE clause. Its last argument is how many. Cancelling it stops the
+	// database, however far apart the rows lie.
+	Page(columns, where, order string) string
 }
 
 // A Backend is the write side of one kind of database.

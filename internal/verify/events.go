@@ -165,6 +165,7 @@ func (v *verifier) judge(e *event.Event, l leaf, want ledger.Hash, signed bool) 
 	}
 	if sound {
 		v.report.Sound++
+		v.rollups.subtract(e)
 		v.replay(e, l.finding)
 	}
 }

@@ -67,7 +67,12 @@ func (v *verifier) checkHole(from int64, e epoch) error {
 		return v.checkVacant(from, e.Start)
 	}
 	v.unsignedTo = e.Start
-	n, err := v.Trail.CountBetween(v.ctx, from, e.Start)
+	var n int64
+	err := v.Trail.Walk(v.ctx, from, e.Start, func(row *event.Event) error {
+		n++
+		v.rollups.subtract(row)
+		return nil
+	})
 	if err == nil && n != e.broken.Unsigned {
 		v.report.problem("positions %d to %d hold %d unsigned rows, where the break recorded %d", from, e.Start-1, n, e.broken.Unsigned)
 	}

@@ -28,14 +28,15 @@ type Options struct {
 // Run checks the whole trail. An error means that it could not, and says nothing
 // about the trail.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	snap, err := o.Trail.Snapshot(ctx)
+	sums := newRollups()
+	snap, err := o.Trail.Snapshot(ctx, sums.addStored)
 	if err != nil {
 		return nil, err
 	}
 	if snap.Head.Empty() && o.Pin.End() == 0 && o.Kept == nil {
 		return nil, errors.New("the database holds no trail; check --data and --database")
 	}
-	v := &verifier{Options: o, ctx: ctx, report: &Report{}, findings: map[int64]event.Finding{}}
+	v := &verifier{Options: o, ctx: ctx, report: &Report{}, rollups: sums, findings: map[int64]event.Finding{}}
 	epochs, err := v.chain(snap)
 	if err != nil {
 		return nil, err
@@ -45,6 +46,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		v.checkEpochTable(epochs, snap.Epochs)
 		err = errors.Join(v.checkOutside(epochs), v.checkRows(epochs, snap.Head))
 		v.checkFindings(epochs, snap.Findings)
+		v.checkRollups(snap.Head)
 	}
 	v.report.finish()
 	return v.report, err
@@ -54,6 +56,8 @@ type verifier struct {
 	Options
 	ctx    context.Context
 	report *Report
+	// rollups is the table, less the events passed so far.
+	rollups *rollups
 	// findings is each finding as its latest sound event has it.
 	findings map[int64]event.Finding
 	// breaksSeenTo is the position of the last acknowledgement of a ledger_break.

@@ -54,6 +54,9 @@ func (r *round) begin(may consent) error {
 		return err
 	}
 	r.broke = true
+	if err := r.tx.MendRollups(r.ctx); err != nil {
+		return err
+	}
 	return r.recordBreak(*broken)
 }
 

@@ -42,3 +42,11 @@ func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
 	}
 	return column + " like ?", []any{strings.Join(parts, "%")}
 }
+
+func (dialect) Micros(column string) string {
+	return "(extract(epoch from " + column + ") * 1000000)::bigint"
+}
+
+func (dialect) Page(columns, where, order string) string {
+	return "select " + columns + " from audit_event" + where + " order by " + order + " limit ?"
+}

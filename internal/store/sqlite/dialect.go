@@ -51,3 +51,12 @@ func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
 	}
 	return column + " glob ?", []any{strings.Join(parts, "*")}
 }
+
+func (dialect) Micros(column string) string { return column }
+
+// Page finds every position before it returns a row, because the driver can
+// interrupt a query only until then.
+func (dialect) Page(columns, where, order string) string {
+	return "with page as materialized (select position, occurred_at from audit_event" + where + " order by " + order + " limit ?) " + //nolint:misspell // SQL spells it so
+		"select " + columns + " from page cross join audit_event using (position, occurred_at) order by " + order
+}

@@ -71,7 +71,7 @@ func testRollback(f *fixture) {
 		// A transaction left open would be committed by the next.
 		f.commit(func(*store.Tx) error { return nil })
 		for table, want := range map[string]int{
-			"month": 1, "delivery": 0, "audit_event": 0, "epoch": 0, "tile": 0, "sender": 0, "checker_state": 0, "finding": 0,
+			"month": 1, "delivery": 0, "audit_event": 0, "epoch": 0, "tile": 0, "rollup": 0, "sender": 0, "checker_state": 0, "finding": 0,
 		} {
 			var n int
 			f.must(f.appender.DB.QueryRowContext(f.ctx, "select count(*) from "+table).Scan(&n))

@@ -89,6 +89,20 @@ create index audit_event_actor on audit_event (actor, occurred_at);
 create index audit_event_auid on audit_event (auid, occurred_at);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
 
+-- Of the events of a source and month of arrival whose column named field holds
+-- value: how many occurred in an hour, and how many were received in it. Hours
+-- count from 1970. The spare room lets a count change without touching the index.
+create table rollup (
+    hour     bigint  not null,
+    occurred bigint  not null,
+    received bigint  not null,
+    month    integer not null,
+    field    text collate "C" not null,
+    source   text collate "C" not null,
+    value    text collate "C" not null,
+    primary key (field, hour, month, source, value)
+) with (fillfactor = 70);
+
 create table sender (
     source        text collate "C" not null,
     sender        text collate "C" not null,

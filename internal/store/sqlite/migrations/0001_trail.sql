@@ -77,6 +77,17 @@ create index audit_event_actor on audit_event (actor, occurred_at);
 create index audit_event_auid on audit_event (auid, occurred_at);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
 
+create table rollup (
+    hour     integer not null,
+    occurred integer not null,
+    received integer not null,
+    month    integer not null,
+    field    text    not null,
+    source   text    not null,
+    value    text    not null,
+    primary key (field, hour, month, source, value)
+) strict, without rowid;
+
 create table sender (
     source        text    not null,
     sender        text    not null,

@@ -1,0 +1,87 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// rollups compares the rollup table with the events without holding either. Each
+// count is weighted by a hash of its key, under a seed that nobody can foresee.
+// The table adds and the events subtract, so every sum should end at zero.
+type rollups struct {
+	occurred, received maphash.Seed
+	sums               map[rollupGroup]uint64
+	// highest is the greatest count. One that is absurd could wrap a sum to zero.
+	highest uint64
+}
+
+// A rollupGroup is as closely as a difference is named. The zero group takes all
+// that come after the first maxGroups.
+type rollupGroup struct {
+	month event.Month
+	hour  store.Hour
+	field string
+}
+
+const (
+	maxGroups      = 1 << 18
+	maxDifferences = 20
+)
+
+func newRollups() *rollups {
+	return &rollups{occurred: maphash.MakeSeed(), received: maphash.MakeSeed(), sums: map[rollupGroup]uint64{}}
+}
+
+func (s *rollups) add(r store.Rollup, sign int64) {
+	group := rollupGroup{r.Month, r.Hour, r.Field}
+	if len(s.sums) >= maxGroups {
+		if _, known := s.sums[group]; !known {
+			group = rollupGroup{}
+		}
+	}
+	s.sums[group] += uint64(sign*r.Occurred)*maphash.Comparable(s.occurred, r.RollupKey) +
+		uint64(sign*r.Received)*maphash.Comparable(s.received, r.RollupKey)
+}
+
+func (s *rollups) addStored(r store.Rollup) {
+	s.highest = max(s.highest, uint64(r.Occurred), uint64(r.Received))
+	s.add(r, 1)
+}
+
+func (s *rollups) subtract(e *event.Event) { store.RollUp(e, func(r store.Rollup) { s.add(r, -1) }) }
+
+// checkRollups says nothing beside other failures, of which a difference would
+// only be the echo.
+func (v *verifier) checkRollups(head store.Head) {
+	if len(v.report.Damage)+len(v.report.Problems) > 0 {
+		return
+	}
+	const effect = "so counts and charts may be wrong, though the events are whole"
+	maps.DeleteFunc(v.rollups.sums, func(_ rollupGroup, sum uint64) bool { return sum == 0 })
+	groups := slices.SortedFunc(maps.Keys(v.rollups.sums), func(a, b rollupGroup) int {
+		return cmp.Or(cmp.Compare(a.month, b.month), cmp.Compare(a.hour, b.hour), cmp.Compare(a.field, b.field))
+	})
+	for _, g := range groups[:min(len(groups), maxDifferences)] {
+		v.report.problem("the rollup table disagrees with the events %s, %s", g, effect)
+	}
+	switch {
+	case len(groups) > maxDifferences:
+		v.report.problem("the rollup table disagrees with the events in %d more places", len(groups)-maxDifferences)
+	case len(groups) == 0 && v.rollups.highest > uint64(head.End):
+		v.report.problem("the rollup table holds an impossible count, %s", effect)
+	}
+}
+
+func (g rollupGroup) String() string {
+	if g == (rollupGroup{}) {
+		return "in an hour past those that can be named"
+	}
+	return fmt.Sprintf("on %s in the hour from %s (month of arrival %s)",
+		event.Shorten(g.field, 20), g.hour.Start().Std().Format("2006-01-02T15:04Z"), g.month)
+}
