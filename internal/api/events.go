@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"math"
+	"net/url"
 
 	"cairn/internal/event"
 	"cairn/internal/search"
@@ -18,25 +19,33 @@ func (a *API) events(c call) error {
 	if err != nil {
 		return err
 	}
-	limit, err := number("limit", cmp.Or(params.Get("limit"), "100"), 1, maxPage)
+	after, limit, err := pageParams(params)
 	if err != nil {
 		return err
 	}
-	var after *store.Mark
+	events, next, err := search.Page(c.Context(), a.Trail, r, after, limit)
+	if err != nil {
+		return err
+	}
+	return c.json(map[string]any{"events": events, "next": cursorOf(next), "warnings": warnings(r)})
+}
+
+// pageParams reads cursor and limit.
+func pageParams(params url.Values) (after *store.Mark, limit int, err error) {
 	if cursor := params.Get("cursor"); cursor != "" {
 		if after, err = search.ParseCursor(cursor); err != nil {
-			return badParameter("cursor", err)
+			return nil, 0, badParameter("cursor", err)
 		}
 	}
-	events, mark, err := search.Page(c.Context(), a.Trail, r, after, int(limit))
-	if err != nil {
-		return err
+	n, err := number("limit", cmp.Or(params.Get("limit"), "100"), 1, maxPage)
+	return after, int(n), err
+}
+
+func cursorOf(next *store.Mark) *string {
+	if next == nil {
+		return nil
 	}
-	var next *string
-	if mark != nil {
-		next = new(search.FormatCursor(*mark))
-	}
-	return c.json(map[string]any{"events": events, "next": next, "warnings": warnings(r)})
+	return new(search.FormatCursor(*next))
 }
 
 func (a *API) count(c call) error {

@@ -1,6 +1,9 @@
 package search_test
 
 import (
+	"flag"
+	"log"
+	"log/slog"
 	"os"
 	"testing"
 
@@ -8,6 +11,13 @@ import (
 	"cairn/internal/trailtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+// The properties see the same cases on every run, unless -rapid.seed says otherwise.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	os.Exit(pgtest.Main(m))
+}
 
 var must = trailtest.Must

@@ -34,11 +34,17 @@ const pageText = 8 << 20
 // nil at the end. Marks are places in the order and not counts, so events that
 // arrive between pages cause no skip and no repeat.
 func Page(ctx context.Context, trail *store.Reader, r Request, after *store.Mark, limit int) ([]event.Event, *store.Mark, error) {
+	return fill(limit, func(visit func(*event.Event) error) error { return r.newest(ctx, trail, after, limit+1, visit) })
+}
+
+// fill makes a page of what each visits, which must be one event more than limit
+// if there is one.
+func fill(limit int, each func(visit func(*event.Event) error) error) ([]event.Event, *store.Mark, error) {
 	if limit < 1 {
 		return nil, nil, errors.New("a page must have room for an event")
 	}
 	events, text := []event.Event{}, 0
-	err := r.newest(ctx, trail, after, limit+1, func(e *event.Event) error {
+	err := each(func(e *event.Event) error {
 		if len(events) == limit || text > pageText {
 			return errEnough
 		}

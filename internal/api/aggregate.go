@@ -1,0 +1,74 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cairn/internal/event"
+	"cairn/internal/search"
+	"cairn/internal/store"
+)
+
+const (
+	maxBuckets = 1000
+	maxTop     = 1000
+)
+
+func (a *API) histogram(c call) error {
+	r, params, err := c.searchRequest()
+	if err != nil {
+		return err
+	}
+	buckets, err := number("buckets", cmp.Or(params.Get("buckets"), "60"), 1, maxBuckets)
+	if err != nil {
+		return err
+	}
+	h, err := search.Over(c.Context(), a.Trail, r, int(buckets))
+	if err != nil {
+		return err
+	}
+	return c.json(struct {
+		search.Histogram
+		Warnings []string `json:"warnings"`
+	}{h, warnings(r)})
+}
+
+func (a *API) top(c call) error {
+	r, params, err := c.searchRequest()
+	if err != nil {
+		return err
+	}
+	columns, err := topColumns(cmp.Or(params.Get("fields"), "actor,sender,type,exe,outcome"))
+	if err != nil {
+		return err
+	}
+	limit, err := number("limit", cmp.Or(params.Get("limit"), "10"), 1, maxTop)
+	if err != nil {
+		return err
+	}
+	top, err := search.Top(c.Context(), a.Trail, r, columns, int(limit))
+	if errors.Is(err, search.ErrTooManyValues) {
+		return badParameter("q", err)
+	} else if err != nil {
+		return err
+	}
+	return c.json(map[string]any{"top": top, "warnings": warnings(r)})
+}
+
+func topColumns(fields string) (columns []event.Column, err error) {
+	var known []string
+	for _, c := range store.RolledUp {
+		known = append(known, c.Name)
+	}
+	for _, name := range slices.Compact(slices.Sorted(strings.SplitSeq(fields, ","))) {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, badParameter("fields", fmt.Errorf("%q is not one of %s", event.Shorten(name, 60), strings.Join(known, ",")))
+		}
+		columns = append(columns, store.RolledUp[i])
+	}
+	return columns, nil
+}

@@ -1,0 +1,35 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"cairn/internal/search"
+)
+
+// session tells the story of the Linux login that an event belongs to.
+func (a *API) session(c call) error {
+	params, err := c.params()
+	if err != nil {
+		return err
+	}
+	after, limit, err := pageParams(params)
+	if err != nil {
+		return err
+	}
+	e, err := a.eventAt(c)
+	if err != nil {
+		return err
+	}
+	login, err := search.LoginOf(c.Context(), a.Trail, e)
+	if errors.Is(err, search.ErrNoLogin) {
+		return faultf(http.StatusNotFound, "the event at position %d is in no login: its session is empty or unset, as for a service", e.Position)
+	} else if err != nil {
+		return err
+	}
+	steps, next, err := search.Story(c.Context(), a.Trail, login, after, limit)
+	if err != nil {
+		return err
+	}
+	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": login})
+}

@@ -1,0 +1,41 @@
+package search
+
+import (
+	"context"
+	"fmt"
+
+	"cairn/internal/event"
+	"cairn/internal/jsonspan"
+	"cairn/internal/store"
+)
+
+// A Step is an event of a login, with its place in the process tree. Records
+// that a program wrote, such as sudo's, have no PPID.
+type Step struct {
+	event.Event
+	PID  string `json:"pid"`
+	PPID string `json:"ppid"`
+}
+
+var processIDs = jsonspan.NewPicker("event.process.pid", "event.process.ppid")
+
+// Story returns a page of a login's events, oldest first, as Page does for a search.
+func Story(ctx context.Context, trail *store.Reader, l Login, after *store.Mark, limit int) ([]Step, *store.Mark, error) {
+	f := store.Filter{Where: l.number(), Clock: store.Occurred, From: &l.From, To: justAfter(l.To)}
+	events, next, err := fill(limit, func(visit func(*event.Event) error) error { return trail.Oldest(ctx, f, after, limit+1, visit) })
+	if err != nil {
+		return nil, nil, err
+	}
+	steps := make([]Step, len(events))
+	return steps, next, trail.EachBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, damage error) error {
+		if damage != nil {
+			return fmt.Errorf("position %d: %w", events[i].Position, damage)
+		}
+		steps[i].Event = events[i]
+		// Not every kind's bytes are JSON.
+		if ids, err := processIDs.Pick(bytes); err == nil {
+			steps[i].PID, steps[i].PPID = event.Bound(ids[0].Text()), event.Bound(ids[1].Text())
+		}
+		return nil
+	})
+}
