@@ -22,6 +22,7 @@ type commands struct {
 	Import  importCmd  `cmd:"" help:"Load history from files."`
 	Verify  verifyCmd  `cmd:"" help:"Check that nothing is missing or changed."`
 	Token   tokenCmd   `cmd:"" help:"Add, list and revoke named tokens."`
+	LDAP    ldapCmd    `cmd:"" name:"ldap" help:"Find out why someone cannot sign in."`
 	Ledger  ledgerCmd  `cmd:"" help:"Show the public key, or go on after losing the key or the database."`
 	Roles   rolesCmd   `cmd:"" help:"Print the SQL that creates a PostgreSQL database with split roles."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's tables up to date, as serve does at its start."`

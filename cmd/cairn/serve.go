@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"os"
 
+	"cairn/internal/auth"
+	"cairn/internal/directory"
 	"cairn/internal/peer"
 	"cairn/internal/server"
 )
@@ -28,10 +30,18 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if u := c.PublicURL; u != nil && (u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return fmt.Errorf("--public-url is %q; write it in full, such as https://cairn.example", u.Redacted())
 	}
+	people, err := directory.FromEnv()
+	if err != nil {
+		return err
+	}
+	sessionKey, err := auth.SecretSetting("SESSION_KEY")
+	if err != nil {
+		return err
+	}
 	hangups := catchHangups()
 	s, err := server.Open(ctx, server.Options{
 		Trail: c.location(), Config: c.Config, Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
-		PublicURL: c.PublicURL, Proxies: proxies, Tokens: tokensFromEnv(),
+		PublicURL: c.PublicURL, Proxies: proxies, Tokens: tokensFromEnv(), Directory: people, SessionKey: sessionKey,
 	})
 	if err != nil {
 		return err

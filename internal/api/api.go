@@ -8,12 +8,17 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"time"
 
 	"cairn/internal/auth"
+	"cairn/internal/directory"
 	"cairn/internal/follow"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
+	"cairn/internal/peer"
+	"cairn/internal/query"
+	"cairn/internal/readlog"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
@@ -30,19 +35,20 @@ type API struct {
 	Policy   func() *watch.Policy
 	Refusals *watch.Refusals
 	Feed     *follow.Feed
+
+	Sessions *auth.Sessions
+	// Directory is nil where people sign in with a token.
+	Directory *directory.Directory
+	Reads     *readlog.Log
+	Proxies   peer.Proxies
+	PublicURL *url.URL
 }
 
-// A call is a request from a known caller.
+// A call is a request from a known caller, unless its route is public.
 type call struct {
 	*http.Request
 	w      http.ResponseWriter
-	caller auth.Token
-}
-
-// stillAllowed lets a long answer notice that its credential has expired or been revoked.
-func (a *API) stillAllowed(c call) bool {
-	_, err := a.authorise(c.Request, auth.Read)
-	return err == nil
+	caller auth.Caller
 }
 
 type route struct {
@@ -55,8 +61,15 @@ type route struct {
 var streaming = map[string]bool{"GET /api/stream": true, "GET /api/export": true}
 
 var routes = []route{
+	{"GET /api/login", public, (*API).loginMethod},
+	{"POST /api/login", public, (*API).login},
+	{"POST /api/logout", public, (*API).logout},
+	{"GET /api/me", auth.Read, (*API).me},
 	{"GET /api/events", auth.Read, (*API).events},
 	{"GET /api/count", auth.Read, (*API).count},
+	{"GET /api/histogram", auth.Read, (*API).histogram},
+	{"GET /api/top", auth.Read, (*API).top},
+	{"GET /api/events/{position}/session", auth.Read, (*API).session},
 	{"GET /api/events/{position}", auth.Read, (*API).event},
 	{"GET /api/events/{position}/raw", auth.Read, (*API).raw},
 	{"GET /api/events/{position}/proof", auth.Read, (*API).proof},
@@ -78,6 +91,7 @@ const Timeout = time.Minute
 
 // Routes adds the API's routes to mux.
 func (a *API) Routes(mux *http.ServeMux) {
+	guard := a.crossSite()
 	for _, rt := range routes {
 		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
 			c := call{Request: r, w: w}
@@ -87,8 +101,8 @@ func (a *API) Routes(mux *http.ServeMux) {
 				c.Request = r.WithContext(ctx)
 			}
 			var err error
-			if c.caller, err = a.authorise(r, rt.role); err == nil {
-				err = rt.serve(a, c)
+			if c.caller, err = a.authorise(r, guard, rt.role); err == nil {
+				err = a.serveRecorded(rt, c)
 			}
 			if err != nil {
 				c.fail(err)
@@ -97,44 +111,42 @@ func (a *API) Routes(mux *http.ServeMux) {
 	}
 }
 
-func (a *API) authorise(r *http.Request, need auth.Role) (auth.Token, error) {
-	secret, _ := auth.Bearer(r.Header)
-	token, ok := a.Tokens().Find(secret)
-	switch {
-	case !ok || token.Role == auth.Ingest:
-		return token, faultf(http.StatusUnauthorized, "this needs a read or admin token, as Authorization: Bearer TOKEN")
-	case need == auth.Admin && token.Role != auth.Admin:
-		return token, faultf(http.StatusForbidden, "this needs an admin token")
-	}
-	return token, nil
-}
-
 // A fault is the caller's. Any other error is ours.
 type fault struct {
 	status  int
 	message string
+	// offset is the number of characters of q before a syntax error.
+	offset *int
 }
 
 func (f fault) Error() string { return f.message }
 
 func faultf(status int, format string, args ...any) error {
-	return fault{status, fmt.Sprintf(format, args...)}
+	return fault{status: status, message: fmt.Sprintf(format, args...)}
 }
 
 func badParameter(name string, err error) error {
-	return faultf(http.StatusBadRequest, "%s: %v", name, err)
+	f := fault{status: http.StatusBadRequest, message: fmt.Sprintf("%s: %v", name, err)}
+	if syntax, ok := errors.AsType[*query.SyntaxError](err); ok {
+		f.offset = &syntax.Offset
+	}
+	return f
 }
 
 func (c call) fail(err error) {
 	f, theirs := errors.AsType[fault](err)
 	if !theirs {
-		f = fault{http.StatusServiceUnavailable, c.excuse(err)}
+		f = fault{status: http.StatusServiceUnavailable, message: c.excuse(err)}
 		c.w.Header().Set("Retry-After", "5")
 	}
 	if f.status == http.StatusUnauthorized {
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	WriteError(c.w, f.status, f.message)
+	body := map[string]any{"error": f.message}
+	if f.offset != nil {
+		body["offset"] = *f.offset
+	}
+	writeJSON(c.w, f.status, body)
 }
 
 // excuse words a fault of ours. The database's own words go to the log.

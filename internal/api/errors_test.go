@@ -12,8 +12,11 @@ var filled = strings.NewReplacer("{position}", "0", "{id}", "0", "/consistency",
 
 func TestEveryRouteNeedsItsRole(t *testing.T) {
 	each(t, func(_ *testing.T, r rig) {
-		r.Send(trailtest.Jobs("a", 1, 1)...)
+		r.Send(`{"id":"1","host":"a","event":{"session":"1"}}`)
 		for _, rt := range routes {
+			if rt.role == public {
+				continue
+			}
 			line := filled.Replace(rt.pattern)
 			for _, secret := range []string{"", "wrong", "ingest"} {
 				r.call(401, secret, line, "")
@@ -26,6 +29,15 @@ func TestEveryRouteNeedsItsRole(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOnlySigningInIsPublic(t *testing.T) {
+	for _, rt := range routes {
+		_, name, _ := strings.Cut(rt.pattern, " /api/")
+		if rt.role == public && name != "login" && name != "logout" && name != "openapi.json" {
+			t.Errorf("%s needs no credential", rt.pattern)
+		}
+	}
 }
 
 func TestBadParametersAreNamed(t *testing.T) {
@@ -60,7 +72,7 @@ func TestAFaultOfOursNeverLooksLikeNoEvents(t *testing.T) {
 		must(t, r.Reader.Close())
 		r.Writer.Close()
 		for _, rt := range routes {
-			if rt.pattern != "GET /api/key" {
+			if rt.role != public && rt.pattern != "GET /api/key" && rt.pattern != "GET /api/me" {
 				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a"}`)
 			}
 		}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/follow"
 	"cairn/internal/pgtest"
+	"cairn/internal/readlog"
 	"cairn/internal/trailtest"
 	"cairn/internal/watch"
 )
@@ -29,6 +31,8 @@ type rig struct {
 	*trailtest.Trail
 	t   *testing.T
 	mux *http.ServeMux
+	// api holds its records of reading until a test flushes them.
+	api *API
 }
 
 func each(t *testing.T, test func(*testing.T, rig)) {
@@ -38,14 +42,18 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		must(t, err)
 		key, err := tr.Location.Verifier()
 		must(t, err)
-		r := rig{tr, t, http.NewServeMux()}
+		r := rig{Trail: tr, t: t, mux: http.NewServeMux()}
 		policy := watch.NewPolicy([]config.Source{{Name: config.Agents, Kind: "corvo"}})
 		feed := follow.NewFeed(tr.Reader)
 		go feed.Run(t.Context())
-		(&API{
+		sessions, err := auth.NewSessions("")
+		must(t, err)
+		r.api = &API{
+			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{},
-		}).Routes(r.mux)
+		}
+		r.api.Routes(r.mux)
 		test(t, r)
 	})
 }
@@ -58,7 +66,14 @@ func (r rig) call(status int, secret, line, body string) string {
 	if secret != "" {
 		request.Header.Set("Authorization", "Bearer "+secret)
 	}
-	r.mux.ServeHTTP(reply, request)
+	ctx, cancel := context.WithCancel(r.t.Context())
+	defer cancel()
+	var w http.ResponseWriter = reply
+	if request.URL.Path == "/api/stream" {
+		// A tail never ends by itself, so leave as it begins.
+		w = watchedWriter{reply, cancel}
+	}
+	r.mux.ServeHTTP(w, request.WithContext(ctx))
 	text := reply.Body.String()
 	if reply.Code != status || status >= 400 && !strings.HasPrefix(text, `{"error":"`) || (status == 503) != (reply.Header().Get("Retry-After") != "") {
 		r.t.Errorf("%s as %q: got %d %v %s, want %d", line, secret, reply.Code, reply.Header(), text, status)

@@ -39,7 +39,7 @@ func TestFirstRun(t *testing.T) {
 		t.Error("a secret was printed")
 	}
 	s.Stop()
-	Contains(t, s.Run(0, "verify"), "OK: 1 event")
+	Contains(t, s.Run(0, "verify"), "OK: 2 events") // the event, and the search for it
 }
 
 func TestMainJob(t *testing.T) {
@@ -66,13 +66,15 @@ func TestMainJob(t *testing.T) {
 			t.Errorf("position %d holds %.200s", position, raw)
 		}
 		s.Write("kept", s.Get("/api/checkpoint"))
-		Contains(t, s.Run(0, "verify", "--checkpoint", "kept", "--key", s.Get("/api/key")), "OK: 2936 events")
+		key := s.Get("/api/key")
+		s.Stop() // which stores the records of the three reads
+		Contains(t, s.Run(0, "verify", "--checkpoint", "kept", "--key", key), "OK: 2939 events")
 
 		store, err := s.Location().OpenAppender(t.Context())
 		must(t, err)
 		defer store.Close()
 		_, err = store.DB.ExecContext(t.Context(), "update audit_event set text = 'ls' where position = $1", position)
 		must(t, err)
-		Contains(t, s.Run(1, "verify"), fmt.Sprintf("position %d: changed", position), "2935 events match")
+		Contains(t, s.Run(1, "verify"), fmt.Sprintf("position %d: changed", position), "2938 events match")
 	})
 }

@@ -45,7 +45,8 @@ func TestDatabaseOutage(t *testing.T) {
 	Await(t, "readiness", func() bool { reply, _ := s.Try(s.URL+"/readyz", "", nil); return reply.Status == 200 })
 	s.Send(trailtest.Jobs("a", 2, 4)...)
 	Contains(t, s.Get("/api/count"), `"count":4,`)
-	Contains(t, s.Run(0, "verify"), "OK: 4 events")
+	s.Stop() // which stores the record of that count
+	Contains(t, s.Run(0, "verify"), "OK: 5 events")
 }
 
 func TestIngestOutlivesTheReadDatabase(t *testing.T) {
@@ -73,6 +74,7 @@ func TestSplitRoles(t *testing.T) {
 	s.Send(trailtest.Element("a", "1", "one"), trailtest.Element("a", "1", "other"))
 	s.Want(204, "/api/findings/2/acknowledge", adminToken, []byte(`{"note":"seen"}`))
 	Contains(t, s.Get("/api/count"), `"count":4,`)
+	s.Stop() // which stores the record of that count
 	for _, c := range [][2]string{
 		{"writer", "update audit_event set actor = ''"}, {"writer", "delete from audit_event"}, {"writer", "truncate delivery"},
 		{"reader", "update epoch set checkpoint = ''"}, {"reader", "insert into audit_event select * from audit_event"},
@@ -82,5 +84,5 @@ func TestSplitRoles(t *testing.T) {
 		}
 	}
 	s.Database = role("reader")
-	Contains(t, s.Run(0, "verify"), "OK: 4 events")
+	Contains(t, s.Run(0, "verify"), "OK: 5 events")
 }

@@ -20,9 +20,11 @@ import (
 	"cairn/internal/api"
 	"cairn/internal/auth"
 	"cairn/internal/config"
+	"cairn/internal/directory"
 	"cairn/internal/follow"
 	"cairn/internal/intake"
 	"cairn/internal/peer"
+	"cairn/internal/readlog"
 	"cairn/internal/store"
 	"cairn/internal/trail"
 	"cairn/internal/watch"
@@ -38,6 +40,10 @@ type Options struct {
 	Proxies         peer.Proxies
 	// Tokens replace the generated tokens of their roles.
 	Tokens map[auth.Role]string
+	// Directory is nil where people sign in with a token.
+	Directory *directory.Directory
+	// SessionKey signs cookies. If it is empty, sessions end with the process.
+	SessionKey string
 	// Patience is intake's; zero is the default.
 	Patience time.Duration
 }
@@ -49,6 +55,8 @@ type Server struct {
 	writer   *trail.Writer
 	reader   *store.Reader
 	feed     *follow.Feed
+	sessions *auth.Sessions
+	reads    *readlog.Log
 	intake   *intake.Intake
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
@@ -89,11 +97,15 @@ func (o Options) load(tokens func() (*auth.Tokens, error)) (*settings, error) {
 
 // Open reads the settings, takes the port and opens the trail.
 func Open(ctx context.Context, o Options) (_ *Server, err error) {
+	sessions, err := auth.NewSessions(o.SessionKey)
+	if err != nil {
+		return nil, err
+	}
 	settings, err := o.load(func() (*auth.Tokens, error) { return auth.Setup(o.Trail.Data, o.Tokens) })
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{options: o, metrics: prometheus.NewRegistry(), reloaded: make(chan struct{}, 1)}
+	s := &Server{options: o, sessions: sessions, metrics: prometheus.NewRegistry(), reloaded: make(chan struct{}, 1)}
 	s.settings.Store(settings)
 	defer func() {
 		if err != nil {
@@ -113,7 +125,9 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	s.intake = intake.New(intake.Options{
 		Writer: s.writer.Writer, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, settings.intake)
+	s.reads = readlog.New(s.writer.Record, s.metrics)
 	s.ready.ping = s.writer.Ping
+	o.warnOfSignIn()
 	return s, nil
 }
 
@@ -155,6 +169,7 @@ func (s *Server) Run(ctx context.Context) error {
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
 	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() { s.feed.Run(ctx) })
+	running.Go(func() { s.reads.Run(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		slog.Info("stopping, once the requests in progress are answered")
@@ -167,7 +182,9 @@ func (s *Server) Run(ctx context.Context) error {
 	err := s.serve(web)
 	stop()
 	running.Wait()
-	s.lastTick(ctx)
+	running.Go(func() { s.lastTick(ctx) })
+	running.Go(func() { s.flushReads(ctx) })
+	running.Wait()
 	if errors.Is(err, http.ErrServerClosed) {
 		err = nil
 	}

@@ -1,0 +1,79 @@
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"cairn/internal/auth"
+	"cairn/internal/directory"
+	"cairn/internal/event"
+	"cairn/internal/readlog"
+)
+
+const sessionCookie = "cairn_session"
+
+// errRefused is the one answer to every failed sign-in. Telling them apart would
+// show a stranger which names exist.
+var errRefused = faultf(http.StatusUnauthorized, "invalid username or password")
+
+func (a *API) loginMethod(c call) error {
+	return c.json(map[string]bool{"directory": a.Directory != nil})
+}
+
+func (a *API) login(c call) error {
+	var typed struct{ Username, Password string }
+	if err := c.body(&typed); err != nil {
+		return err
+	}
+	act := readlog.Act{Type: readlog.Login, IP: a.Proxies.Address(c.Request)}
+	var err error
+	if a.Directory != nil {
+		var person directory.Person
+		person, err = a.Directory.SignIn(c.Context(), typed.Username, typed.Password)
+		act.Caller, act.DN = auth.Caller{Name: event.Bound(person.Name), Role: person.Role}, person.DN
+	} else if caller, ok := a.Tokens().Reader(strings.TrimSpace(typed.Password)); ok {
+		act.Caller = caller
+	} else {
+		err = directory.Refusal("the password is no read or admin token")
+	}
+
+	if reason, refused := directory.Refused(err); refused {
+		slog.Warn("a sign-in was refused", "ip", act.IP, "reason", err)
+		a.Reads.Refuse(readlog.Failure{Actor: act.Caller.Name, IP: act.IP, Reason: string(reason)})
+		return errRefused
+	} else if err != nil {
+		slog.Error("the directory could not check a sign-in; try `cairn ldap check USER`", "ip", act.IP, "error", err)
+		c.w.Header().Set("Retry-After", "5")
+		return faultf(http.StatusServiceUnavailable, "the directory did not answer; try again, and see the server's log")
+	}
+	a.Reads.Add(act)
+	return a.setCookie(c, a.Sessions.Start(act.Caller), int(auth.SessionLife.Seconds()))
+}
+
+// logout is public, so that it also clears a cookie that has expired.
+func (a *API) logout(c call) error {
+	if caller, ok := a.resume(c.Request); ok {
+		a.Reads.Add(readlog.Act{Type: readlog.Logout, Caller: caller, IP: a.Proxies.Address(c.Request)})
+	}
+	return a.setCookie(c, "", -1)
+}
+
+func (a *API) me(c call) error {
+	var expires *event.Time
+	if !c.caller.Expires.IsZero() {
+		expires = new(event.At(c.caller.Expires))
+	}
+	return c.json(map[string]any{"name": c.caller.Name, "role": c.caller.Role, "expires_at": expires})
+}
+
+func (a *API) setCookie(c call, value string, seconds int) error {
+	// The header is believed from anyone: a liar only makes their own cookie stricter.
+	secure := c.TLS != nil || a.PublicURL != nil && a.PublicURL.Scheme == "https" || c.Header.Get("X-Forwarded-Proto") == "https"
+	http.SetCookie(c.w, &http.Cookie{ //nolint:gosec // a browser would drop a Secure cookie that came over plain HTTP
+		Name: sessionCookie, Value: value, Path: "/", MaxAge: seconds,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: secure,
+	})
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"sync"
+
+	"cairn/internal/event"
+	"cairn/internal/readlog"
+)
+
+// recorded holds the routes that show events, and what the trail calls each use.
+var recorded = map[string]readlog.Type{
+	"GET /api/events":                     readlog.Search,
+	"GET /api/count":                      readlog.Search,
+	"GET /api/histogram":                  readlog.Search,
+	"GET /api/top":                        readlog.Search,
+	"GET /api/events/{position}/session":  readlog.Search,
+	"GET /api/events/{position}":          readlog.View,
+	"GET /api/events/{position}/raw":      readlog.View,
+	"GET /api/events/{position}/proof":    readlog.View,
+	"GET /api/events/{position}/delivery": readlog.View,
+	"GET /api/stream":                     readlog.Tail,
+	"GET /api/export":                     readlog.Export,
+}
+
+// serveRecorded records a read as its answer begins. So a tail, or an export that
+// is broken off, has its event, and a request that was shown nothing has none.
+func (a *API) serveRecorded(rt route, c call) error {
+	kind, ok := recorded[rt.pattern]
+	if !ok {
+		return rt.serve(a, c)
+	}
+	begin := sync.OnceFunc(func() { a.Reads.Add(a.act(kind, c)) })
+	c.w = watchedWriter{c.w, begin}
+	err := rt.serve(a, c)
+	if err == nil {
+		begin() // an empty export writes nothing
+	}
+	return err
+}
+
+func (a *API) act(kind readlog.Type, c call) readlog.Act {
+	act := readlog.Act{Type: kind, Caller: c.caller, IP: a.Proxies.Address(c.Request), Route: c.Pattern}
+	params := c.URL.Query()
+	// A route checks only the parameters that it uses.
+	short := func(name string) string { return event.Bound(params.Get(name)) }
+	if position, err := strconv.ParseInt(c.PathValue("position"), 10, 64); err == nil {
+		act.Position = &position
+		return act
+	}
+	act.Q = params.Get("q")
+	if kind == readlog.Tail {
+		act.After = event.Bound(cmp.Or(c.Header.Get("Last-Event-ID"), params.Get("after")))
+		return act
+	}
+	act.From, act.To, act.Clock, act.Format = short("from"), short("to"), short("clock"), short("format")
+	return act
+}
+
+// A watchedWriter calls begin before each write.
+type watchedWriter struct {
+	http.ResponseWriter
+	begin func()
+}
+
+func (w watchedWriter) Write(b []byte) (int, error) {
+	w.begin()
+	return w.ResponseWriter.Write(b)
+}
+
+// Unwrap is for http.ResponseController.
+func (w watchedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -1,0 +1,26 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+// warnOfSignIn names the settings that will do for a trial, but not for long.
+func (o Options) warnOfSignIn() {
+	if o.SessionKey == "" {
+		slog.Warn("CAIRN_SESSION_KEY is not set, so a restart signs everyone out and no other instance accepts this one's sessions")
+	}
+	if o.Directory != nil && !o.Directory.Encrypted() {
+		slog.Warn("passwords go to the directory unencrypted; use ldaps:// or CAIRN_LDAP_START_TLS=true")
+	}
+}
+
+// flushReads stores the records of reading that would otherwise end with the process.
+func (s *Server) flushReads(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if err := s.reads.Flush(ctx); err != nil {
+		slog.Error("stopping with records unwritten", "error", err)
+	}
+}
