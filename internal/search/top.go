@@ -12,7 +12,7 @@ import (
 )
 
 // ErrTooManyValues means that a scan met more values than it may hold.
-var ErrTooManyValues = errors.New("the matches hold too many different values to count; narrow the query or its times, or leave out json. and raw:")
+var ErrTooManyValues = errors.New("the matches hold too many different values to count; narrow the query or its times")
 
 // What a scan may hold, and about what a value costs besides its text.
 const (

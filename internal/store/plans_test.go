@@ -33,8 +33,8 @@ func TestNarrowQuestionsDoNotScanTheTrail(t *testing.T) {
 		}
 		explain, scans := "explain query plan ", sqliteScans
 		if tr.Location.Database != "" {
-			explain, scans = "explain (analyze, costs off, timing off) ", postgresScans //nolint:misspell // SQL spells it so
-			tr.Tamper("analyze")                                                        //nolint:misspell // SQL spells it so
+			explain, scans = "explain (analyze, costs off, timing off) ", postgresScans
+			tr.Tamper("analyze")
 		}
 		// Each question is about a hundredth of the trail. The last shows that a scan is noticed.
 		for _, test := range []struct {
