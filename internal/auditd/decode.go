@@ -25,9 +25,10 @@ type decoder struct {
 	used     int
 	// enriched has the text of each record's ENRICHED fields.
 	enriched []enrichment
+	orders   map[shape][]string
 }
 
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
+var decoders = sync.Pool{New: func() any { return &decoder{orders: map[shape][]string{}} }}
 
 // release ends the life of the last event decoded, which shares d's maps.
 func (d *decoder) release() {

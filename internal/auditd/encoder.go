@@ -25,7 +25,9 @@ type Encoder struct {
 
 // Append appends g's element, which is one line of JSON without an ending.
 func (enc Encoder) Append(dst []byte, g *Group) []byte {
-	w := writer{dst}
+	d := decoders.Get().(*decoder)
+	defer d.release()
+	w := writer{dst, d.orders}
 	w.open("", '{')
 	w.number("v", 1)
 	w.text("id", cmp.Or(g.Stamp, "0.000:0")+g.Suffix)
@@ -33,7 +35,6 @@ func (enc Encoder) Append(dst []byte, g *Group) []byte {
 	if g.Unparsed() {
 		w.event(unparsed(g), Unparsed)
 	} else {
-		d := decoders.Get().(*decoder)
 		e, lead := d.decode(g)
 		n := names{known: map[account]string{}}
 		if g.Node == "" || g.Node == enc.Host {
@@ -43,7 +44,6 @@ func (enc Encoder) Append(dst []byte, g *Group) []byte {
 		n.apply(e)
 		summarise(e, n)
 		w.event(e, strings.ToLower(string(lead.name)))
-		d.release()
 	}
 	w.raw(g.Lines)
 	w.close('}')
@@ -86,18 +86,16 @@ func (w *writer) event(e *aucoalesce.Event, recordType string) {
 	w.text("record_type", recordType)
 	w.text("result", e.Result)
 	w.text("session", e.Session)
-	if len(e.Tags) > 0 {
-		w.value("tags", e.Tags)
-	}
-	w.value("summary", &e.Summary)
+	w.list("tags", e.Tags)
+	w.summary(&e.Summary)
 	w.open("user", '{')
 	w.optional("ids", e.User.IDs)
 	w.optional("names", e.User.Names)
 	w.optional("selinux", e.User.SELinux)
 	w.close('}')
-	w.value("process", &e.Process)
+	w.process(&e.Process)
 	if e.File != nil {
-		w.value("file", e.File)
+		w.file(e.File)
 	}
 	if e.Source != nil {
 		w.value("source", e.Source)
@@ -116,6 +114,6 @@ func (w *writer) event(e *aucoalesce.Event, recordType string) {
 		}
 		w.close(']')
 	}
-	w.value("ecs", &e.ECS)
+	w.ecs(&e.ECS)
 	w.close('}')
 }

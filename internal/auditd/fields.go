@@ -14,10 +14,12 @@ type field struct {
 
 // cutEnriched parts a record from the names that auditd's ENRICHED format adds.
 func cutEnriched(body string) (own, enriched string) {
-	if i := strings.LastIndexByte(body, 0x1d); i >= 0 {
-		return body[:i], body[i+1:]
+	// Searching forwards is many times faster, and a second separator is rare.
+	if own, enriched, _ = strings.Cut(body, "\x1d"); !strings.Contains(enriched, "\x1d") {
+		return own, enriched
 	}
-	return body, ""
+	i := strings.LastIndexByte(body, 0x1d)
+	return body[:i], body[i+1:]
 }
 
 // fields yields a record's fields in order, and those of a program's msg='…' in
@@ -93,7 +95,8 @@ func (f field) absent() bool {
 
 // decoded is the value of a field that is either quoted or in hex.
 func (f field) decoded() string {
-	if !f.quoted && !strings.ContainsAny(f.value, "abcdef") {
+	// The kernel's hex is in upper case.
+	if !f.quoted && !strings.ContainsFunc(f.value, func(c rune) bool { return c > 'F' }) {
 		if plain, err := hex.DecodeString(f.value); err == nil {
 			return string(plain)
 		}

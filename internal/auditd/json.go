@@ -2,27 +2,70 @@ package auditd
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A writer appends JSON. It exists because reflecting over an event's maps takes
-// longer than all the decoding. Each value is followed by a comma, which close
-// takes back. An empty name means an element of an array.
-type writer struct{ out []byte }
+// A writer appends JSON. It exists because reflecting over an event takes longer
+// than all the decoding. Each value is followed by a comma, which close takes
+// back. A name is one that needs no escape, and empty for an element of an array.
+type writer struct {
+	out []byte
+	// orders holds the sorted keys of the last map of each shape. The next most
+	// likely has the same, which spares walking and sorting it.
+	orders map[shape][]string
+}
 
+type shape struct {
+	name string
+	size int
+}
+
+// plain is true of the bytes that no JSON encoder escapes.
+var plain = func() (plain [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		plain[c] = c != '"' && c != '\\' && c != '<' && c != '>' && c != '&'
+	}
+	return plain
+}()
+
+// plainRun counts the plain bytes with which text starts.
+func plainRun[T string | []byte](text T) int {
+	for i := range len(text) {
+		if !plain[text[i]] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// quote itself escapes only what nearly every record has.
 func quote[T string | []byte](dst []byte, text T) []byte {
-	// The only error is invalid UTF-8, which has been replaced.
-	dst, _ = jsontext.AppendQuote(dst, text)
-	return append(dst, ',')
+	out := append(dst, '"')
+	for rest := text; ; {
+		n := plainRun(rest)
+		switch out = append(out, rest[:n]...); {
+		case n == len(rest):
+			return append(out, '"', ',')
+		case rest[n] == '"':
+			out = append(out, `\"`...)
+		case rest[n] == 0x1d:
+			out = append(out, `\u001d`...)
+		default:
+			// The only error is invalid UTF-8, which has been replaced.
+			out, _ = jsontext.AppendQuote(out[:len(dst)], text)
+			return append(out, ',')
+		}
+		rest = rest[n+1:]
+	}
 }
 
 func (w *writer) name(name string) {
 	if name != "" {
-		w.out = quote(w.out, name)
-		w.out[len(w.out)-1] = ':'
+		w.out = append(append(append(w.out, '"'), name...), '"', ':')
 	}
 }
 
@@ -49,16 +92,31 @@ func (w *writer) number(name string, n uint32) {
 }
 
 func (w *writer) object(name string, m map[string]string) {
-	keys := make([]string, 0, 32)
-	for key := range m {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
 	w.open(name, '{')
-	for _, key := range keys {
-		w.text(key, m[key])
+	if s := (shape{name, len(m)}); !w.members(m, w.orders[s]) {
+		keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
+		slices.Sort(keys)
+		if w.members(m, keys); len(keys) <= 64 {
+			w.orders[s] = keys
+		}
 	}
 	w.close('}')
+}
+
+// members writes nothing unless keys are exactly m's.
+func (w *writer) members(m map[string]string, keys []string) bool {
+	out := w.out
+	for _, key := range keys {
+		value, ok := m[key]
+		if !ok {
+			return false
+		}
+		out = quote(out, key)
+		out[len(out)-1] = ':'
+		out = quote(out, value)
+	}
+	w.out = out
+	return len(keys) == len(m)
 }
 
 func (w *writer) optional(name string, m map[string]string) {
@@ -67,9 +125,33 @@ func (w *writer) optional(name string, m map[string]string) {
 	}
 }
 
-// value takes the library's structs of strings, which always encode.
+// value takes strings and the library's structs of them, which always encode.
 func (w *writer) value(name string, v any) {
 	encoded, _ := json.Marshal(v)
 	w.name(name)
 	w.out = append(append(w.out, encoded...), ',')
+}
+
+// field writes a string of a struct as value would, unless it is empty.
+func (w *writer) field(name, value string) {
+	if plainRun(value) < len(value) {
+		w.value(name, value)
+	} else if value != "" {
+		w.name(name)
+		w.out = append(append(append(w.out, '"'), value...), '"', ',')
+	}
+}
+
+// list writes a slice of a struct as value would, unless it is empty.
+func (w *writer) list(name string, values []string) {
+	if len(values) == 0 {
+		return
+	}
+	w.open(name, '[')
+	for _, value := range values {
+		if w.field("", value); value == "" {
+			w.text("", "")
+		}
+	}
+	w.close(']')
 }

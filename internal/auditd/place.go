@@ -31,7 +31,10 @@ func (p *place) advance(line []byte) (header, lineKind) {
 	switch {
 	case ok:
 		if sum := crc32.ChecksumIEEE(line); sum != p.Sum || string(h.stamp) != p.Stamp {
-			p.Stamp, p.Sum, p.Since = string(h.stamp), sum, 0
+			p.Sum, p.Since = sum, 0
+		}
+		if string(h.stamp) != p.Stamp {
+			p.Stamp = string(h.stamp)
 		}
 		return h, aRecord
 	case len(bytes.TrimSpace(line)) == 0:

@@ -6,8 +6,8 @@ package auditd
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
-	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -56,13 +56,25 @@ func parseHeader(line []byte) (h header, ok bool) {
 func parseStamp(stamp []byte) (millis int64, serial uint32, ok bool) {
 	seconds, rest, _ := bytes.Cut(stamp, []byte("."))
 	fraction, rest, _ := bytes.Cut(rest, []byte(":"))
-	if len(seconds) > 11 || len(fraction) > 3 || len(rest) > 10 {
+	s, ms, n := decimal(seconds, 11), decimal(fraction, 3), decimal(rest, 10)
+	if min(s, ms, n) < 0 || n > math.MaxUint32 {
 		return 0, 0, false
 	}
-	s, err1 := strconv.ParseUint(string(seconds), 10, 63)
-	ms, err2 := strconv.ParseUint(string(fraction), 10, 10)
-	n, err3 := strconv.ParseUint(string(rest), 10, 32)
-	return int64(s*1000 + ms), uint32(n), err1 == nil && err2 == nil && err3 == nil
+	return s*1000 + ms, uint32(n), true
+}
+
+// decimal is negative unless text is digits, and no more than most.
+func decimal(text []byte, most int) (n int64) {
+	if len(text) == 0 || len(text) > most {
+		return -1
+	}
+	for _, c := range text {
+		if c < '0' || c > '9' {
+			return -1
+		}
+		n = n*10 + int64(c-'0')
+	}
+	return n
 }
 
 // kind is 0 for a type that is newer than the library's table.
