@@ -6,10 +6,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"cairn/internal/auditd"
 	"cairn/internal/sample"
 	"cairn/internal/source"
 )
@@ -79,6 +81,61 @@ func TestATokenIsRotatedByReload(t *testing.T) {
 	r.awaitJobs(5).awaitFinding("")
 }
 
+func TestAWrongNameCanBePutRight(t *testing.T) {
+	r := newRig(t)
+	r.answer(func(_ *http.Request, events []source.Event) int {
+		if slices.ContainsFunc(events, func(e source.Event) bool { return e.Sender == "typo" }) {
+			return http.StatusUnauthorized
+		}
+		return 0
+	})
+	r.Host = "typo"
+	r.jobs(1, 1500).start().await("a batch in the spool", func() bool {
+		var saved readerState
+		return r.agent.spool.load(&saved) == nil && saved.Next > 1000
+	}).stop()
+	r.Host = "h1"
+	r.jobs(1501, 1502).start().awaitJobs(1502).stop()
+	if got := r.awaitFinding("").checked.Outcome("h1").Standing.Summary; got != "proven from the agent's event 1 to 1506" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestANodeIsKnownInEitherEncoding(t *testing.T) {
+	for line, want := range map[string]bool{
+		"node=a type=USER msg=audit(1.000:1): x": true, "node=a type=USER msg=audit(1.000:1): \xff": true,
+		`type=USER msg=audit(1.000:1): "raw":["node=a`: false,
+	} {
+		if element := (auditd.Encoder{}).Append(nil, &auditd.Group{Lines: [][]byte{[]byte(line)}}); namesNode(element) != want {
+			t.Errorf("got %v for %s", !want, element)
+		}
+	}
+}
+
+func TestBatchesAreNotJoinedOverAHole(t *testing.T) {
+	s, err := openSpool(t.TempDir(), "rwc")
+	must(t, err)
+	defer s.db.Close()
+	for n := range int64(3) {
+		must(t, s.add(batch{place{Stream: "s", Next: n + 1}, [][]byte{[]byte("{}")}}, nil))
+	}
+	_, err = s.db.Exec("delete from batch where id = 2")
+	must(t, err)
+	if b, last, err := s.after(0); len(b.elements) != 1 || last != 1 || err != nil {
+		t.Errorf("got %s, %d, %v", b, last, err)
+	}
+}
+
+func TestADeadLetterReplacesNoLongerOne(t *testing.T) {
+	d, whole := deadLettersIn(t.TempDir()), batch{place{Stream: "s", Next: 1}, [][]byte{[]byte("1"), []byte("2")}}
+	part, _ := whole.cut(1)
+	must(t, d.add(whole, answer{}))
+	must(t, d.add(part, answer{}))
+	if paths, _, err := d.list(); len(paths) != 2 {
+		t.Errorf("got %q, %v", paths, err)
+	}
+}
+
 func TestTooLargeSplitsDownToADeadLetter(t *testing.T) {
 	r := newRig(t)
 	r.answer(func(_ *http.Request, events []source.Event) int {
@@ -114,6 +171,7 @@ func TestBadRequestMovesOn(t *testing.T) {
 		refusals += len(events)
 		return http.StatusBadRequest
 	})
+	must(t, os.RemoveAll(string(r.agent.deadLetters))) // as someone tidying up would
 	r.jobs(2, 2).await("a refusal", func() bool { return refusals > 0 }).jobs(3, 3).awaitJobs(3, 2).awaitFinding("number 3.")
 }
 

@@ -55,6 +55,9 @@ func (b batch) cut(size int) (head, rest batch) {
 			break
 		}
 	}
+	if n == len(b.elements) {
+		return b, batch{}
+	}
 	head = batch{b.place, b.elements[:n]}
 	return head, batch{head.end(), b.elements[n:]}
 }

@@ -23,7 +23,11 @@ func deadLettersIn(state string) deadLetters { return deadLetters(filepath.Join(
 const letterSuffix = ".jsonl"
 
 func (d deadLetters) add(b batch, refusal answer) error {
-	path := filepath.Join(string(d), fmt.Sprintf("%s-%012d%s", b.Stream, b.Next, letterSuffix))
+	// With the count in its name, a part of a batch does not replace the whole.
+	path := filepath.Join(string(d), fmt.Sprintf("%s-%012d-%d%s", b.Stream, b.Next, len(b.elements), letterSuffix))
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return err
+	}
 	if err := files.WriteAtomic(path, b.encode(refusal.Error())); err != nil {
 		return err
 	}

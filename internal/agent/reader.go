@@ -6,7 +6,9 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"time"
 
@@ -63,10 +65,12 @@ func (a *Agent) newReader() (*reader, error) {
 	if r.state.Stream == "" && a.SkipRotated {
 		r.state.Cursor.Modified = time.Now()
 	}
-	if r.state.Host != a.Host {
-		r.state.place = place{Host: a.Host, Stream: rand.Text(), Next: 1}
-	}
 	r.state.HeartbeatSeconds = int64(a.Heartbeat.Seconds())
+	if r.state.Host != a.Host {
+		if err := a.spool.rename(&r.state, a.Host); err != nil {
+			return nil, fmt.Errorf("renaming the host in the spool: %w", err)
+		}
+	}
 	r.follower = logfile.Follower{Path: a.Log, Scratch: a.State, Cursor: r.state.Cursor}
 	return r, nil
 }
@@ -133,6 +137,9 @@ func (r *reader) checkRoom() error {
 		return err
 	}
 	_, dead, err := r.agent.deadLetters.list()
+	if errors.Is(err, fs.ErrNotExist) { // Someone has cleared the folder away.
+		err = nil
+	}
 	// Reading resumes only with some room, or a slow server would make it flap.
 	switch limit := r.agent.SpoolLimit; {
 	case !r.full && waiting+dead >= limit:

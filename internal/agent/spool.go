@@ -94,21 +94,39 @@ func (s *spool) load(state any) error {
 // add stores a batch, if it has events, with the state after it. Both are durable
 // on a nil return.
 func (s *spool) add(b batch, state any) error {
-	text, err := json.Marshal(state)
-	if err != nil {
-		return err
-	}
 	return s.transact(func(tx *sql.Tx) error {
 		var body []byte
 		if len(b.elements) > 0 {
-			body = packer().EncodeAll(b.encode(""), nil)
+			body = b.pack()
 		}
-		_, err := tx.Exec("update progress set total = total + ?, state = ?", len(body), string(text))
+		err := saveState(tx, state, len(body))
 		if err == nil && body != nil {
 			_, err = tx.Exec("insert into batch (total, read_at, body) select total, ?, ? from progress", time.Now().Unix(), body)
 		}
 		return err
 	})
+}
+
+func saveState(tx *sql.Tx, state any, added int) error {
+	text, err := json.Marshal(state)
+	if err == nil {
+		_, err = tx.Exec("update progress set total = total + ?, state = ?", added, string(text))
+	}
+	return err
+}
+
+func (b batch) pack() []byte { return packer().EncodeAll(b.encode(""), nil) }
+
+// nextBatch returns the first batch after id, or sql.ErrNoRows.
+func nextBatch(query func(string, ...any) *sql.Row, id int64) (b batch, next int64, err error) {
+	var body []byte
+	if err = query("select id, body from batch where id > ? order by id limit 1", id).Scan(&next, &body); err == nil {
+		body, err = unpacker().DecodeAll(body, nil)
+	}
+	if err == nil {
+		b, _, err = decodeBatch(body)
+	}
+	return b, next, err
 }
 
 // progress returns the id of the last batch sent, and the size of those after it.
@@ -121,25 +139,16 @@ func (s *spool) progress() (sent, waiting int64, err error) {
 // the id of the last. If there are none, that is id.
 func (s *spool) after(id int64) (joined batch, last int64, err error) {
 	for last = id; !joined.full(); {
-		var next int64
-		var body []byte
-		err := s.db.QueryRow("select id, body from batch where id > ? order by id limit 1", last).Scan(&next, &body)
+		b, next, err := nextBatch(s.db.QueryRow, last)
 		if errors.Is(err, sql.ErrNoRows) {
 			break
-		} else if err == nil {
-			body, err = unpacker().DecodeAll(body, nil)
-		}
-		var b batch
-		if err == nil {
-			b, _, err = decodeBatch(body)
-		}
-		if err != nil {
+		} else if err != nil {
 			return joined, id, fmt.Errorf("reading the spool: %w", err)
 		}
 		if last == id {
 			joined.place = b.place
-		} else if b.Stream != joined.Stream || b.full() {
-			break
+		} else if b.Stream != joined.Stream || b.full() || next != last+1 {
+			break // Beside a resend, the agent may have just forgotten some.
 		}
 		joined.elements, last = append(joined.elements, b.elements...), next
 	}
