@@ -53,7 +53,9 @@ type Follower struct {
 	file *opened
 	// wasLive is when the file was last seen to be the one at Path.
 	wasLive time.Time
-	buffer  []byte
+	// barren is the last listing in which nothing came after the file.
+	barren []generation
+	buffer []byte
 }
 
 var errRewritten = errors.New("the file no longer holds what was read from it")
@@ -80,7 +82,7 @@ func (f *Follower) Close() (err error) {
 	if f.file != nil {
 		err = f.file.Close()
 	}
-	f.file, f.wasLive = nil, time.Time{}
+	f.file, f.wasLive, f.barren = nil, time.Time{}, nil
 	return err
 }
 
@@ -183,13 +185,21 @@ func (f *Follower) advance(h Handler) (moved bool, err error) {
 		f.wasLive = time.Now()
 		return false, nil
 	}
-	later, lost, err := f.successors()
+	all, err := generations(f.Path)
 	if err != nil {
 		return false, err
 	}
+	var later []generation
+	var lost string
+	// Searching can unpack every archive, so it is not done again until a file changes.
+	if !slices.EqualFunc(all, f.barren, generation.unchanged) {
+		if later, lost, err = f.successors(all); err != nil {
+			return false, err
+		}
+	}
 	next := slices.IndexFunc(later, func(g generation) bool { return g.info.Size() > 0 })
 	if next < 0 {
-		if time.Since(f.wasLive) < moment {
+		if f.barren = all; time.Since(f.wasLive) < moment {
 			f.wasLive = time.Now()
 		}
 		return false, nil
@@ -201,11 +211,7 @@ func (f *Follower) advance(h Handler) (moved bool, err error) {
 }
 
 // successors returns the generations after the open one, and why some may be absent.
-func (f *Follower) successors() (later []generation, lost string, err error) {
-	all, err := generations(f.Path)
-	if err != nil {
-		return nil, "", err
-	}
+func (f *Follower) successors(all []generation) (later []generation, lost string, err error) {
 	// The inode of a compressed file is not held open, so it may have been reused.
 	i := slices.IndexFunc(all, func(g generation) bool {
 		return os.SameFile(g.info, f.file.info) && (f.file.Name() == f.file.path || g.info.ModTime().Equal(f.file.info.ModTime()))

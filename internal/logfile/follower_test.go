@@ -230,6 +230,15 @@ func TestNoLosses(t *testing.T) {
 	})
 }
 
+func TestWaitingUnpacksAnArchiveOnce(t *testing.T) {
+	h := newHost(t).write(3).drain().rotate()
+	h.compress(h.numbered(1)).drain()
+	scratch := h.Scratch
+	h.Scratch = filepath.Join(scratch, "absent") // so that unpacking fails
+	h.drain().Scratch = scratch
+	h.write(1).want(0, 0, "")
+}
+
 func TestAnAbsentLogIsAwaited(t *testing.T) {
 	h := newHost(t)
 	h.must(os.Remove(h.Path))

@@ -85,6 +85,10 @@ func list(path string) (all []generation, err error) {
 	return all, nil
 }
 
+func (g generation) unchanged(was generation) bool {
+	return g.path == was.path && os.SameFile(g.info, was.info) && g.info.Size() == was.info.Size() && g.info.ModTime().Equal(was.info.ModTime())
+}
+
 // follows reports whether no numbered file is absent between before and g.
 func (g generation) follows(before generation) bool {
 	return before.age == dated || before.age-max(g.age, 0) <= 1
