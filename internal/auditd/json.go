@@ -44,7 +44,8 @@ func plainRun[T string | []byte](text T) int {
 
 // quote itself escapes only what nearly every record has.
 func quote[T string | []byte](dst []byte, text T) []byte {
-	out := append(dst, '"')
+	out := dst
+	out = append(out, '"')
 	for rest := text; ; {
 		n := plainRun(rest)
 		switch out = append(out, rest[:n]...); {

@@ -122,7 +122,7 @@ func (g generation) open(scratch string) (*opened, error) {
 	_ = os.Remove(unpacked.Name())
 	inside, err := gzip.NewReader(file)
 	if err == nil {
-		_, err = io.Copy(unpacked, inside) //nolint:gosec // the host's own log, onto its own disk
+		_, err = io.Copy(unpacked, inside)
 	}
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
 		return nil, errors.Join(err, unpacked.Close())
