@@ -17,10 +17,18 @@ import (
 type commands struct {
 	LogFormat string `enum:"text,json" default:"text" help:"How the log on standard error is written: text or json."`
 
-	Serve   serveCmd   `cmd:"" help:"Run the server."`
-	Agent   agentCmd   `cmd:"" help:"Ship this host's Linux audit log to a server."`
-	Import  importCmd  `cmd:"" help:"Load history from files."`
-	Verify  verifyCmd  `cmd:"" help:"Check that nothing is missing or changed."`
+	Serve  serveCmd  `cmd:"" help:"Run the server."`
+	Agent  agentCmd  `cmd:"" help:"Ship this host's Linux audit log to a server."`
+	Import importCmd `cmd:"" help:"Load history from files."`
+	Verify verifyCmd `cmd:"" help:"Check that nothing is missing or changed."`
+
+	Search   searchCmd   `cmd:"" help:"Find events."`
+	Tail     tailCmd     `cmd:"" help:"Show events as they arrive."`
+	Session  sessionCmd  `cmd:"" help:"Show everything in one Linux login."`
+	Export   exportCmd   `cmd:"" help:"Save events with their exact bytes."`
+	Senders  sendersCmd  `cmd:"" help:"List senders, or retire one."`
+	Findings findingsCmd `cmd:"" help:"List what is wrong with the trail, or acknowledge it."`
+
 	Token   tokenCmd   `cmd:"" help:"Add, list and revoke named tokens."`
 	LDAP    ldapCmd    `cmd:"" name:"ldap" help:"Find out why someone cannot sign in."`
 	Ledger  ledgerCmd  `cmd:"" help:"Show the public key, or go on after losing the key or the database."`
@@ -38,7 +46,7 @@ func main() { os.Exit(run()) }
 func run() int {
 	time.Local = time.UTC
 	var cli commands
-	parser := kong.Must(&cli, kong.Name("cairn"), kong.DefaultEnvars("CAIRN"),
+	parser := kong.Must(&cli, kong.Name("cairn"), kong.DefaultEnvars("CAIRN"), kong.WithHyphenPrefixedParameters(true),
 		kong.Description("Cairn receives audit records, keeps their exact bytes, and proves that none is missing or changed."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
 	unsetEmptyVariables()

@@ -64,6 +64,7 @@ var routes = []route{
 	{"GET /api/login", public, (*API).loginMethod},
 	{"POST /api/login", public, (*API).login},
 	{"POST /api/logout", public, (*API).logout},
+	{"GET /api/openapi.json", public, (*API).openAPI},
 	{"GET /api/me", auth.Read, (*API).me},
 	{"GET /api/events", auth.Read, (*API).events},
 	{"GET /api/count", auth.Read, (*API).count},

@@ -25,11 +25,10 @@ var errRunFull = errors.New("the run is full")
 // including, to: few enough to hold with their bytes, and none only if there is none.
 func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []event.Event, err error) {
 	c := r.where(f)
-	c.add(" and position >= ? and position < ? order by position limit ?", from, to, runEvents)
-	var e event.Event
+	c.add(" and position >= ? and position < ?", from, to)
 	size := 0
-	err = r.each(ctx, selectEvents+c.text.String(), c.args, eventFields(&e), func() error {
-		if events, size = append(events, e), size+e.Span.Length+len(e.Text); size > runBytes {
+	err = r.page(ctx, c, "position", runEvents, func(e *event.Event) error {
+		if events, size = append(events, *e), size+e.Span.Length+len(e.Text); size > runBytes {
 			return errRunFull
 		}
 		return nil
