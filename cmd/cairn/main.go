@@ -17,6 +17,7 @@ import (
 type commands struct {
 	LogFormat string `enum:"text,json" default:"text" help:"How the log on standard error is written: text or json."`
 
+	Demo   demoCmd   `cmd:"" help:"Try Cairn on a throwaway trail of sample data."`
 	Serve  serveCmd  `cmd:"" help:"Run the server."`
 	Agent  agentCmd  `cmd:"" help:"Ship this host's Linux audit log to a server."`
 	Import importCmd `cmd:"" help:"Load history from files."`

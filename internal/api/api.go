@@ -19,6 +19,7 @@ import (
 	"cairn/internal/peer"
 	"cairn/internal/query"
 	"cairn/internal/readlog"
+	"cairn/internal/selfcheck"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
@@ -35,6 +36,9 @@ type API struct {
 	Policy   func() *watch.Policy
 	Refusals *watch.Refusals
 	Feed     *follow.Feed
+	Checker  *selfcheck.Checker
+	// Demo says that the trail holds sample data.
+	Demo bool
 
 	Sessions *auth.Sessions
 	// Directory is nil where people sign in with a token.
@@ -80,6 +84,7 @@ var routes = []route{
 	{"GET /api/checkpoint", auth.Read, (*API).checkpoint},
 	{"GET /api/consistency", auth.Read, (*API).consistency},
 	{"GET /api/key", auth.Read, (*API).key},
+	{"GET /api/integrity", auth.Read, (*API).integrity},
 	{"GET /api/senders", auth.Read, (*API).senders},
 	{"POST /api/senders/retire", auth.Admin, (*API).retire},
 	{"POST /api/senders/reinstate", auth.Admin, (*API).reinstate},

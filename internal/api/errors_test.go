@@ -1,6 +1,7 @@
 package api
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,7 +73,7 @@ func TestAFaultOfOursNeverLooksLikeNoEvents(t *testing.T) {
 		must(t, r.Reader.Close())
 		r.Writer.Close()
 		for _, rt := range routes {
-			if rt.role != public && rt.pattern != "GET /api/key" && rt.pattern != "GET /api/me" {
+			if rt.role != public && !slices.Contains([]string{"GET /api/key", "GET /api/me", "GET /api/integrity"}, rt.pattern) {
 				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a"}`)
 			}
 		}

@@ -10,6 +10,8 @@ import (
 
 func (a *API) key(c call) error { return c.text([]byte(a.Key.String() + "\n")) }
 
+func (a *API) integrity(c call) error { return c.json(a.Checker.Status()) }
+
 func (a *API) checkpoint(c call) error {
 	head, err := a.Trail.Head(c.Context())
 	if err != nil {

@@ -18,7 +18,7 @@ const sessionCookie = "cairn_session"
 var errRefused = faultf(http.StatusUnauthorized, "invalid username or password")
 
 func (a *API) loginMethod(c call) error {
-	return c.json(map[string]bool{"directory": a.Directory != nil})
+	return c.json(map[string]bool{"directory": a.Directory != nil, "demo": a.Demo})
 }
 
 func (a *API) login(c call) error {

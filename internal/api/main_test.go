@@ -15,6 +15,7 @@ import (
 	"cairn/internal/follow"
 	"cairn/internal/pgtest"
 	"cairn/internal/readlog"
+	"cairn/internal/selfcheck"
 	"cairn/internal/trailtest"
 	"cairn/internal/watch"
 )
@@ -51,7 +52,7 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		r.api = &API{
 			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
-			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{},
+			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: selfcheck.New(tr.Reader, key, tr.Writer),
 		}
 		r.api.Routes(r.mux)
 		test(t, r)

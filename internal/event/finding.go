@@ -23,6 +23,7 @@ const (
 	KindUnreadable  FindingKind = "unreadable"
 	KindOversize    FindingKind = "oversize"
 	KindLedgerBreak FindingKind = "ledger_break"
+	KindDamage      FindingKind = "damage"
 )
 
 // A FindingState is where a finding stands. Open and acknowledged findings are
@@ -93,4 +94,6 @@ var advice = map[FindingKind]string{
 		"under [limits] in the configuration, then have the sender send it again.",
 	KindLedgerBreak: "If the database was restored or failed over, have senders send the lost period again. " +
 		"If nobody did that, treat it as tampering. Run `cairn verify`, and acknowledge with the cause.",
+	KindDamage: "Cairn's own copy is not what it signed. Keep the database as it is, run `cairn verify` for the whole list, " +
+		"and find out who or what could write to it. Compare it with a backup, and acknowledge with the cause.",
 }

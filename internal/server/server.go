@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -25,6 +26,7 @@ import (
 	"cairn/internal/intake"
 	"cairn/internal/peer"
 	"cairn/internal/readlog"
+	"cairn/internal/selfcheck"
 	"cairn/internal/store"
 	"cairn/internal/trail"
 	"cairn/internal/watch"
@@ -46,6 +48,10 @@ type Options struct {
 	SessionKey string
 	// Patience is intake's; zero is the default.
 	Patience time.Duration
+	// CheckEvery is how often new events are verified; zero is a minute.
+	CheckEvery time.Duration
+	// Demo says that the trail holds sample data.
+	Demo bool
 }
 
 // A Server listens from Open on, and answers while Run runs.
@@ -57,6 +63,7 @@ type Server struct {
 	feed     *follow.Feed
 	sessions *auth.Sessions
 	reads    *readlog.Log
+	checker  *selfcheck.Checker
 	intake   *intake.Intake
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
@@ -126,6 +133,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 		Writer: s.writer.Writer, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, settings.intake)
 	s.reads = readlog.New(s.writer.Record, s.metrics)
+	s.checker = selfcheck.New(s.reader, s.writer.Key, s.writer.Writer)
 	s.ready.ping = s.writer.Ping
 	o.warnOfSignIn()
 	return s, nil
@@ -168,6 +176,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
 	running.Go(func() { s.keepWatch(ctx) })
+	running.Go(func() { s.checker.Run(ctx, cmp.Or(s.options.CheckEvery, time.Minute)) })
 	running.Go(func() { s.feed.Run(ctx) })
 	running.Go(func() { s.reads.Run(ctx) })
 	running.Go(func() {
