@@ -1,24 +1,50 @@
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+NODE_MODULES := web/node_modules/.package-lock.json
 
-# To narrow a run: make test PKGS=./internal/auth TESTFLAGS=-race
+# To narrow a run: make test-go PKGS=./internal/auth TESTFLAGS=-race
 PKGS ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build test lint
+.PHONY: build web dev packages test test-go test-web lint lint-go lint-web
 
 build:
 	go build ./cmd/cairn
 
-test:
+# Rebuilds internal/ui/dist, which is committed so that Go alone builds Cairn.
+web: $(NODE_MODULES)
+	npm --prefix web run build
+
+# Serves web/ as you edit it. The API is that of CAIRN_SERVER, by default a local demo or server.
+dev: $(NODE_MODULES)
+	npm --prefix web run dev
+
+packages:
 	@scripts/install-packages || echo "Carrying on without them." >&2
+
+test: test-go test-web
+
+test-go: packages
 	@scripts/test $(TESTFLAGS) $(PKGS)
 
-lint: $(GOLANGCI)
+test-web: packages $(NODE_MODULES)
+	npm --prefix web test
+
+lint: lint-go lint-web
+
+lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' $(PKGS))) || exit; \
 	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted" >&2; exit 1; fi
 	go vet $(PKGS)
 	$(GOLANGCI) run $(PKGS)
+
+lint-web: $(NODE_MODULES)
+	npm --prefix web run lint
+	npm --prefix web run build -- --outDir ../.tools/dist --logLevel warn
+	@diff -rq .tools/dist internal/ui/dist || { echo "internal/ui/dist is stale: run make web, and commit it." >&2; exit 1; }
+
+$(NODE_MODULES): web/package-lock.json
+	npm --prefix web ci --no-audit --no-fund --loglevel error
 
 # The version is in the path, so that changing it installs afresh.
 $(GOLANGCI):

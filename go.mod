@@ -2,6 +2,8 @@ module cairn
 
 go 1.26.0
 
+ignore ./web
+
 require (
 	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/alecthomas/kong v1.17.0

@@ -7,6 +7,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/watch"
 	"cairn/internal/writer"
 )
 
@@ -28,8 +29,14 @@ func (a *API) senders(c call) error {
 	if err != nil {
 		return err
 	}
+	findings, err := a.Trail.Findings(c.Context())
+	if err != nil {
+		return err
+	}
 	policy := a.Policy()
-	return c.json(map[string]any{"senders": policy.Senders(rows, standings, clock), "sources": policy.Sources(rows, refused)})
+	senders := policy.Senders(rows, standings, clock)
+	watch.Rank(senders, findings)
+	return c.json(map[string]any{"senders": senders, "sources": policy.Sources(rows, refused)})
 }
 
 func (a *API) standings(ctx context.Context, senders []store.Sender) (map[event.SenderKey]*check.Standing, error) {

@@ -102,7 +102,7 @@ func TestUntidyPathsNeverRedirect(t *testing.T) {
 	s := NewServer(t, "").Start()
 	for path, status := range map[string]int{
 		"/api/ingest/": 204, "//api//ingest": 204, "/api/./x/../ingest/agents/": 204, "/api/%69ngest/": 204, "/api/ingest/%2F": 204,
-		"/api/ingest/absent": 401, "/api": 404, "": 404, "/api/ingest/a/b": 401, "/api/events/": 405,
+		"/api/ingest/absent": 401, "/api": 404, "": 405, "/api/ingest/a/b": 401, "/api/events/": 405,
 	} {
 		s.Want(status, path, ingestToken, []byte("[]"))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/api"
 	"cairn/internal/auth"
+	"cairn/internal/ui"
 	"cairn/internal/watch"
 )
 
@@ -21,7 +22,14 @@ func (s *Server) handler() http.Handler {
 	}
 	reading.Routes(mux)
 	s.healthRoutes(mux)
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { noRoute(mux, w, r) })
+	ui.Routes(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if ui.WantsPage(r) {
+			ui.Page(w, r)
+			return
+		}
+		noRoute(mux, w, r)
+	})
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The mux would redirect an untidy path, and senders follow no redirect.

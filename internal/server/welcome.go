@@ -49,6 +49,8 @@ Send an event, then find it:
   curl -H %s -d '[{"id":"1","host":"example","event":{"process":{"args":["echo","hello"]}}}]' %s
   curl -H %s %s
 
+Or open that address in a browser, and sign in.
+
 `, s.URL(), database, absolute(l.KeyPath()), s.tokenFiles(),
 		s.bearer(auth.Ingest), shellescape.Quote(s.URL()+"/api/ingest"),
 		s.bearer(auth.Read), shellescape.Quote(s.URL()+"/api/events?q=hello"))

@@ -36,6 +36,8 @@ type Sender struct {
 	Beat        *float64 `json:"heartbeat_seconds"`
 	// Standing is nil for a sender with no proofs.
 	Standing *check.Standing `json:"standing"`
+	// Findings is filled by Rank.
+	Findings []Concern `json:"findings"`
 }
 
 // Senders describes the stored senders, and those that are configured but have

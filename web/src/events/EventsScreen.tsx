@@ -1,0 +1,123 @@
+import { useInfiniteQuery, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Radio } from "lucide-react";
+import { Link, useNavigate, useSearchParams } from "react-router";
+import { ApiError } from "../api/client";
+import { events, histogram, refetchInterval, type Search, top } from "../api/queries";
+import { Answer, Notice } from "../parts/Answer";
+import { words } from "../parts/format";
+import { Histogram } from "../parts/Histogram";
+import { Ranking } from "../parts/Ranking";
+import { Screen } from "../parts/Screen";
+import { eventsAt, fromSenders } from "../parts/search";
+import { Text } from "../parts/Text";
+import { EventList } from "./EventList";
+import { Export } from "./Export";
+import { Help } from "./Help";
+import { LiveList } from "./LiveList";
+import { QueryBox } from "./QueryBox";
+import { readyMade } from "./readyMade";
+import { TimeRange } from "./TimeRange";
+
+/** A search as the address has it, so that links made from it keep the tail running. */
+type View = Search & { live?: "on" };
+
+function useView(): View {
+  const [params] = useSearchParams();
+  const to = params.get("to") ?? undefined;
+  return {
+    q: params.get("q") ?? "",
+    from: params.get("from") ?? undefined,
+    to,
+    clock: params.get("clock") === "received" ? "received" : undefined,
+    live: params.has("live") && !to ? "on" : undefined,
+  };
+}
+
+export function EventsScreen() {
+  const view = useView();
+  const { live, ...typed } = view;
+  const search = { ...typed, q: typed.q.trim() ? typed.q : fromSenders };
+  const pages = useInfiniteQuery(events(search));
+  const client = useQueryClient();
+  const navigate = useNavigate();
+
+  function change(changes: Partial<View>) {
+    const next = eventsAt({ ...view, ...changes });
+    if (next === eventsAt(view)) void client.resetQueries({ queryKey: ["search"] });
+    else void navigate(next);
+  }
+
+  const refused = pages.error instanceof ApiError && pages.error.status === 400 ? pages.error : undefined;
+  return (
+    <Screen title="Events" actions={<Export search={search} disabled={!pages.data} />}>
+      <div className="toolbar">
+        <QueryBox q={view.q} faultAt={refused?.offset} onSearch={(q) => change({ q })} />
+        <Help />
+        <TimeRange search={view} onChange={change} />
+        <button aria-pressed={!!live} onClick={() => change(live ? { live: undefined } : { live: "on", to: undefined })}>
+          <Radio /> Live
+        </button>
+      </div>
+      <nav className="chips" aria-label="Ready-made searches">
+        {readyMade.map(({ name, q }) => (
+          <Link key={name} to={eventsAt({ ...view, q })} aria-current={q === view.q}>
+            {name}
+          </Link>
+        ))}
+        {search.q !== view.q && (
+          <span className="muted">
+            Cairn's own records are left out. <Link to={eventsAt({ ...view, q: "source:*" })}>Include them</Link>
+          </span>
+        )}
+      </nav>
+      {pages.data?.pages[0]?.warnings.map((warning) => (
+        <Notice key={warning}>
+          <Text>{warning}</Text>
+        </Notice>
+      ))}
+      {!refused && <Activity search={search} live={!!live} onZoom={change} />}
+      <div className={refused ? undefined : "with-facets"}>
+        <div className="card flush">
+          {live && !refused ? (
+            <LiveList key={eventsAt(search)} search={search} view={view} />
+          ) : (
+            <EventList pages={pages} view={view} />
+          )}
+        </div>
+        {!refused && <Facets search={search} view={view} />}
+      </div>
+    </Screen>
+  );
+}
+
+function Activity({ search, live, onZoom }: { search: Search; live: boolean; onZoom: (range: Partial<Search>) => void }) {
+  const counts = useQuery({ ...histogram(search), refetchInterval: live && refetchInterval });
+  if (counts.data?.count === 0) return null;
+  return (
+    <div className="card activity">
+      <Answer query={counts} what="Counting">
+        {(data) => <Histogram data={data} height={110} onZoom={onZoom} />}
+      </Answer>
+    </div>
+  );
+}
+
+const facets = ["sender", "actor", "type", "exe", "outcome"];
+
+function Facets({ search, view }: { search: Search; view: View }) {
+  const values = useQuery({ ...top(search, facets, 6), refetchInterval: view.live && refetchInterval });
+  return (
+    <aside className="facets" aria-label="Commonest values">
+      <Answer query={values} what="Ranking">
+        {(data) =>
+          facets.map((column) => (
+            <section key={column}>
+              <h2>{words(column)}</h2>
+              <Ranking column={column} values={data[column]} within={view} />
+            </section>
+          ))
+        }
+      </Answer>
+    </aside>
+  );
+}

@@ -1,0 +1,55 @@
+import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { createBrowserRouter, RouterProvider } from "react-router";
+import { hasStatus } from "./api/client";
+import { me } from "./api/queries";
+import { EventScreen } from "./event/EventScreen";
+import { StoryScreen } from "./event/StoryScreen";
+import { EventsScreen } from "./events/EventsScreen";
+import { FindingScreen } from "./findings/FindingScreen";
+import { FindingsScreen } from "./findings/FindingsScreen";
+import { OverviewScreen } from "./overview/OverviewScreen";
+import { SendersScreen } from "./senders/SendersScreen";
+import { Crash, NotFound } from "./shell/Mishaps";
+import { Shell } from "./shell/Shell";
+import "./styles/index.css";
+
+function onError(error: Error) {
+  if (hasStatus(error, 401)) client.setQueryData(me.queryKey, null);
+}
+
+const client: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError }),
+  mutationCache: new MutationCache({ onError }),
+  defaultOptions: {
+    // A failure is shown at once, and an answer is never kept for a later visit to pass off as new.
+    queries: { retry: false, gcTime: 0, refetchOnWindowFocus: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+const router = createBrowserRouter([
+  {
+    Component: Shell,
+    ErrorBoundary: Crash,
+    children: [
+      { index: true, Component: OverviewScreen },
+      { path: "events", Component: EventsScreen },
+      { path: "events/:position", Component: EventScreen },
+      { path: "events/:position/login", Component: StoryScreen },
+      { path: "senders", Component: SendersScreen },
+      { path: "findings", Component: FindingsScreen },
+      { path: "findings/:id", Component: FindingScreen },
+      { path: "*", Component: NotFound },
+    ],
+  },
+]);
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={client}>
+      <RouterProvider router={router} />
+    </QueryClientProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,32 @@
+const numbers = new Intl.NumberFormat("en-GB");
+
+export const count = (n: number) => numbers.format(n);
+
+export const plural = (n: number, one: string, many = one + "s") => `${count(n)} ${n === 1 ? one : many}`;
+
+/** Writes one of the API's times to the second. They are all in UTC. */
+export const utc = (time: string) => time.slice(0, 19).replace("T", " ");
+
+/** Writes seconds since 1970 as the API takes them. */
+export const rfc3339 = (seconds: number) => new Date(seconds * 1000).toISOString().replace(".000", "");
+
+export const local = (time: string) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+
+const units = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+/** Writes a length of time in the largest unit of which it holds two, or exactly one. */
+export function duration(seconds: number) {
+  const [name, size] = units.find(([, size]) => seconds >= 2 * size || seconds === size) ?? ["second", 1];
+  return plural(Math.floor(seconds / size), name);
+}
+
+/** Turns a name such as chain_break into words. */
+export const words = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+/** Names a sender as the command line does. */
+export const senderLabel = ({ source, sender }: { source: string; sender: string }) =>
+  sender === "" || sender === source ? source : `${source}/${sender}`;

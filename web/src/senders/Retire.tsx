@@ -1,0 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
+import { answer, api, type Schema } from "../api/client";
+import { me } from "../api/queries";
+import { NoteForm } from "../parts/NoteForm";
+import { Popover } from "../parts/Popover";
+
+const retire = {
+  action: "Retire",
+  path: "/api/senders/retire",
+  prompt: "Its events stay, and its silence raises no alarm. Why is it gone?",
+} as const;
+const reinstate = {
+  action: "Reinstate",
+  path: "/api/senders/reinstate",
+  prompt: "Cairn will watch it for silence again. Why is it back?",
+} as const;
+
+export function Retire({ sender: { source, sender, status, retired_at } }: { sender: Schema["Sender"] }) {
+  if (useQuery(me).data?.role !== "admin") return null;
+  const choices = status === "returned" ? [reinstate, retire] : [retired_at ? reinstate : retire];
+  return choices.map(({ action, path, prompt }) => (
+    <Popover key={action} className="quiet" label={`${action}…`}>
+      {(close) => (
+        <NoteForm
+          action={action}
+          prompt={prompt}
+          onDone={close}
+          record={(note) => answer(api.POST(path, { body: { source, sender, note } }))}
+        />
+      )}
+    </Popover>
+  ));
+}
