@@ -13,14 +13,14 @@ interface Props {
 }
 
 export function QueryBox({ q, faultAt, onSearch }: Props) {
-  const input = useRef<HTMLInputElement>(null);
+  const holder = useRef<HTMLDivElement>(null);
   const [draft, setDraft] = useState(q);
   const [drafted, setDrafted] = useState(q);
   if (drafted !== q) {
     setDrafted(q);
     setDraft(q);
   }
-  useKey("/", () => input.current?.select());
+  useKey("/", () => holder.current?.querySelector("input")?.select());
 
   const items = useCompletions(draft);
   const box = useCombobox<Completion>({
@@ -38,14 +38,13 @@ export function QueryBox({ q, faultAt, onSearch }: Props) {
 
   const characters = Array.from(q);
   return (
-    <div className="query" role="search">
+    <div ref={holder} className="query" role="search">
       <Search />
       <label className="unseen" {...box.getLabelProps()}>
         Query
       </label>
       <input
         {...box.getInputProps({
-          ref: input,
           onChange: (e) => setDraft(e.currentTarget.value),
           onKeyDown: (e) => {
             if (e.key !== "Enter" || e.nativeEvent.isComposing || (box.isOpen && box.highlightedIndex >= 0)) return;

@@ -13,8 +13,7 @@ export function SignIn({ directory, demo }: { directory: boolean; demo: boolean 
   const { mutate, error, isPending } = useMutation({
     mutationFn: async (body: { username?: string; password: string }) => {
       await answer(api.POST("/api/login", { body }));
-      if (!(await client.fetchQuery(me)))
-        throw new Error("the browser did not keep the session cookie; allow cookies, and use https");
+      if (!(await client.query(me))) throw new Error("the browser did not keep the session cookie; allow cookies, and use https");
     },
   });
 

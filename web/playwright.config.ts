@@ -1,0 +1,22 @@
+import { defineConfig } from "@playwright/test";
+import { execSync } from "node:child_process";
+
+export default defineConfig({
+  testDir: "tests",
+  globalSetup: "./tests/build.ts",
+  forbidOnly: true,
+  workers: 1,
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  reporter: "list",
+  use: {
+    viewport: { width: 1360, height: 860 },
+    locale: "en-GB",
+    timezoneId: "Asia/Tokyo",
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim(),
+      args: ["--disable-quic"],
+    },
+  },
+});
