@@ -81,7 +81,7 @@ export function StoryScreen() {
 
 function Summary({ login }: { login: Schema["Login"] }) {
   return (
-    <div className="card stack">
+    <div className="card stack login">
       <dl className="facts">
         <Field name="Who logged in">
           <Filter column="actor" value={login.actor} /> <span className="muted">auid {login.auid}</span>

@@ -1,0 +1,103 @@
+import { test as base, expect, type Page } from "@playwright/test";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { binary } from "./build";
+
+/** Starts the binary, and returns it with the first address that it prints. */
+function start(...args: string[]) {
+  const child = spawn(binary, args);
+  let said = "";
+  return new Promise<{ child: ChildProcess; url: string }>((resolve, reject) => {
+    child.stderr.on("data", (text) => (said += text));
+    child.stdout.on("data", (text) => {
+      const url = /http:\S+/.exec(String(text))?.[0];
+      if (url) resolve({ child, url });
+    });
+    child.on("exit", () => reject(new Error(`cairn stopped: ${said}`)));
+  });
+}
+
+async function stop(child: ChildProcess) {
+  if (child.kill()) await once(child, "exit");
+}
+
+/** A real server on an empty trail. */
+export class Server {
+  readonly data = mkdtempSync(join(tmpdir(), "cairn-web-"));
+  url = "http://127.0.0.1:0";
+  private child?: ChildProcess;
+
+  async start() {
+    ({ child: this.child, url: this.url } = await start("serve", "--data", this.data, "--listen", new URL(this.url).host));
+  }
+
+  async stop() {
+    if (this.child) await stop(this.child);
+  }
+
+  token(role: string) {
+    return readFileSync(join(this.data, `${role}.token`), "utf8").trim();
+  }
+
+  async post(body: string, token = this.token("ingest")) {
+    return (await fetch(`${this.url}/api/ingest`, { method: "POST", headers: { Authorization: `Bearer ${token}` }, body }))
+      .status;
+  }
+
+  async send(...events: object[]) {
+    expect(await this.post(JSON.stringify(events))).toBe(204);
+  }
+
+  async signIn(page: Page, path = "/", role = "admin") {
+    await page.goto(this.url + path);
+    await page.getByLabel("Token").fill(this.token(role));
+    await page.keyboard.press("Enter");
+    await expect(page.getByRole("navigation", { name: "Screens" })).toBeVisible();
+  }
+}
+
+let serial = 0;
+
+/** An event in which someone ran a command. */
+export function ran(command: string, { host = "web-01", actor = "alice", id = String(++serial), at = new Date() } = {}) {
+  return { id, host, event: { "@timestamp": at, summary: { actor: { primary: actor } }, process: { args: [command] } } };
+}
+
+export const rows = (page: Page, table = "Events") => page.getByRole("table", { name: table }).locator("tbody tr");
+
+export async function search(page: Page, q: string) {
+  await page.getByRole("combobox", { name: "Query" }).fill(q);
+  await page.keyboard.press("Enter");
+}
+
+/* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from its pattern. */
+export const test = base.extend<{ server: Server }, { demo: string }>({
+  server: async ({}, use) => {
+    const server = new Server();
+    await server.start();
+    await use(server);
+    await server.stop();
+    rmSync(server.data, { recursive: true });
+  },
+  /** The link that `cairn demo` prints. */
+  demo: [
+    async ({}, use) => {
+      const { child, url } = await start("demo", "--listen", "127.0.0.1:0");
+      await use(url);
+      await stop(child);
+    },
+    { scope: "worker", timeout: 90_000 },
+  ],
+  // Every test also fails on an exception, a breach of the policy or a request to another host.
+  page: async ({ page }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    page.on("request", (request) => new URL(request.url()).hostname !== "127.0.0.1" && faults.push(request.url()));
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});

@@ -1,0 +1,75 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+import { rows, search, test } from "./cairn";
+
+const follow = (page: Page, name: string | RegExp) => page.getByRole("link", { name }).first().click();
+
+test("a newcomer finds who made an account, what else they did, and which sender to doubt", async ({ page, demo }) => {
+  await page.goto(demo);
+  await expect(page.getByText("Sample data.")).toBeVisible();
+  await expect(page.locator(".headline")).toHaveText(
+    /^The stored trail is whole, as checked .*, but 3 findings need a person\.$/,
+  );
+  expect(page.url()).not.toContain("token");
+
+  await follow(page, "Events");
+  await search(page, "contractor");
+  const made = rows(page).filter({ has: page.getByText("useradd -m contractor", { exact: true }) });
+  await expect(made).toContainText("alice");
+  await made.getByRole("link").first().click();
+  await follow(page, "See the whole login");
+  await expect(page.getByText("alice auid 1000")).toBeVisible();
+  await expect(page.locator("tr[aria-current]")).toBeInViewport();
+  await expect(page.getByText("usermod -aG sudo contractor", { exact: true })).toBeAttached();
+
+  await follow(page, "Senders");
+  await follow(page, "Rollback");
+  await expect(page.locator(".headline")).toContainText("Access that they removed may be back (1 account_disable)");
+});
+
+test("each ready-made search finds what it is named for", async ({ page, demo }) => {
+  await page.goto(demo);
+  await follow(page, "Events");
+  const expected = {
+    "Became root": /started-session root/,
+    "Failed logins": /failed/,
+    "Account changes": /account|member/,
+    "Reads of the trail": /read\./,
+  };
+  for (const [name, row] of Object.entries(expected)) {
+    await follow(page, name);
+    await expect(rows(page).first()).toContainText(row);
+  }
+});
+
+for (const [colorScheme, width] of [
+  ["light", 1360],
+  ["dark", 390],
+] as const) {
+  test(`every screen passes axe and fits, ${colorScheme} at ${width} pixels`, async ({ page, demo }) => {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 800 });
+    async function check(title: RegExp) {
+      await expect(page).toHaveTitle(title);
+      await expect(page.getByText("Loading…")).toHaveCount(0);
+      expect((await new AxeBuilder({ page }).analyze()).violations, String(title)).toEqual([]);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth), String(title)).toBeLessThanOrEqual(width);
+    }
+    await page.goto(new URL(demo).origin);
+    await check(/Sign in/);
+    await page.goto(demo);
+    await check(/Overview/);
+    await follow(page, "Senders");
+    await check(/Senders/);
+    await follow(page, "Findings");
+    await check(/Findings/);
+    await follow(page, "Rollback");
+    await check(/Rollback/);
+    await page.goto(new URL("/events?q=useradd", demo).href);
+    await check(/Events/);
+    await rows(page).getByRole("link").first().click();
+    await check(/Event \d/);
+    await follow(page, "See the whole login");
+    await check(/login/);
+  });
+}

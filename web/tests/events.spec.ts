@@ -1,0 +1,117 @@
+import { expect } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { ran, rows, search, test } from "./cairn";
+
+test("a search narrows by words, clicked values and facets, and has an address", async ({ page, server }) => {
+  await server.send(ran("rm -rf /tmp/a"), ran("rm -rf /tmp/b", { actor: 'b "o*b' }), ran("ls", { actor: 'b "oob' }));
+  await server.signIn(page, "/events");
+  await expect(rows(page)).toHaveCount(3);
+  await rows(page).getByRole("link", { name: 'b "o*b' }).click();
+  await expect(rows(page)).toHaveText([/tmp\/b/]);
+
+  await search(page, "rm -rf");
+  await expect(rows(page)).toHaveCount(2);
+  await page.getByRole("link", { name: 'Leave out b "o*b' }).click();
+  await expect(rows(page)).toHaveText([/tmp\/a/]);
+  await page.reload();
+  await expect(rows(page)).toHaveText([/tmp\/a/]);
+  await page.goBack();
+  await expect(page.getByRole("combobox")).toHaveValue("rm -rf");
+
+  await page.getByRole("button", { name: "Export" }).click();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "CSV" }).click()]);
+  expect(
+    readFileSync(await download.path(), "utf8")
+      .trim()
+      .split("\n"),
+  ).toHaveLength(3);
+});
+
+test("a faulty query points at its fault, and a doubtful one warns", async ({ page, server }) => {
+  await server.signIn(page, "/events");
+  await search(page, "é🚀 ) b");
+  await expect(page.getByRole("alert")).toContainText("The search failed");
+  await expect(page.getByRole("search").locator("mark")).toHaveText(") b");
+  await search(page, "acter:alice");
+  await expect(page.getByRole("status").filter({ hasText: "acter" })).toBeVisible();
+});
+
+test("scrolling reaches the oldest event, and dragging the histogram zooms", async ({ page, server }) => {
+  await server.send(...Array.from({ length: 600 }, (_, i) => ran(`step ${i}.`, { at: new Date(Date.UTC(2026, 0, 1, 0, i)) })));
+  await server.signIn(page, "/events");
+  await expect(async () => {
+    await page.mouse.wheel(0, 100_000);
+    await expect(page.getByText("step 0.")).toBeInViewport({ timeout: 200 });
+  }).toPass();
+  await expect(page.getByText("That is every match.")).toBeVisible();
+
+  await page.evaluate(() => scrollTo(0, 0));
+  const chart = page.getByRole("img", { name: "Events over time" });
+  await chart.dragTo(chart, { sourcePosition: { x: 300, y: 40 }, targetPosition: { x: 600, y: 40 }, steps: 5 });
+  await expect(page).toHaveURL(/from=2026-01-01T.*to=2026-01-01T/);
+  const range = new URL(page.url()).searchParams;
+  const minutes = (Date.parse(range.get("to") ?? "") - Date.parse(range.get("from") ?? "")) / 60_000;
+  expect(minutes).toBeLessThan(300);
+  await expect(page.getByText(`${minutes} events`)).toBeVisible();
+});
+
+test("an event shows its bytes, large numbers and clocks unchanged", async ({ page, server }) => {
+  const bytes =
+    `{"id":9007199254740995,"host":"h","big":18446744073709551617,"over":1e400,"price":2.50,"k":1,"k":2,` +
+    `"event":{"@timestamp":"2026-03-01T20:00:00Z","user":{"ids":{"auid":"1000","uid":"0"}},` +
+    `"process":{"args":["tar","${"x".repeat(9000)}","the-end"]}}}`;
+  expect(await server.post(`[${bytes}]`)).toBe(204);
+  await server.signIn(page, "/events");
+  await rows(page).getByRole("button", { name: "Show all" }).click();
+  await expect(rows(page)).toContainText("the-end");
+
+  await page.getByRole("link", { name: "2026-03-01 20:00:00" }).click();
+  await expect(page.getByRole("region", { name: "Fields" })).toContainText("logged in as auid 1000, ran as uid 0");
+  await expect(page.getByRole("region", { name: "Time" })).toContainText(/2026-03-01 20:00:00.* UTC.*2 Mar 2026, 05:00:00/);
+  const shown = page.getByRole("region", { name: "Bytes" }).locator("pre");
+  await expect(shown).toContainText('"big": 18446744073709551617');
+  expect((await shown.textContent())?.replace(/\s/g, "")).toBe(bytes);
+  await page.getByRole("button", { name: "Indent" }).click();
+  await expect(shown).toHaveText(bytes);
+
+  const [proof] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name: "Proof" }).click()]);
+  expect(JSON.parse(readFileSync(await proof.path(), "utf8"))).toHaveProperty("checkpoint");
+});
+
+test("the tail shows matches as they arrive, with no hole across a restart", async ({ page, server }) => {
+  await server.send(ran("deploy one"));
+  await server.signIn(page, "/events?q=deploy");
+  await page.getByRole("button", { name: "Live" }).click();
+  await expect(page.getByText("Live: 0 new events")).toBeVisible();
+  await server.send(ran("unrelated"), ran("deploy two"));
+  await expect(rows(page)).toHaveText([/two/, /one/]);
+
+  await server.stop();
+  await expect(page.getByRole("alert").filter({ hasText: "The live tail failed" })).toBeVisible();
+  await server.start();
+  await server.send(ran("deploy three"));
+  await expect(rows(page)).toHaveText([/three/, /two/, /one/]);
+});
+
+test("the keyboard alone searches, completes and opens an event", async ({ page, server }) => {
+  await server.send(ran("first", { actor: "bob", at: new Date(0) }), ran("second", { actor: "bob" }), ran("other"));
+  await server.signIn(page, "/events");
+  await expect(rows(page)).toHaveCount(3);
+  await page.keyboard.type("/act");
+  for (const option of ["actor:", "bob"]) {
+    await expect(page.getByRole("option").first()).toContainText(option);
+    await page.keyboard.press("ArrowDown");
+    await page.keyboard.press("Enter");
+  }
+  await expect(page.getByRole("combobox")).toHaveValue("actor:bob ");
+  await page.keyboard.press("Enter");
+  await expect(rows(page)).toHaveCount(2);
+
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("A path in the event's bytes")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("jjkj");
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".headline")).toHaveText("first");
+});
