@@ -52,7 +52,7 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		r.api = &API{
 			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
-			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: selfcheck.New(tr.Reader, key, tr.Writer),
+			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: selfcheck.New(tr.Reader, key),
 		}
 		r.api.Routes(r.mux)
 		test(t, r)

@@ -146,7 +146,12 @@ func (s *Server) Start(flags ...string) *Server {
 // Launch is the first half of Start.
 func (s *Server) Launch(flags ...string) {
 	s.t.Helper()
-	cmd := s.command(context.Background(), binary, append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
+	s.launch(append([]string{"serve", "--listen", "127.0.0.1:0"}, flags...)...)
+}
+
+func (s *Server) launch(args ...string) {
+	s.t.Helper()
+	cmd := s.command(context.Background(), binary, args...)
 	output, exited := &syncBuffer{}, make(chan struct{})
 	cmd.Stdout, cmd.Stderr = output, output
 	must(s.t, cmd.Start())

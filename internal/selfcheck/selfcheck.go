@@ -11,7 +11,6 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 	"cairn/internal/verify"
-	"cairn/internal/writer"
 )
 
 // A Status is what the checks so far have found.
@@ -32,7 +31,7 @@ type Checker struct {
 }
 
 // New returns a Checker that has checked nothing.
-func New(trail *store.Reader, key ledger.Verifier, _ *writer.Writer) *Checker {
+func New(trail *store.Reader, key ledger.Verifier) *Checker {
 	return &Checker{trail: trail, key: key, status: Status{State: "unchecked", Problems: []string{}}}
 }
 
@@ -43,14 +42,17 @@ func (c *Checker) Status() Status {
 	return c.status
 }
 
-// Run checks until ctx ends.
+// Run checks until ctx ends. It rests ten times as long as it works, and at least
+// for interval.
 func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 	for {
 		began := time.Now()
-		if r, err := verify.Run(ctx, verify.Options{Trail: c.trail, Key: c.key}); err != nil {
+		if r, err := verify.Run(ctx, verify.Options{Trail: c.trail, Key: c.key}); ctx.Err() != nil {
+			return
+		} else if err != nil {
 			slog.Warn("the trail could not be verified", "error", err)
 		} else {
-			s := Status{"whole", new(event.At(began)), r.Sound, new(event.At(began)), append([]string{}, r.Problems...)}
+			s := Status{"whole", new(event.At(began)), r.Sound, new(event.At(began)), r.Failures()}
 			if !r.OK() {
 				s.State = "damaged"
 			}

@@ -133,7 +133,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 		Writer: s.writer.Writer, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, settings.intake)
 	s.reads = readlog.New(s.writer.Record, s.metrics)
-	s.checker = selfcheck.New(s.reader, s.writer.Key, s.writer.Writer)
+	s.checker = selfcheck.New(s.reader, s.writer.Key)
 	s.ready.ping = s.writer.Ping
 	o.warnOfSignIn()
 	return s, nil

@@ -68,8 +68,26 @@ type Report struct {
 const maxDamage = 1000
 
 // OK reports whether the trail is whole, apart from acknowledged breaks.
-func (r *Report) OK() bool {
-	return len(r.Damage) == 0 && len(r.Problems) == 0 && !slices.ContainsFunc(r.Breaks, func(b Break) bool { return !b.Acknowledged })
+func (r *Report) OK() bool { return len(r.Failures()) == 0 }
+
+// Failures has a line for each thing that keeps the trail from being whole.
+func (r *Report) Failures() []string {
+	lines := []string{}
+	for _, b := range r.Breaks {
+		if !b.Acknowledged {
+			lines = append(lines, fmt.Sprintf("LEDGER BREAK: %s Acknowledge the ledger_break finding once you know the cause.", b))
+		}
+	}
+	for _, p := range r.Problems {
+		lines = append(lines, "PROBLEM: "+p)
+	}
+	for _, d := range r.Damage {
+		lines = append(lines, fmt.Sprintf("DAMAGE at %s", d))
+	}
+	if r.MoreDamage > 0 {
+		lines = append(lines, fmt.Sprintf("DAMAGE at %d more positions", r.MoreDamage))
+	}
+	return lines
 }
 
 func (r *Report) damage(fault Fault, first, last int64) {
@@ -106,18 +124,10 @@ func (r *Report) Print(w io.Writer) error {
 	for _, b := range r.Breaks {
 		if b.Acknowledged {
 			line("ledger break, acknowledged: %s", b)
-		} else {
-			line("LEDGER BREAK: %s Acknowledge the ledger_break finding once you know the cause.", b)
 		}
 	}
-	for _, p := range r.Problems {
-		line("PROBLEM: %s", p)
-	}
-	for _, d := range r.Damage {
-		line("DAMAGE at %s", d)
-	}
-	if r.MoreDamage > 0 {
-		line("DAMAGE at %d more positions", r.MoreDamage)
+	for _, failure := range r.Failures() {
+		line("%s", failure)
 	}
 	sound := check.Plural(r.Sound, "event matches", "events match")
 	if r.OK() {
