@@ -8,7 +8,8 @@ import { binary } from "./build";
 
 /** Starts the binary, and returns it with the first address that it prints. */
 function start(...args: string[]) {
-  const child = spawn(binary, args);
+  // With a key of its own, a server that restarts keeps its sessions.
+  const child = spawn(binary, args, { env: { ...process.env, CAIRN_SESSION_KEY: "k".repeat(32) } });
   let said = "";
   return new Promise<{ child: ChildProcess; url: string }>((resolve, reject) => {
     child.stderr.on("data", (text) => (said += text));

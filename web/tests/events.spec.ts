@@ -97,8 +97,8 @@ test("the keyboard alone searches, completes and opens an event", async ({ page,
   await server.send(ran("first", { actor: "bob", at: new Date(0) }), ran("second", { actor: "bob" }), ran("other"));
   await server.signIn(page, "/events");
   await expect(rows(page)).toHaveCount(3);
-  await page.keyboard.type("/act");
-  for (const option of ["actor:", "bob"]) {
+  for (const [keys, option] of Object.entries({ "/act": "actor:", b: "bob" })) {
+    await page.keyboard.type(keys);
     await expect(page.getByRole("option").first()).toContainText(option);
     await page.keyboard.press("ArrowDown");
     await page.keyboard.press("Enter");

@@ -24,7 +24,7 @@ const timeLabels = [
   [86400, "{D} {MMM}", null, null, null, null, null, null, 0],
   [60, "{HH}:{mm}", "{D} {MMM} {HH}:{mm}", null, "{D} {MMM} {HH}:{mm}", null, null, null, 0],
   [1, "{HH}:{mm}:{ss}", null, null, null, null, null, null, 0],
-  [0.001, "{mm}:{ss}.{fff}", null, null, null, null, null, null, 0],
+  [0.001, "{HH}:{mm}:{ss}.{fff}", null, null, null, null, null, null, 0],
 ];
 
 const compact = new Intl.NumberFormat("en-GB", { notation: "compact" });
@@ -55,7 +55,7 @@ export function Histogram({ data, height, onZoom }: Props) {
         cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 4 } },
         scales: { x: { range: [start, start + starts.length * step] }, y: { range: (_, __, most) => [0, Math.max(most, 1)] } },
         axes: [
-          { ...axis, size: 24, space: 90, grid: { show: false }, values: timeLabels },
+          { ...axis, size: 24, space: 100, grid: { show: false }, values: timeLabels },
           {
             ...axis,
             size: 40,

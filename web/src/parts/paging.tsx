@@ -17,5 +17,6 @@ export const more = (query: Pages) =>
 /** Ends a paged list by saying whether it is complete. */
 export function ListEnd({ query, children }: { query: Pages; children: string }) {
   if (query.isFetchNextPageError) return <Failure what="Loading the rest" error={query.error} retry={query.fetchNextPage} />;
-  return query.hasNextPage ? <Loading /> : <p className="list-end">{children}</p>;
+  if (query.isFetchingNextPage) return <Loading />;
+  return <p className="list-end">{query.hasNextPage ? "Scroll for more." : children}</p>;
 }
