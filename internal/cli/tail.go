@@ -25,7 +25,7 @@ func (c *Client) Tail(ctx context.Context, params url.Values) error {
 		refused, _ := errors.AsType[refusal](err)
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // Ctrl-C is how a tail ends.
 		case !begun || refused.status/100 == 4 || errors.As(err, &unprinted{}):
 			return err
 		}
