@@ -94,7 +94,7 @@ test("the tail shows matches as they arrive, with no hole across a restart", asy
 });
 
 test("the keyboard alone searches, completes and opens an event", async ({ page, server }) => {
-  await server.send(ran("first", { actor: "bob", at: new Date(0) }), ran("second", { actor: "bob" }), ran("other"));
+  await server.send(ran("first", { actor: "bob", at: new Date(1000) }), ran("second", { actor: "bob" }), ran("other"));
   await server.signIn(page, "/events");
   await expect(rows(page)).toHaveCount(3);
   for (const [keys, option] of Object.entries({ "/act": "actor:", b: "bob" })) {
