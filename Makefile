@@ -6,7 +6,7 @@ NODE_MODULES := web/node_modules/.package-lock.json
 PKGS ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build web dev packages test test-go test-web lint lint-go lint-web
+.PHONY: build web dev packages test test-go test-web interop lint lint-go lint-web
 
 build:
 	go build ./cmd/cairn
@@ -29,6 +29,10 @@ test-go: packages
 
 test-web: packages $(NODE_MODULES)
 	npm --prefix web test
+
+# Against real senders and receivers, which take too long to install for every change.
+interop:
+	scripts/interop -v
 
 lint: lint-go lint-web
 

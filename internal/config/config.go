@@ -5,6 +5,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"cairn/internal/files"
 )
@@ -24,19 +25,15 @@ type document struct {
 
 // Load reads the file at path, or gives the defaults if path is empty. It
 // reports every faulty source at once, to save the operator a restart for each.
-func Load(path string) (*Config, error) { return loadWith(path, readSecrets) }
+func Load(path string) (*Config, error) { return loadWith(path, true) }
 
 // LoadWithoutSecrets is Load for a command that authenticates nobody, and so may
 // run where the secrets are not.
-func LoadWithoutSecrets(path string) (*Config, error) {
-	return loadWith(path, func(_, _, _ string) ([]Secret, error) { return nil, nil })
-}
-
-// A secretReader reads those that a variable or a file in dir holds.
-type secretReader func(variable, file, dir string) ([]Secret, error)
+func LoadWithoutSecrets(path string) (*Config, error) { return loadWith(path, false) }
 
 func loadWith(path string, secrets secretReader) (*Config, error) {
 	var doc document
+	file := Place{file: path}
 	if path != "" {
 		text, err := files.ReadText(path)
 		if err != nil {
@@ -45,13 +42,41 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 		if err := files.DecodeTOML(path, text, &doc); err != nil {
 			return nil, err
 		}
+		file.lines = files.TOMLLines(text)
 	}
-	sources, sourcesErr := resolveSources(path, doc.Sources, secrets)
-	limits, limitsErr := doc.Limits.resolve(path)
+	sources, sourcesErr := resolveSources(file, doc.Sources, secrets)
+	limits, limitsErr := doc.Limits.resolve(file.At("limits"))
 	if err := errors.Join(sourcesErr, limitsErr); err != nil {
 		return nil, err
 	}
 	return &Config{Sources: sources, Limits: limits}, nil
+}
+
+// A name is a segment of a URL and a value in queries, unescaped in both.
+var namePattern = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
+
+// resolveAll resolves an array of tables, each of which needs a name of its own.
+func resolveAll[T, R any](file Place, array string, tables []T, nameOf func(T) string, resolve func(T, Place) (R, error)) ([]R, error) {
+	var all []R
+	var errs []error
+	seen := map[string]bool{}
+	for i, table := range tables {
+		name, at := nameOf(table), file.At(array).At(i)
+		named := at.about(array, name)
+		switch {
+		case name == "":
+			errs = append(errs, at.Errorf(`%s number %d has no name; add name = "…"`, array, i+1))
+		case seen[name]:
+			errs = append(errs, named.At("name").Errorf("the name is used twice; rename or remove one of them"))
+		case !namePattern.MatchString(name):
+			errs = append(errs, named.At("name").Errorf("a name is 1 to 64 of the characters a-z, 0-9, _ and -; rename the %s", array))
+		default:
+			resolved, err := resolve(table, named)
+			all, errs = append(all, resolved), append(errs, err)
+		}
+		seen[name] = true
+	}
+	return all, errors.Join(errs...)
 }
 
 // Source returns the source of that name, which must be of that kind.

@@ -128,10 +128,28 @@ func TestAbsentFileIsNotTheDefaults(t *testing.T) {
 func TestErrorf(t *testing.T) {
 	path := write(t, t.TempDir(), "100%.toml", source("a", "json"))
 	err := load(t, path).Sources[1].Errorf("%d: %w", 7, fs.ErrClosed)
-	if err.Error() != path+`: source "a": 7: file already closed` || !errors.Is(err, fs.ErrClosed) {
+	if err.Error() != path+`:1: source "a": 7: file already closed` || !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 	if got := load(t, "").Sources[0].Errorf("x").Error(); got != `source "agents": x` {
 		t.Errorf("without a file: %s", got)
+	}
+}
+
+func TestErrorsNameTheLineAtFault(t *testing.T) {
+	sound := "\uFEFF# sources\r\n\r\n" + source("a", "json", "[[source.sender]]", "name = 'x'") // 7 lines
+	for text, line := range map[string]int{
+		source("b", "json", "", "silent_after = 'soon'"):                                          12,
+		source("b", "json", "[[source.sender]]", "name = 'x'", "[[source.sender]]", "Name = 'x'"): 14,
+		source("b", "json", "sender = [", "{name = 'x', silent_after = '0s'}]"):                   11,
+		source("b", "json", "secret_file = 'absent'"):                                             11,
+		source("b", "json", "signature = '''", "x'''") + source("B", "json"):                      14,
+		"[[source]]\nname = 'b'": 8,
+		"[limits]\n\nevents = 0": 10,
+	} {
+		path := write(t, t.TempDir(), "cairn.toml", sound+text)
+		if _, err := Load(path); err == nil || !strings.HasPrefix(err.Error(), fmt.Sprintf("%s:%d: ", path, line)) {
+			t.Errorf("want line %d of\n%s\ngot %v", line, sound+text, err)
+		}
 	}
 }

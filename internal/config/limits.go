@@ -21,20 +21,20 @@ type limitsTable struct {
 	Events *int `toml:"events"`
 }
 
-func (t limitsTable) resolve(path string) (Limits, error) {
+func (t limitsTable) resolve(at Place) (Limits, error) {
 	limits := Limits{Body: 32 << 20, Events: 100_000}
 	var errs []error
 	if t.Body != nil {
 		written := fmt.Sprint(t.Body)
 		size, err := humanize.ParseBytes(written)
 		if err != nil || size < 1<<10 || size > MaxBody {
-			errs = append(errs, fmt.Errorf(`%s: limits.body is %q; write a size from 1KiB to 512MiB, such as "32MiB"`, path, written))
+			errs = append(errs, at.At("body").Errorf(`limits.body is %q; write a size from 1KiB to 512MiB, such as "32MiB"`, written))
 		}
 		limits.Body = int64(size)
 	}
 	if t.Events != nil {
 		if limits.Events = *t.Events; limits.Events < 1 {
-			errs = append(errs, fmt.Errorf("%s: limits.events is %d; write 1 or more", path, limits.Events))
+			errs = append(errs, at.At("events").Errorf("limits.events is %d; write 1 or more", limits.Events))
 		}
 	}
 	return limits, errors.Join(errs...)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,27 +21,37 @@ type Secret struct {
 // String keeps the value out of anything that prints a Source.
 func (s Secret) String() string { return s.Name }
 
-// readSecrets takes a relative file to be in dir.
-func readSecrets(variable, file, dir string) ([]Secret, error) {
+// A secretReader is false for a command that may run where the secrets are not.
+type secretReader bool
+
+// read takes the values of a table's keys NAME, NAME_env and NAME_file.
+func (r secretReader) read(table Place, name string, inline any, variable, file string) (secrets []Secret, err error) {
+	key := name
 	switch {
+	case inline != nil:
+		err = fmt.Errorf(`a %[1]s is never written inline; write %[1]s_env = "VARIABLE" or %[1]s_file = "PATH" instead`, name)
 	case variable != "" && file != "":
-		return nil, errors.New("it has both secret_env and secret_file; keep one, the file if you need several secrets")
+		key, err = name+"_file", fmt.Errorf("it has both %[1]s_env and %[1]s_file; keep one, the file if you need several secrets", name)
+	case !bool(r):
 	case variable != "":
-		return secretFromEnv(variable)
-	case filepath.IsAbs(file):
-		return secretsFromFile(file)
+		key += "_env"
+		secrets, err = secretFromEnv(key, variable)
 	case file != "":
-		return secretsFromFile(filepath.Join(dir, file))
+		key += "_file"
+		secrets, err = secretsFromFile(key, table.Path(file))
 	}
-	return nil, nil
+	if err != nil {
+		return nil, table.At(key).Errorf("%w", err)
+	}
+	return secrets, nil
 }
 
 var variablePattern = regexp.MustCompile(`^[\w.-]+$`)
 
-func secretFromEnv(variable string) ([]Secret, error) {
+func secretFromEnv(key, variable string) ([]Secret, error) {
 	// What is not a name may be the secret itself, so it is not repeated.
 	if !variablePattern.MatchString(variable) {
-		return nil, errors.New(`secret_env is not the name of a variable; write the name alone, without "$" or its value`)
+		return nil, fmt.Errorf(`%s is not the name of a variable; write the name alone, without "$" or its value`, key)
 	}
 	value := strings.TrimSpace(os.Getenv(variable))
 	if value == "" {
@@ -51,10 +60,10 @@ func secretFromEnv(variable string) ([]Secret, error) {
 	return []Secret{{Name: "$" + variable, Value: value}}, nil
 }
 
-func secretsFromFile(path string) ([]Secret, error) {
+func secretsFromFile(key, path string) ([]Secret, error) {
 	text, err := files.ReadText(path)
 	if err != nil {
-		return nil, fmt.Errorf("secret_file: %w; check its path and permissions", err)
+		return nil, fmt.Errorf("%s: %w; check its path and permissions", key, err)
 	}
 	var secrets []Secret
 	for i, line := range strings.Split(string(text), "\n") {
@@ -63,7 +72,7 @@ func secretsFromFile(path string) ([]Secret, error) {
 		}
 	}
 	if len(secrets) == 0 {
-		return nil, fmt.Errorf("the secret_file %s is empty; write one secret a line in it", path)
+		return nil, fmt.Errorf("the %s %s is empty; write one secret a line in it", key, path)
 	}
 	return secrets, nil
 }

@@ -45,7 +45,7 @@ func New(s config.Source) (source.Kind, error) {
 	case schemeSHA256, schemeTimestamped, schemeURL:
 		return Kind{scheme}, nil
 	}
-	return nil, s.Errorf("unknown signature %q; use one of %s, %s, %s", s.Signature, schemeSHA256, schemeTimestamped, schemeURL)
+	return nil, s.At("signature").Errorf("unknown signature %q; use one of %s, %s, %s", s.Signature, schemeSHA256, schemeTimestamped, schemeURL)
 }
 
 // SignsBody implements source.Kind.

@@ -23,7 +23,7 @@ var table = map[string]func(config.Source) (source.Kind, error){
 func For(s config.Source) (source.Kind, error) {
 	build, ok := table[s.Kind]
 	if !ok {
-		return nil, s.Errorf("unknown kind %q; use one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
+		return nil, s.At("kind").Errorf("unknown kind %q; use one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
 	}
 	return build(s)
 }

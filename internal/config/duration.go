@@ -1,0 +1,38 @@
+package config
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+var (
+	durationPart = regexp.MustCompile(`(?i)^\s*(\d+(?:\.\d+)?)\s*([smhdw])`)
+	units        = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}
+)
+
+// duration returns zero if the key is absent. orElse names what else it may hold.
+func duration(table Place, key string, value any, orElse string) (time.Duration, error) {
+	if value == nil {
+		return 0, nil
+	}
+	written := fmt.Sprint(value)
+	rest := strings.TrimSpace(written)
+	var total float64
+	for part := durationPart.FindStringSubmatch(rest); part != nil; part = durationPart.FindStringSubmatch(rest) {
+		if part[2] == "M" {
+			return 0, table.At(key).Errorf(`the M in %s could mean months or minutes; write "30d" or "30m"`, key)
+		}
+		count, _ := strconv.ParseFloat(part[1], 64)
+		total += count * float64(units[strings.ToLower(part[2])])
+		rest = rest[len(part[0]):]
+	}
+	if rest != "" || total < float64(time.Second) || total > float64(3650*day) {
+		return 0, table.At(key).Errorf(`%s is %q; write a time from 1s to 3650d, such as "90m", "12h" or "7d"%s`, key, written, orElse)
+	}
+	return time.Duration(total), nil
+}
