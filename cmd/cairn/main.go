@@ -29,7 +29,9 @@ type commands struct {
 	Export   exportCmd   `cmd:"" help:"Save events with their exact bytes."`
 	Senders  sendersCmd  `cmd:"" help:"List senders, or retire one."`
 	Findings findingsCmd `cmd:"" help:"List what is wrong with the trail, or acknowledge it."`
+	Sinks    sinksCmd    `cmd:"" help:"List the ways out, or move one's cursor."`
 
+	Config  configCmd  `cmd:"" help:"Check the configuration file."`
 	Token   tokenCmd   `cmd:"" help:"Add, list and revoke named tokens."`
 	LDAP    ldapCmd    `cmd:"" name:"ldap" help:"Find out why someone cannot sign in."`
 	Ledger  ledgerCmd  `cmd:"" help:"Show the public key, or go on after losing the key or the database."`

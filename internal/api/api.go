@@ -20,6 +20,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/readlog"
 	"cairn/internal/selfcheck"
+	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
@@ -37,6 +38,7 @@ type API struct {
 	Refusals *watch.Refusals
 	Feed     *follow.Feed
 	Checker  *selfcheck.Checker
+	Sinks    *sink.Set
 	// Demo says that the trail holds sample data.
 	Demo bool
 
@@ -90,6 +92,9 @@ var routes = []route{
 	{"POST /api/senders/reinstate", auth.Admin, (*API).reinstate},
 	{"GET /api/findings", auth.Read, (*API).findings},
 	{"POST /api/findings/{id}/acknowledge", auth.Admin, (*API).acknowledge},
+	{"GET /api/sinks", auth.Read, (*API).sinks},
+	{"POST /api/sinks/{name}/move", auth.Admin, (*API).moveSink},
+	{"POST /api/sinks/{name}/summary", auth.Admin, (*API).summariseSink},
 }
 
 // Timeout is the longest that a route may work on one request.

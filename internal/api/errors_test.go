@@ -9,7 +9,7 @@ import (
 	"cairn/internal/trailtest"
 )
 
-var filled = strings.NewReplacer("{position}", "0", "{id}", "0", "/consistency", "/consistency?size=0")
+var filled = strings.NewReplacer("{name}", "chat", "{position}", "0", "{id}", "0", "/consistency", "/consistency?size=0")
 
 func TestEveryRouteNeedsItsRole(t *testing.T) {
 	each(t, func(_ *testing.T, r rig) {
@@ -74,7 +74,7 @@ func TestAFaultOfOursNeverLooksLikeNoEvents(t *testing.T) {
 		r.Writer.Close()
 		for _, rt := range routes {
 			if rt.role != public && !slices.Contains([]string{"GET /api/key", "GET /api/me", "GET /api/integrity"}, rt.pattern) {
-				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a"}`)
+				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a","to":"0"}`)
 			}
 		}
 	})

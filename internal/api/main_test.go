@@ -9,6 +9,9 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/auth"
 	"cairn/internal/config"
@@ -16,6 +19,7 @@ import (
 	"cairn/internal/pgtest"
 	"cairn/internal/readlog"
 	"cairn/internal/selfcheck"
+	"cairn/internal/sink"
 	"cairn/internal/trailtest"
 	"cairn/internal/watch"
 )
@@ -49,11 +53,15 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		go feed.Run(t.Context())
 		sessions, err := auth.NewSessions("")
 		must(t, err)
+		ways, err := sink.NewSetup([]config.Sink{{Name: "chat", Kind: "slack", StartNow: true, Digest: time.Minute}})
+		must(t, err)
+		checker := selfcheck.New(tr.Reader, key)
 		r.api = &API{
 			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
-			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: selfcheck.New(tr.Reader, key),
+			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,
 		}
+		r.api.Sinks = sink.New(sink.Options{Trail: tr.Reader, Writer: tr.Writer, Integrity: checker.Status, Metrics: prometheus.NewRegistry()}, ways)
 		r.api.Routes(r.mux)
 		test(t, r)
 	})

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strconv"
 
 	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/sink"
 )
 
 // Senders prints every sender, and notes each source's refused credentials.
@@ -68,4 +70,23 @@ func (c *Client) Findings(ctx context.Context, all bool) error {
 		c.note("--all also shows the %d resolved.", hidden)
 	}
 	return err
+}
+
+// Sinks prints how each sink is doing.
+func (c *Client) Sinks(ctx context.Context) error {
+	var answer struct{ Sinks []json.RawMessage }
+	if err := c.get(ctx, "sinks", nil, &answer); err != nil {
+		return err
+	}
+	if len(answer.Sinks) == 0 {
+		c.note("No sink is configured.")
+	}
+	t := &table{out: c.Out, header: []string{"SINK", "KIND", "STATUS", "NEXT", "LAG", "LAST SUCCESS", "LAST ERROR"}}
+	return show(c, t, answer.Sinks, func(s sink.Status) []string {
+		next, failure := *cmp.Or(s.LastSeq, new(int64(-1)))+1, ""
+		if s.LastError != nil {
+			failure = *s.LastError + " at " + when(s.LastErrorAt)
+		}
+		return []string{s.Sink, s.Kind, s.Status, strconv.FormatInt(next, 10), strconv.FormatInt(s.Lag, 10), when(s.LastSuccessAt), failure}
+	})
 }

@@ -14,17 +14,21 @@ import (
 type Config struct {
 	// Sources starts with Agents; the others follow in the order of the file.
 	Sources []Source
+	Sinks   []Sink
+	Rules   []Rule
 	Limits  Limits
 }
 
 // document is the file as written.
 type document struct {
 	Sources []sourceTable `toml:"source"`
+	Sinks   []sinkTable   `toml:"sink"`
+	Rules   []ruleTable   `toml:"rule"`
 	Limits  limitsTable   `toml:"limits"`
 }
 
 // Load reads the file at path, or gives the defaults if path is empty. It
-// reports every faulty source at once, to save the operator a restart for each.
+// reports every faulty table at once, to save the operator a restart for each.
 func Load(path string) (*Config, error) { return loadWith(path, true) }
 
 // LoadWithoutSecrets is Load for a command that authenticates nobody, and so may
@@ -45,11 +49,14 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 		file.lines = files.TOMLLines(text)
 	}
 	sources, sourcesErr := resolveSources(file, doc.Sources, secrets)
+	sinks, sinksErr := resolveAll(file, "sink", doc.Sinks, func(t sinkTable) string { return t.Name },
+		func(t sinkTable, at Place) (Sink, error) { return t.resolve(at, secrets) })
+	rules, rulesErr := resolveAll(file, "rule", doc.Rules, func(t ruleTable) string { return t.Name }, ruleTable.resolve)
 	limits, limitsErr := doc.Limits.resolve(file.At("limits"))
-	if err := errors.Join(sourcesErr, limitsErr); err != nil {
+	if err := errors.Join(sourcesErr, sinksErr, rulesErr, limitsErr); err != nil {
 		return nil, err
 	}
-	return &Config{Sources: sources, Limits: limits}, nil
+	return &Config{Sources: sources, Sinks: sinks, Rules: rules, Limits: limits}, nil
 }
 
 // A name is a segment of a URL and a value in queries, unescaped in both.

@@ -36,3 +36,17 @@ func duration(table Place, key string, value any, orElse string) (time.Duration,
 	}
 	return time.Duration(total), nil
 }
+
+// timeOfDay returns the time after midnight, or Off. TOML's own form of it prints alike.
+func timeOfDay(table Place, key string, value any) (time.Duration, error) {
+	written := strings.TrimSpace(fmt.Sprint(value))
+	if strings.EqualFold(written, "off") {
+		return Off, nil
+	}
+	for _, layout := range []string{"15:04", time.TimeOnly} {
+		if t, err := time.Parse(layout, written); err == nil {
+			return t.Sub(t.Truncate(day)), nil
+		}
+	}
+	return 0, table.At(key).Errorf(`%s is %q; write a time of day in UTC, such as "08:00", or "off"`, key, written)
+}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -22,20 +23,30 @@ type limitsTable struct {
 }
 
 func (t limitsTable) resolve(at Place) (Limits, error) {
-	limits := Limits{Body: 32 << 20, Events: 100_000}
-	var errs []error
-	if t.Body != nil {
-		written := fmt.Sprint(t.Body)
-		size, err := humanize.ParseBytes(written)
-		if err != nil || size < 1<<10 || size > MaxBody {
-			errs = append(errs, at.At("body").Errorf(`limits.body is %q; write a size from 1KiB to 512MiB, such as "32MiB"`, written))
-		}
-		limits.Body = int64(size)
+	body, err := size(at.At("body"), "limits.body", t.Body, 1<<10, MaxBody)
+	limits := Limits{Body: cmp.Or(body, 32<<20), Events: *cmp.Or(t.Events, new(100_000))}
+	if limits.Events < 1 {
+		err = errors.Join(err, at.At("events").Errorf("limits.events is %d; write 1 or more", limits.Events))
 	}
-	if t.Events != nil {
-		if limits.Events = *t.Events; limits.Events < 1 {
-			errs = append(errs, at.At("events").Errorf("limits.events is %d; write 1 or more", limits.Events))
-		}
+	return limits, err
+}
+
+// size reads a number of bytes, and returns zero if the key is absent.
+func size(key Place, name string, value any, least, most int64) (int64, error) {
+	if value == nil {
+		return 0, nil
 	}
-	return limits, errors.Join(errs...)
+	written := fmt.Sprint(value)
+	n, err := humanize.ParseBytes(written)
+	if err != nil || n < uint64(least) || n > uint64(most) {
+		return 0, key.Errorf(`%s is %q; write a size from %dKiB to %s, such as "32KiB" or "4MiB"`, name, written, least>>10, brief(most))
+	}
+	return int64(n), nil
+}
+
+func brief(bytes int64) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprint(bytes>>20, "MiB")
+	}
+	return fmt.Sprint(bytes)
 }

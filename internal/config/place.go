@@ -25,6 +25,8 @@ func (p Place) At(key any) Place {
 	return p
 }
 
+func (p Place) written() bool { return p.lines[p.path] > 0 }
+
 func (p Place) about(what, name string) Place {
 	p.subject += fmt.Sprintf("%s %q: ", what, name)
 	return p

@@ -24,6 +24,7 @@ const (
 	KindOversize    FindingKind = "oversize"
 	KindLedgerBreak FindingKind = "ledger_break"
 	KindDamage      FindingKind = "damage"
+	KindRule        FindingKind = "rule"
 )
 
 // A FindingState is where a finding stands. Open and acknowledged findings are
@@ -94,6 +95,8 @@ var advice = map[FindingKind]string{
 		"under [limits] in the configuration, then have the sender send it again.",
 	KindLedgerBreak: "If the database was restored or failed over, have senders send the lost period again. " +
 		"If nobody did that, treat it as tampering. Run `cairn verify`, and acknowledge with the cause.",
+	KindRule: "Open the events that matched, and find out whether they were meant. Acknowledge with the answer; " +
+		"the next match opens this again. If the rule is too eager, narrow its query or raise its count.",
 	KindDamage: "Cairn's own copy is not what it signed. Keep the database as it is, run `cairn verify` for the whole list, " +
 		"and find out who or what could write to it. Compare it with a backup, and acknowledge with the cause.",
 }

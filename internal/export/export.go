@@ -48,10 +48,13 @@ func JSON(r search.Record) []byte {
 		*event.Event
 		Raw       *string `json:"raw,omitempty"`
 		RawBase64 []byte  `json:"raw_base64,omitempty"`
-	}{Event: r.Event}
-	if utf8.Valid(r.Bytes) {
+		Omitted   string  `json:"omitted,omitempty"`
+	}{Event: r.Event, Omitted: r.Omitted}
+	switch {
+	case r.Omitted != "":
+	case utf8.Valid(r.Bytes):
 		withBytes.Raw = new(string(r.Bytes))
-	} else {
+	default:
 		withBytes.RawBase64 = r.Bytes
 	}
 	text, _ := json.Marshal(withBytes)

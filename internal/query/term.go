@@ -23,6 +23,12 @@ var columns = func() map[string]event.Column {
 	return byName
 }()
 
+// ColumnNamed returns the column that a query means by name.
+func ColumnNamed(name string) (event.Column, bool) {
+	c, ok := columns[strings.ToLower(name)]
+	return c, ok
+}
+
 func (s *scanner) term() (Node, error) {
 	end := strings.IndexFunc(s.rest(), func(r rune) bool { return r == ':' || r == '"' || isBreak(r) })
 	if end < 0 || s.rest()[end] != ':' {

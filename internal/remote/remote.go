@@ -39,16 +39,21 @@ func TLS(caFile string) (*tls.Config, error) {
 	return config, nil
 }
 
-// NewClient returns a client that follows no redirect, which would turn a POST
-// into a GET whose success looks like a delivery.
+// NewClient returns a Client that trusts what TLS does.
 func NewClient(caFile string) (*http.Client, error) {
+	trust, err := TLS(caFile)
+	return Client(trust), err
+}
+
+// Client follows no redirect, which would turn a POST into a GET whose success
+// looks like a delivery.
+func Client(trust *tls.Config) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	var err error
-	transport.TLSClientConfig, err = TLS(caFile)
+	transport.TLSClientConfig = trust
 	return &http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, err
+	}
 }
 
 // Explain words the failure of a request for the person who must put it right.

@@ -15,6 +15,8 @@ type Record struct {
 	Bytes []byte
 	// Kind is that of the event's source when it arrived.
 	Kind string
+	// Omitted, if set, is why the record has no bytes.
+	Omitted string
 }
 
 // Records fetches the bytes of events. It fails on any that it cannot read, since
@@ -25,7 +27,7 @@ func Records(ctx context.Context, trail *store.Reader, events []event.Event) ([]
 		if damage != nil {
 			return fmt.Errorf("position %d: %w", events[i].Position, damage)
 		}
-		records[i] = Record{&events[i], bytes.Clone(raw), d.Kind}
+		records[i] = Record{Event: &events[i], Bytes: bytes.Clone(raw), Kind: d.Kind}
 		return nil
 	})
 }

@@ -17,7 +17,7 @@ func (s *Server) handler() http.Handler {
 		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key, Feed: s.feed,
 		Tokens: func() *auth.Tokens { return s.settings.Load().tokens },
 		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
-		Checker: s.checker, Demo: s.options.Demo,
+		Checker: s.checker, Sinks: s.sinks, Demo: s.options.Demo,
 		Sessions: s.sessions, Directory: s.options.Directory, Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
 	}
 	reading.Routes(mux)

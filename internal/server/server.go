@@ -20,13 +20,14 @@ import (
 
 	"cairn/internal/api"
 	"cairn/internal/auth"
-	"cairn/internal/config"
 	"cairn/internal/directory"
 	"cairn/internal/follow"
 	"cairn/internal/intake"
 	"cairn/internal/peer"
 	"cairn/internal/readlog"
+	"cairn/internal/rule"
 	"cairn/internal/selfcheck"
+	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/trail"
 	"cairn/internal/watch"
@@ -65,41 +66,12 @@ type Server struct {
 	reads    *readlog.Log
 	checker  *selfcheck.Checker
 	intake   *intake.Intake
+	sinks    *sink.Set
+	rules    rule.Engine
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
 	ready    readiness
 	refusals watch.Refusals
-	// reloaded wakes the ticker, whose interval may have changed.
-	reloaded chan struct{}
-}
-
-// settings are what a reload replaces.
-type settings struct {
-	tokens      *auth.Tokens
-	intake      *intake.Setup
-	policy      *watch.Policy
-	certificate *tls.Certificate
-}
-
-// load reads every file, so that a bad one changes nothing.
-func (o Options) load(tokens func() (*auth.Tokens, error)) (*settings, error) {
-	c, err := config.Load(o.Config)
-	if err != nil {
-		return nil, err
-	}
-	s := &settings{policy: watch.NewPolicy(c.Sources)}
-	if o.TLSCert != "" {
-		certificate, err := tls.LoadX509KeyPair(o.TLSCert, o.TLSKey)
-		if err != nil {
-			return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		s.certificate = &certificate
-	}
-	if s.tokens, err = tokens(); err != nil {
-		return nil, err
-	}
-	s.intake, err = intake.NewSetup(c, s.tokens)
-	return s, err
 }
 
 // Open reads the settings, takes the port and opens the trail.
@@ -112,7 +84,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{options: o, sessions: sessions, metrics: prometheus.NewRegistry(), reloaded: make(chan struct{}, 1)}
+	s := &Server{options: o, sessions: sessions, metrics: prometheus.NewRegistry()}
 	s.settings.Store(settings)
 	defer func() {
 		if err != nil {
@@ -136,7 +108,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	s.checker = selfcheck.New(s.reader, s.writer.Key)
 	s.ready.ping = s.writer.Ping
 	o.warnOfSignIn()
-	return s, nil
+	return s, s.openOnward(ctx, settings)
 }
 
 // Addr is the address that the server listens on.
@@ -150,11 +122,7 @@ func (s *Server) Reload() error {
 		return err
 	}
 	s.intake.Use(settings.intake)
-	s.settings.Store(settings)
-	select {
-	case s.reloaded <- struct{}{}:
-	default:
-	}
+	close(s.settings.Swap(settings).replaced)
 	return nil
 }
 
@@ -178,6 +146,7 @@ func (s *Server) Run(ctx context.Context) error {
 	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() { s.checker.Run(ctx, cmp.Or(s.options.CheckEvery, time.Minute)) })
 	running.Go(func() { s.feed.Run(ctx) })
+	running.Go(func() { s.runOnward(ctx) })
 	running.Go(func() { s.reads.Run(ctx) })
 	running.Go(func() {
 		<-ctx.Done()

@@ -14,7 +14,8 @@ import (
 func (s *Server) keepWatch(ctx context.Context) {
 	var applied *watch.Policy
 	for {
-		policy := s.settings.Load().policy
+		settings := s.settings.Load()
+		policy := settings.policy
 		var err error
 		if policy != applied {
 			err = s.writer.Reconsider(ctx, policy)
@@ -28,7 +29,7 @@ func (s *Server) keepWatch(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.reloaded:
+		case <-settings.replaced:
 		case <-time.After(policy.Interval()):
 		}
 	}

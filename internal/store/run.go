@@ -38,3 +38,12 @@ func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []ev
 	}
 	return events, err
 }
+
+// Full reports whether Run may have stopped short of the end of its range.
+func Full(run []event.Event) bool {
+	size := 0
+	for i := range run {
+		size += run[i].Span.Length + len(run[i].Text)
+	}
+	return len(run) >= runEvents || size > runBytes
+}

@@ -128,6 +128,18 @@ create table refusal (
     last_peer   text        not null
 );
 
+-- All before next_position is delivered. One instance at a time holds a sink.
+create table sink (
+    name            text collate "C" primary key,
+    next_position   bigint not null,
+    holder          text   not null,
+    held_until      timestamptz,
+    last_success_at timestamptz,
+    last_error      text   not null,
+    last_error_at   timestamptz,
+    summarised_at   timestamptz
+) with (fillfactor = 50);
+
 create table checker_state (
     source text collate "C" not null,
     sender text collate "C" not null,

@@ -112,6 +112,17 @@ create table refusal (
     last_peer   text    not null
 ) strict;
 
+create table sink (
+    name            text primary key,
+    next_position   integer not null,
+    holder          text    not null,
+    held_until      integer,
+    last_success_at integer,
+    last_error      text    not null,
+    last_error_at   integer,
+    summarised_at   integer
+) strict;
+
 create table checker_state (
     source text not null,
     sender text not null,

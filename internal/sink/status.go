@@ -1,0 +1,122 @@
+package sink
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// A Status is how a sink is doing. It comes from the database, so every instance
+// gives the same.
+type Status struct {
+	Sink   string `json:"sink"`
+	Kind   string `json:"kind"`
+	Q      string `json:"q"`
+	Status string `json:"status"`
+	// LastSeq is the last position that is dealt with, and Lag counts those after it,
+	// whether or not they match Q.
+	LastSeq       *int64     `json:"last_seq"`
+	Lag           int64      `json:"lag"`
+	LastSuccessAt event.Time `json:"last_success_at"`
+	LastError     *string    `json:"last_error"`
+	LastErrorAt   event.Time `json:"last_error_at"`
+}
+
+const (
+	healthy, lagging, failing = "healthy", "lagging", "failing"
+	// patience is how long events may wait with no success, before a sink is lagging.
+	patience = 30 * time.Second
+)
+
+// Statuses lists the configured sinks.
+func (s *Set) Statuses(ctx context.Context) ([]Status, error) {
+	statuses, ways := []Status{}, s.setup.Load().ways
+	if len(ways) == 0 {
+		return statuses, nil
+	}
+	rows, err := s.Trail.Sinks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	end, err := s.Trail.End(ctx)
+	for _, w := range ways {
+		row, known := rows[w.Name]
+		if !known && w.StartNow {
+			row.Next = end
+		}
+		statuses = append(statuses, statusOf(w, row, end, event.At(time.Now())))
+	}
+	return statuses, err
+}
+
+func statusOf(w *way, row store.Sink, end int64, now event.Time) Status {
+	s := Status{
+		Sink: w.Name, Kind: w.Kind, Q: w.Q, Status: healthy, Lag: max(end-row.Next, 0),
+		LastSuccessAt: row.LastSuccessAt, LastErrorAt: row.LastErrorAt,
+	}
+	if row.Next > 0 {
+		s.LastSeq = new(row.Next - 1)
+	}
+	if row.LastError != "" {
+		s.LastError = &row.LastError
+	}
+	if row.LastErrorAt > row.LastSuccessAt {
+		s.Status = failing
+	} else if s.Lag > 0 && now.Sub(row.LastSuccessAt) > patience {
+		s.Status = lagging
+	}
+	return s
+}
+
+// metrics has each series for every configured sink, from the start, and even while
+// the database is away: the gauges then keep their last values.
+type metrics struct {
+	set      *Set
+	failures *prometheus.CounterVec
+
+	mu   sync.Mutex
+	last map[string]Status
+}
+
+var (
+	deliveredDesc = prometheus.NewDesc("cairn_sink_delivered_seq", "The last position that a sink has dealt with, or -1.", []string{"sink"}, nil)
+	lagDesc       = prometheus.NewDesc("cairn_sink_lag", "How many positions the trail holds after that one.", []string{"sink"}, nil)
+)
+
+func newMetrics(s *Set) *metrics {
+	m := &metrics{set: s, last: map[string]Status{}, failures: prometheus.NewCounterVec(
+		prometheus.CounterOpts{Name: "cairn_sink_failures_total", Help: "This instance's failed attempts to deliver."}, []string{"sink"})}
+	s.Metrics.MustRegister(m)
+	return m
+}
+
+func (m *metrics) Describe(descs chan<- *prometheus.Desc) {
+	descs <- deliveredDesc
+	descs <- lagDesc
+	m.failures.Describe(descs)
+}
+
+func (m *metrics) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	statuses, err := m.set.Statuses(ctx)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i := 0; err == nil && i < len(statuses); i++ {
+		m.last[statuses[i].Sink] = statuses[i]
+	}
+	for _, w := range m.set.setup.Load().ways {
+		s, delivered := m.last[w.Name], int64(-1)
+		if s.LastSeq != nil {
+			delivered = *s.LastSeq
+		}
+		out <- prometheus.MustNewConstMetric(deliveredDesc, prometheus.GaugeValue, float64(delivered), w.Name)
+		out <- prometheus.MustNewConstMetric(lagDesc, prometheus.GaugeValue, float64(s.Lag), w.Name)
+		out <- m.failures.WithLabelValues(w.Name)
+	}
+}

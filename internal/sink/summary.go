@@ -1,0 +1,99 @@
+package sink
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"cairn/internal/check"
+	"cairn/internal/config"
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/search"
+	"cairn/internal/store"
+)
+
+const day = 24 * time.Hour
+
+const keepAdvice = "Keep this checkpoint. Later, `cairn verify --checkpoint FILE` shows whether anything before it has been changed or removed."
+
+// summaryDue reports whether the time of day at has come round since the last summary.
+func summaryDue(at time.Duration, last, now event.Time) bool {
+	return last == 0 || at != config.Off && last.Std().Before(now.Std().Add(-at).Truncate(day).Add(at))
+}
+
+func (r *runner) summarise(ctx context.Context) error {
+	reading, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	summary, err := r.set.summary(reading)
+	if err == nil {
+		err = r.renew(ctx)
+	}
+	if err != nil || !r.held {
+		return err
+	}
+	return r.attempt(ctx, func(ctx context.Context) error {
+		err := r.out.(*notices).tell(ctx, summary)
+		r.news.summarised = err == nil
+		return err
+	})
+}
+
+var fromSenders, _ = query.Parse("NOT source:" + event.Own)
+
+// summary carries the newest checkpoint out of the reach of whoever runs the database.
+func (s *Set) summary(ctx context.Context) (n notice, err error) {
+	head, err := s.Trail.Head(ctx)
+	if err != nil {
+		return n, err
+	}
+	arrived, err := search.Count(ctx, s.Trail, search.Request{Query: fromSenders, Clock: store.Received, From: new(event.At(time.Now().Add(-day)))})
+	if err != nil {
+		return n, err
+	}
+	findings, err := s.Trail.Findings(ctx)
+	if err != nil {
+		return n, err
+	}
+	sinks, err := s.Statuses(ctx)
+	if err != nil {
+		return n, err
+	}
+
+	n = notice{checkpoint: head.Note, items: []item{
+		{headline: s.verdict(), link: s.PublicURL + "/"},
+		{headline: check.Plural(arrived, "event", "events") + " arrived in the last 24 hours", link: s.PublicURL + "/events?clock=received&from=-24h"},
+	}}
+	open := 0
+	for _, f := range findings {
+		if f.State != event.Open {
+			continue
+		}
+		if open++; open <= shown {
+			n.items = append(n.items, item{headline: capital(string(f.Kind)) + " finding still open", subject: f.Label(), detail: f.Detail,
+				link: fmt.Sprint(s.PublicURL, "/findings/", f.ID)})
+		}
+	}
+	if open > shown {
+		n.items = append(n.items, item{headline: check.Plural(open-shown, "more is open", "more are open"), link: s.PublicURL + "/findings"})
+	}
+	for _, sink := range sinks {
+		if sink.Status != healthy {
+			n.items = append(n.items, item{headline: fmt.Sprintf("The sink %s is %s", sink.Sink, sink.Status), link: s.PublicURL + "/sinks"})
+		}
+	}
+	if n.title = "daily summary, with no open finding"; open > 0 {
+		n.title = "daily summary, with " + check.Plural(open, "open finding", "open findings")
+	}
+	return n, nil
+}
+
+func (s *Set) verdict() string {
+	switch status := s.Integrity(); status.State {
+	case "whole":
+		return "The stored trail was whole at " + status.CheckedAt.Std().Format("15:04 UTC on 2 January")
+	case "damaged":
+		return "The stored trail is DAMAGED"
+	}
+	return "The stored trail has not been checked since the server started"
+}
