@@ -18,6 +18,7 @@ type importCmd struct {
 	Auditd     importAuditdCmd     `cmd:"" name:"auditd" help:"Load Linux audit logs."`
 	UniSSH     importUniSSHCmd     `cmd:"" name:"unissh" help:"Load a UniSSH server's JSON Lines export."`
 	CodeHerder importCodeHerderCmd `cmd:"" name:"codeherder" help:"Load a CodeHerder subscription's bodies, or its final digest."`
+	JSON       importJSONCmd       `cmd:"" name:"json" help:"Load JSON or JSON Lines, as a source would read it."`
 }
 
 // importInto runs read against the trail, for the configured source of that name

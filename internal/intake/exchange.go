@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
+	"net/url"
 	"runtime/debug"
 	"time"
 
@@ -27,6 +29,8 @@ type exchange struct {
 	w    http.ResponseWriter
 	r    *http.Request
 	peer string
+	// added is what the route says of the body, to keep among its headers.
+	added url.Values
 
 	// credential is nil until the sender is authenticated.
 	credential *source.Credential
@@ -34,11 +38,17 @@ type exchange struct {
 	waited time.Duration
 	// digest is that of a body over a limit, if any of it was read.
 	digest string
+	// empty says that the body was read, and held no event.
+	empty bool
+}
+
+func (in *Intake) begin(w http.ResponseWriter, r *http.Request) *exchange {
+	return &exchange{Intake: in, Setup: in.setup.Load(), w: w, r: r, peer: in.proxies.Address(r)}
 }
 
 func (in *Intake) serve(w http.ResponseWriter, r *http.Request) {
 	name := cmp.Or(r.PathValue("source"), config.Agents)
-	x := &exchange{Intake: in, Setup: in.setup.Load(), w: w, r: r, peer: in.proxies.Address(r)}
+	x := in.begin(w, r)
 	if x.way = x.ways[name]; x.way == nil {
 		// The fault may be in our configuration, and more senders keep their data on
 		// a 401 than on a 404.
@@ -47,14 +57,18 @@ func (in *Intake) serve(w http.ResponseWriter, r *http.Request) {
 		x.answer(source.Reply(source.Outcome{Case: source.Refused, Reason: reason}))
 		return
 	}
+	x.serve()
+}
+
+func (x *exchange) serve() {
 	// The server's own timeout is shorter than an upload may be, and HTTP/2 cannot
 	// extend one that has passed.
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(uploadTimeout + time.Minute))
+	_ = http.NewResponseController(x.w).SetWriteDeadline(time.Now().Add(uploadTimeout + time.Minute))
 	outcome := x.outcome(x.deliver())
 	if outcome.Case == source.Refused {
-		x.noteRefusal(name, outcome.Reason)
+		x.noteRefusal(x.way.Name, outcome.Reason)
 	}
-	in.metrics.deliveries.WithLabelValues(name, caseNames[outcome.Case]).Inc()
+	x.metrics.deliveries.WithLabelValues(x.way.Name, caseNames[outcome.Case]).Inc()
 	x.answer(x.way.kind.Reply(outcome))
 }
 
@@ -73,13 +87,14 @@ func (x *exchange) outcome(err error) source.Outcome {
 			return source.Outcome{Case: source.Oversize, Reason: over.Error()}
 		}
 	}
+	var refused refusal
 	switch {
 	case err == nil:
-		return source.Outcome{Case: source.Stored}
+		return source.Outcome{Case: source.Stored, Empty: x.empty}
 	case errors.As(err, &kept{}):
 		return source.Outcome{Case: source.Unreadable, Reason: "the body is kept, but could not be read: " + err.Error()}
-	case errors.As(err, &refusal{}):
-		return source.Outcome{Case: source.Refused, Reason: err.Error()}
+	case errors.As(err, &refused):
+		return source.Outcome{Case: source.Refused, Reason: err.Error(), Cause: refused.error}
 	}
 	slog.Warn("a delivery was not stored", "source", x.way.Name, "peer", x.peer, "error", err)
 	// The database's own words are for the operator, not for a sender.
@@ -131,7 +146,8 @@ func (x *exchange) deliver() (err error) {
 }
 
 func (x *exchange) authenticate(body []byte) error {
-	credential, err := x.way.kind.Authenticate(source.Request{Header: x.r.Header, PathSecret: x.r.PathValue("secret"), Body: body}, &x.way.secrets)
+	request := source.Request{Header: x.r.Header, PathSecret: x.r.PathValue("secret"), Body: body, At: time.Now()}
+	credential, err := x.way.kind.Authenticate(request, &x.way.secrets)
 	if err != nil {
 		return refusal{err}
 	}
@@ -139,10 +155,11 @@ func (x *exchange) authenticate(body []byte) error {
 	return nil
 }
 
-// prepare reads an authentic body. If it cannot, the batch keeps the body whole
+// prepare reads an authentic body. What it cannot read, the batch keeps whole,
 // and unreadable says why.
 func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err error) {
 	d := &event.Delivery{Source: x.way.Name, Kind: x.way.Kind, Via: event.ViaHTTP, Headers: x.way.kind.Headers(x.r.Header), Body: body.bytes}
+	maps.Copy(d.Headers, x.added)
 	d.Headers.Set(event.HeaderToken, x.credential.Name)
 	d.Headers.Set(event.HeaderPeer, x.peer)
 
@@ -162,8 +179,12 @@ func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err erro
 		if only := x.credential.Sender; only != "" && events[i].Sender != only {
 			return nil, nil, refusal{fmt.Errorf("the token %q speaks only for %q, not for %q", x.credential.Name, only, check.Brief(events[i].Sender))}
 		}
+		if why := events[i].Unreadable; why != "" && unreadable == nil {
+			unreadable = kept{errors.New(why)}
+		}
 	}
-	return x.writer.Prepare(d, events, x.way.kind.Checker()), nil, nil
+	x.empty = len(events) == 0
+	return x.writer.Prepare(d, events, x.way.kind.Checker()), unreadable, nil
 }
 
 func (x *exchange) submit(ctx context.Context, batch *writer.Batch) error {

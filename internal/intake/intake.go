@@ -4,6 +4,7 @@ package intake
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"runtime"
@@ -17,6 +18,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/peer"
 	"cairn/internal/source"
+	"cairn/internal/source/hec"
 	"cairn/internal/source/kinds"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
@@ -33,6 +35,8 @@ type Options struct {
 	// Refusals and Metrics may be nil.
 	Refusals *watch.Refusals
 	Metrics  prometheus.Registerer
+	// Ready, if set, says whether the trail can be written. Anyone may cause a call.
+	Ready func(context.Context) error
 	// Patience is the longest that a sender waits on Cairn. Zero is the default.
 	Patience time.Duration
 }
@@ -42,6 +46,7 @@ type Intake struct {
 	writer   *writer.Writer
 	proxies  peer.Proxies
 	patience time.Duration
+	ready    func(context.Context) error
 	metrics  metrics
 	// workers bounds decompressing and parsing, whose memory no budget counts.
 	workers  *semaphore.Weighted
@@ -53,6 +58,7 @@ type Intake struct {
 // A Setup is a checked configuration, which a reload replaces whole.
 type Setup struct {
 	ways           map[string]*way
+	collectors     []*way // those of kind hec
 	limits         config.Limits
 	plain, encoded budget
 }
@@ -82,6 +88,9 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 		} else if err == nil && len(configured.Secrets) == 0 {
 			err = configured.Errorf("it has no secret, so nothing could be delivered; add secret_env or secret_file")
 		}
+		if err == nil && configured.Kind == hec.Name {
+			err = s.addCollector(w)
+		}
 		s.ways[configured.Name], faults = w, append(faults, err)
 	}
 	return s, errors.Join(faults...)
@@ -90,7 +99,7 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 // New returns an Intake that serves setup.
 func New(o Options, setup *Setup) *Intake {
 	in := &Intake{
-		writer: o.Writer, proxies: o.Proxies, patience: cmp.Or(o.Patience, DefaultPatience),
+		writer: o.Writer, proxies: o.Proxies, ready: o.Ready, patience: cmp.Or(o.Patience, DefaultPatience),
 		refusals: cmp.Or(o.Refusals, &watch.Refusals{}),
 		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}
@@ -114,4 +123,5 @@ func (in *Intake) Routes(mux *http.ServeMux) {
 	mux.HandleFunc("POST /api/ingest", in.serve)
 	mux.HandleFunc("POST /api/ingest/{source}", in.serve)
 	mux.HandleFunc("POST /api/ingest/{source}/{secret...}", in.serve)
+	in.collectorRoutes(mux)
 }

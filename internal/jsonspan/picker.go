@@ -23,10 +23,19 @@ type step struct {
 // NewPicker returns a Picker for dotted paths such as "event.process.args". One
 // path may be a prefix of another.
 func NewPicker(paths ...string) *Picker {
+	names := make([][]string, len(paths))
+	for i, path := range paths {
+		names[i] = strings.Split(path, ".")
+	}
+	return NewPickerOfNames(names)
+}
+
+// NewPickerOfNames is NewPicker for paths whose names may hold dots.
+func NewPickerOfNames(paths [][]string) *Picker {
 	p := &Picker{paths: len(paths)}
 	for i, path := range paths {
 		at := &p.root
-		for name := range strings.SplitSeq(path, ".") {
+		for _, name := range path {
 			at.beyond = append(at.beyond, i)
 			next := at.find([]byte(name))
 			if next == nil {

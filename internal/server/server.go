@@ -102,7 +102,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	}
 	s.feed = follow.NewFeed(s.reader)
 	s.intake = intake.New(intake.Options{
-		Writer: s.writer.Writer, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
+		Writer: s.writer.Writer, Ready: s.ready.check, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, settings.intake)
 	s.reads = readlog.New(s.writer.Record, s.metrics)
 	s.checker = selfcheck.New(s.reader, s.writer.Key)

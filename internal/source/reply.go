@@ -12,7 +12,7 @@ type Case int
 const (
 	// Stored means durable, or all duplicates.
 	Stored Case = iota
-	// Unreadable means authentic and durable, but only as one opaque event.
+	// Unreadable means authentic and durable, but some or all of it as opaque events.
 	Unreadable
 	// Refused means a bad credential.
 	Refused
@@ -26,6 +26,10 @@ const (
 type Outcome struct {
 	Case   Case
 	Reason string
+	// Cause is the kind's own error, if that is what refused the delivery.
+	Cause error
+	// Empty marks a success that held no event, new or old.
+	Empty bool
 }
 
 // Reply is the usual answer to an outcome. A status decides whether a sender

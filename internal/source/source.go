@@ -31,6 +31,14 @@ type Kind interface {
 	Checker() Checker
 }
 
+// A RecordReader is a kind whose JSON records need no request around them, so that
+// a file of them can be imported.
+type RecordReader interface {
+	// ReadRecord calls add for each event in one JSON value, with a span within that
+	// value. It returns add's first error.
+	ReadRecord(record []byte, add func(Event) error) error
+}
+
 // A Request is what authenticates a delivery.
 type Request struct {
 	Header http.Header
@@ -38,6 +46,8 @@ type Request struct {
 	PathSecret string
 	// Body is nil unless the kind signs it.
 	Body []byte
+	// At is when it arrived.
+	At time.Time
 }
 
 // An Event is an event as a kind reads it: its span and its columns, not yet
@@ -54,6 +64,8 @@ type Event struct {
 	Content []byte
 	// Unreadable, if set, is why the event's bytes could not be read.
 	Unreadable string
+	// BadTime, if set, is why a time that the event has was not used.
+	BadTime error
 	// Claim is whatever the kind's Checker needs to know about the event.
 	Claim any
 	// Heartbeat, if positive, makes this no event but a sign of life, which the

@@ -10,20 +10,38 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/codeherder"
 	"cairn/internal/source/corvo"
+	"cairn/internal/source/github"
+	"cairn/internal/source/gitlab"
+	"cairn/internal/source/hec"
+	"cairn/internal/source/kubernetes"
+	"cairn/internal/source/plainjson"
+	"cairn/internal/source/standardwebhooks"
 	"cairn/internal/source/unissh"
 )
 
 var table = map[string]func(config.Source) (source.Kind, error){
-	"codeherder": codeherder.New,
-	"corvo":      func(config.Source) (source.Kind, error) { return corvo.Kind{}, nil },
-	"unissh":     func(config.Source) (source.Kind, error) { return unissh.Kind{}, nil },
+	"codeherder":        codeherder.New,
+	"corvo":             func(config.Source) (source.Kind, error) { return corvo.Kind{}, nil },
+	"github":            func(config.Source) (source.Kind, error) { return github.Kind{}, nil },
+	"gitlab":            gitlab.New,
+	"hec":               hec.New,
+	"json":              plainjson.New,
+	"kubernetes":        kubernetes.New,
+	"standard-webhooks": standardwebhooks.New,
+	"unissh":            func(config.Source) (source.Kind, error) { return unissh.Kind{}, nil },
 }
+
+// mapped are the kinds whose records have no fixed shape.
+var mapped = []string{"hec", "json", "standard-webhooks"}
 
 // For returns the kind of a configured source.
 func For(s config.Source) (source.Kind, error) {
 	build, ok := table[s.Kind]
 	if !ok {
 		return nil, s.At("kind").Errorf("unknown kind %q; use one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
+	}
+	if len(s.Fields) > 0 && !slices.Contains(mapped, s.Kind) {
+		return nil, s.At("fields").Errorf("only the kinds %s have fields; remove the table", strings.Join(mapped, ", "))
 	}
 	return build(s)
 }

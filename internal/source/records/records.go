@@ -1,0 +1,128 @@
+// Package records holds what the kinds share whose bodies are JSON records, in an
+// array or one after another.
+package records
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"cairn/internal/check"
+	"cairn/internal/event"
+	"cairn/internal/jsonspan"
+	"cairn/internal/source"
+)
+
+// Usual is the part of a source.Kind that most have in common.
+type Usual struct{}
+
+// SignsBody implements source.Kind.
+func (Usual) SignsBody() bool { return false }
+
+// Authenticate implements source.Kind.
+func (Usual) Authenticate(r source.Request, secrets *source.Secrets) (source.Credential, error) {
+	return secrets.Bearer(r.Header)
+}
+
+// Headers implements source.Kind.
+func (Usual) Headers(http.Header) url.Values { return url.Values{} }
+
+// Reply implements source.Kind.
+func (Usual) Reply(o source.Outcome) (int, []byte) { return source.Reply(o) }
+
+// Checker implements source.Kind.
+func (Usual) Checker() source.Checker { return check.Conflicts{} }
+
+// Read is Kind.Read for a body of records. What is not JSON becomes an unreadable
+// event beside the others, since these senders would not send those again.
+func Read(body []byte, maxEvents int, reader source.RecordReader) (events []source.Event, err error) {
+	var record jsonspan.Record
+	add := func(e source.Event) error {
+		if len(events) == maxEvents {
+			return source.TooManyEvents(maxEvents)
+		}
+		e.Span.Start += record.Start
+		events = append(events, e)
+		return nil
+	}
+	var firstFault error
+	readable := false
+	for scanner := jsonspan.Scan(body); ; {
+		if record, err = scanner.Next(); err != nil {
+			break
+		}
+		switch {
+		case record.Fault == nil:
+			readable, err = true, reader.ReadRecord(record.Value, add)
+		case errors.Is(record.Fault, jsonspan.ErrTooDeep):
+			err = source.ErrTooDeep
+		default:
+			fault := fmt.Errorf("line %d: %w", record.FirstLine, record.Fault)
+			if firstFault == nil {
+				firstFault = fault
+			}
+			err = add(check.UnreadableEvent(body[record.Start:record.End], "", fault))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if !readable {
+		return nil, firstFault
+	}
+	return events, nil
+}
+
+// Limit returns err, or the *source.LimitError that it stands for.
+func Limit(err error) error {
+	if errors.Is(err, jsonspan.ErrTooDeep) {
+		return source.ErrTooDeep
+	}
+	return err
+}
+
+// Content returns a hash of v that does not depend on white space, nor on the members
+// that are named in without. Stored keys are derived from it, so it can never change.
+func Content(v jsonspan.Value, without ...string) []byte {
+	text := make([]byte, 0, len(v)+len(v)/4)
+	if v.Kind() != '{' {
+		text = v.AppendCompact(append(text, '='))
+	} else {
+		text = append(text, '{')
+		_ = jsonspan.Members(v, func(name string, _ int, member jsonspan.Value) {
+			if !slices.Contains(without, name) {
+				text = append(binary.BigEndian.AppendUint32(text, uint32(len(name))), name...)
+				text = append(member.AppendCompact(text), 0)
+			}
+		})
+	}
+	sum := sha256.Sum256(text)
+	return sum[:]
+}
+
+// IdentifyByContent is for an id that honest events may share. Only a copy is then
+// a duplicate, and nothing is a conflict.
+func IdentifyByContent(e *source.Event, id string, content []byte) {
+	e.Identity, e.Content = "c"+string(content)+id, content
+}
+
+// Whole is the span of all of record.
+func Whole(record []byte) event.Span { return event.Span{Length: len(record)} }
+
+// Join joins the words that are not empty.
+func Join(separator string, words ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "" }), separator)
+}
+
+// Labelled returns "" for an empty value, and otherwise the label and the value.
+func Labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}
