@@ -8,6 +8,7 @@ type Via string
 // The ways in.
 const (
 	ViaHTTP     Via = "http"
+	ViaSyslog   Via = "syslog"
 	ViaImport   Via = "import"
 	ViaInternal Via = "internal"
 )

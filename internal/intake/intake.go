@@ -20,6 +20,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/hec"
 	"cairn/internal/source/kinds"
+	"cairn/internal/source/syslog"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
 )
@@ -79,6 +80,9 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 	var faults []error
 	for _, configured := range c.Sources {
 		kind, err := kinds.For(configured)
+		if err == nil && configured.Kind == syslog.Name {
+			continue // It has a port of its own, and no secret.
+		}
 		w := &way{Source: configured, kind: kind}
 		for _, secret := range configured.Secrets {
 			w.secrets.Configured = append(w.secrets.Configured, source.Secret{Name: secret.Name, Value: []byte(secret.Value)})

@@ -29,6 +29,7 @@ import (
 	"cairn/internal/selfcheck"
 	"cairn/internal/sink"
 	"cairn/internal/store"
+	"cairn/internal/syslogd"
 	"cairn/internal/trail"
 	"cairn/internal/watch"
 )
@@ -66,6 +67,7 @@ type Server struct {
 	reads    *readlog.Log
 	checker  *selfcheck.Checker
 	intake   *intake.Intake
+	syslog   *syslogd.Daemon
 	sinks    *sink.Set
 	rules    rule.Engine
 	metrics  *prometheus.Registry
@@ -108,7 +110,10 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	s.checker = selfcheck.New(s.reader, s.writer.Key)
 	s.ready.ping = s.writer.Ping
 	o.warnOfSignIn()
-	return s, s.openOnward(ctx, settings)
+	if err := s.openOnward(ctx, settings); err != nil {
+		return nil, err
+	}
+	return s, s.openSyslog(settings)
 }
 
 // Addr is the address that the server listens on.
@@ -119,6 +124,10 @@ func (s *Server) Addr() net.Addr { return s.listener.Addr() }
 func (s *Server) Reload() error {
 	settings, err := s.options.load(func() (*auth.Tokens, error) { return auth.Load(filepath.Join(s.options.Trail.Data, auth.FileName)) })
 	if err != nil {
+		return err
+	}
+	// First, because taking a port is the one step that can still fail.
+	if err := s.syslog.Use(settings.syslog); err != nil {
 		return err
 	}
 	s.intake.Use(settings.intake)
@@ -181,6 +190,9 @@ func (s *Server) serve(web *http.Server) error {
 }
 
 func (s *Server) close() (err error) {
+	if s.syslog != nil {
+		s.syslog.Close()
+	}
 	if s.listener != nil {
 		_ = s.listener.Close()
 	}

@@ -9,6 +9,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/intake"
 	"cairn/internal/sink"
+	"cairn/internal/syslogd"
 	"cairn/internal/watch"
 )
 
@@ -16,6 +17,7 @@ import (
 type settings struct {
 	tokens      *auth.Tokens
 	intake      *intake.Setup
+	syslog      *syslogd.Setup
 	policy      *watch.Policy
 	sinks       *sink.Setup
 	rules       []config.Rule
@@ -45,10 +47,11 @@ func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (
 	if s.tokens, err = tokens(); err != nil {
 		return nil, err
 	}
-	var sinksErr error
+	var syslogErr, sinksErr error
 	s.intake, err = intake.NewSetup(c, s.tokens)
+	s.syslog, syslogErr = syslogd.NewSetup(c)
 	s.sinks, sinksErr = sink.NewSetup(c.Sinks)
-	return s, errors.Join(err, sinksErr)
+	return s, errors.Join(err, syslogErr, sinksErr)
 }
 
 // CheckConfig makes every check of a configuration file that a server would. It opens

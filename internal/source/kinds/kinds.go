@@ -16,6 +16,7 @@ import (
 	"cairn/internal/source/kubernetes"
 	"cairn/internal/source/plainjson"
 	"cairn/internal/source/standardwebhooks"
+	"cairn/internal/source/syslog"
 	"cairn/internal/source/unissh"
 )
 
@@ -28,6 +29,7 @@ var table = map[string]func(config.Source) (source.Kind, error){
 	"json":              plainjson.New,
 	"kubernetes":        kubernetes.New,
 	"standard-webhooks": standardwebhooks.New,
+	"syslog":            func(config.Source) (source.Kind, error) { return syslog.Kind{}, nil },
 	"unissh":            func(config.Source) (source.Kind, error) { return unissh.Kind{}, nil },
 }
 
