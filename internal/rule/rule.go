@@ -144,13 +144,9 @@ func names(node query.Node, source string) bool {
 // drops them and goes on from that one's cursor.
 func (f *follower) commit(ctx context.Context, matches []search.Record) error {
 	stored, next := f.stored, f.next
-	end, err := f.Trail.End(ctx)
-	if err != nil {
-		return err
-	}
 	var cursor int64
-	err = f.Writer.Report(ctx, subject(f.rule), func(s source.State) (reports []source.Report) {
-		if cursor = end; s.Get(cursorKey) != nil {
+	err := f.Writer.ReportAt(ctx, subject(f.rule), func(s source.State, m writer.Moment) (reports []source.Report) {
+		if cursor = m.End; s.Get(cursorKey) != nil {
 			cursor = check.Load[int64](s, cursorKey)
 		}
 		if cursor == stored {

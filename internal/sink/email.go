@@ -38,13 +38,16 @@ func (e email) tell(ctx context.Context, n notice) error {
 			return conn, nil
 		}),
 	}
-	if address, _ := netip.ParseAddr(host); scheme == "smtps" {
+	address, _ := netip.ParseAddr(host)
+	if local := address.IsLoopback() || host == "localhost"; scheme == "smtps" {
 		options = append(options, mail.WithSSL())
-	} else if scheme == "smtp+plain" || address.IsLoopback() && e.CAFile == "" || host == "localhost" && e.CAFile == "" {
+	} else if scheme == "smtp+plain" || local && e.CAFile == "" {
 		options = append(options, mail.WithTLSPolicy(mail.NoTLS))
 	}
 	if e.URL.User != nil {
-		options = append(options, mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), mail.WithUsername(e.URL.User.Username()), mail.WithPassword(e.Secret.Value))
+		// The first two refuse to send a password to another machine unencrypted.
+		options = append(options, mail.WithOpportunisticSMTPAuth(mail.SMTPAuthPlain, mail.SMTPAuthLogin, mail.SMTPAuthCramMD5),
+			mail.WithUsername(e.URL.User.Username()), mail.WithPassword(e.Secret.Value))
 	}
 	client, err := mail.NewClient(host, options...)
 	if err != nil {

@@ -123,9 +123,14 @@ func (r *round) log() {
 // Report runs check on a sender's state under the lock, and records what it
 // finds. It is for trouble that stores no event.
 func (w *Writer) Report(ctx context.Context, sender event.SenderKey, check func(source.State) []source.Report) error {
+	return w.ReportAt(ctx, sender, func(s source.State, _ Moment) []source.Report { return check(s) })
+}
+
+// ReportAt is Report, for a check that needs to know the moment.
+func (w *Writer) ReportAt(ctx context.Context, sender event.SenderKey, check func(source.State, Moment) []source.Report) error {
 	sender.Sender = event.Bound(sender.Sender)
 	return w.do(ctx, func(r *round) error {
-		r.reports.add(sender, check(r.states.of(sender))...)
+		r.reports.add(sender, check(r.states.of(sender), r.moment())...)
 		return nil
 	})
 }

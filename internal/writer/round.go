@@ -44,6 +44,17 @@ func newRound(ctx context.Context, w *Writer, tx *store.Tx) *round {
 	}
 }
 
+// A Moment is the trail as a task under the lock sees it.
+type Moment struct {
+	// Now is the database's clock, and End the position of the next event.
+	Now event.Time
+	End int64
+	// Record appends one of Cairn's own events to this commit, with body as its JSON.
+	Record func(e event.Event, body any) error
+}
+
+func (r *round) moment() Moment { return Moment{r.tx.Now, r.tip.next(), r.record} }
+
 // begin finds the head to build on and the month to write into.
 func (r *round) begin(may consent) error {
 	broken, err := r.findTip(may)

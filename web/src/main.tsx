@@ -13,6 +13,7 @@ import { OverviewScreen } from "./overview/OverviewScreen";
 import { SendersScreen } from "./senders/SendersScreen";
 import { Crash, NotFound } from "./shell/Mishaps";
 import { Shell } from "./shell/Shell";
+import { SinksScreen } from "./sinks/SinksScreen";
 import "./styles/index.css";
 
 function onError(error: Error) {
@@ -41,6 +42,7 @@ const router = createBrowserRouter([
       { path: "senders", Component: SendersScreen },
       { path: "findings", Component: FindingsScreen },
       { path: "findings/:id", Component: FindingScreen },
+      { path: "sinks", Component: SinksScreen },
       { path: "*", Component: NotFound },
     ],
   },

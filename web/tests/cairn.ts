@@ -1,7 +1,7 @@
 import { test as base, expect, type Page } from "@playwright/test";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { binary } from "./build";
@@ -31,8 +31,16 @@ export class Server {
   url = "http://127.0.0.1:0";
   private child?: ChildProcess;
 
-  async start() {
-    ({ child: this.child, url: this.url } = await start("serve", "--data", this.data, "--listen", new URL(this.url).host));
+  async start(...flags: string[]) {
+    const listen = new URL(this.url).host;
+    ({ child: this.child, url: this.url } = await start("serve", "--data", this.data, "--listen", listen, ...flags));
+  }
+
+  async configure(toml: string) {
+    const file = join(this.data, "cairn.toml");
+    writeFileSync(file, toml);
+    await this.stop();
+    await this.start("--config", file);
   }
 
   async stop() {

@@ -61,6 +61,8 @@ for (const [colorScheme, width] of [
     await check(/Overview/);
     await follow(page, "Senders");
     await check(/Senders/);
+    await follow(page, "Sinks");
+    await check(/Sinks/);
     await follow(page, "Findings");
     await check(/Findings/);
     await follow(page, "Rollback");

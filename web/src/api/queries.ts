@@ -42,6 +42,12 @@ export const findings = queryOptions({
   refetchInterval,
 });
 
+export const sinks = queryOptions({
+  queryKey: ["sinks"],
+  queryFn: async () => (await answer(api.GET("/api/sinks"))).sinks,
+  refetchInterval,
+});
+
 const paged = {
   initialPageParam: undefined as string | undefined,
   getNextPageParam: (page: { next: string | null }) => page.next,

@@ -45,8 +45,10 @@ export function FindingRows({ label, rows }: { label: string; rows: Finding[] })
 }
 
 export function SenderLink({ finding }: { finding: Finding }) {
+  // A rule has no events of its own, but its evidence holds its query.
+  const q = finding.kind === "rule" ? (finding.evidence as { q: string }).q : senderQuery(finding);
   return (
-    <Link className="filter mono" to={eventsAt({ q: senderQuery(finding) })}>
+    <Link className="filter mono" to={eventsAt({ q })}>
       <Text>{senderLabel(finding)}</Text>
     </Link>
   );

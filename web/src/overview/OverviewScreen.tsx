@@ -9,6 +9,7 @@ import { Ranking } from "../parts/Ranking";
 import { Card, Empty, Screen } from "../parts/Screen";
 import { eventsAt, fromSenders } from "../parts/search";
 import { Connect } from "../senders/Connect";
+import { TroubledSinks } from "../sinks/TroubledSinks";
 import { Verdict } from "./Verdict";
 
 export function OverviewScreen() {
@@ -16,6 +17,7 @@ export function OverviewScreen() {
   return (
     <Screen title="Overview">
       <Verdict />
+      <TroubledSinks />
       <OpenFindings />
       {empty ? <Connect /> : <Activity />}
     </Screen>

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FlaskConical, LayoutDashboard, LogOut, Search, Server, TriangleAlert } from "lucide-react";
+import { FlaskConical, LayoutDashboard, LogOut, Search, Send, Server, TriangleAlert } from "lucide-react";
 import { Link, NavLink, Outlet, ScrollRestoration } from "react-router";
 import { answer, api } from "../api/client";
 import { findings, loginMethod, me } from "../api/queries";
@@ -70,6 +70,9 @@ function Navigation() {
             {open} <span className="unseen">open</span>
           </span>
         )}
+      </NavLink>
+      <NavLink to="/sinks">
+        <Send /> Sinks
       </NavLink>
     </nav>
   );

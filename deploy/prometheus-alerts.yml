@@ -1,0 +1,47 @@
+# Alerts for the faults that Cairn cannot tell you of itself. They assume the job name cairn.
+groups:
+  - name: cairn
+    rules:
+      - alert: CairnDown
+        expr: up{job="cairn"} == 0 or absent(up{job="cairn"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Cairn is not answering. Senders that do not retry are losing events.
+      - alert: CairnCannotCommit
+        expr: increase(cairn_commit_failures_total[2m]) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Commits keep failing. See Cairn's log, and check its database and disk.
+      - alert: CairnCannotRead
+        expr: cairn_trail_readable == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: The trail cannot be read, so searches, sinks and rules are waiting.
+      - alert: CairnPinFailing
+        expr: increase(cairn_pin_failures_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The pin file cannot be written, so a restore could go unnoticed.
+      - alert: CairnFindingOpen
+        expr: max by (kind) (cairn_open_findings) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A finding of kind {{ $labels.kind }} needs a person.
+      - alert: CairnSinkFailing
+        # The longest wait between attempts is 5 minutes, so an outage fills every such range.
+        expr: sum by (sink) (increase(cairn_sink_failures_total[7m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The sink {{ $labels.sink }} keeps failing. `cairn sinks` shows why.
+      - alert: CairnSinkBehind
+        # A sink that holds events back for a digest catches up within the range.
+        expr: min by (sink) (min_over_time(cairn_sink_lag[30m])) > 100000
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The sink {{ $labels.sink }} is not keeping up with the trail.

@@ -1,0 +1,23 @@
+rule_files: [../../../deploy/prometheus-alerts.yml]
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="cairn"}', values: 1x60}
+      - {series: 'cairn_sink_failures_total{sink="blip"}', values: 0 0 3x58}
+      # At the longest backoff.
+      - {series: 'cairn_sink_failures_total{sink="down"}', values: 0 6 7 7 8x4 9x4 10x4 11x4 12x4}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: CairnDown, exp_alerts: []}
+      - eval_time: 22m
+        alertname: CairnSinkFailing
+        exp_alerts:
+          - exp_labels: {sink: down, severity: warning}
+            exp_annotations: {summary: "The sink down keeps failing. `cairn sinks` shows why."}
+  - interval: 1m
+    input_series: []
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: CairnDown
+        exp_alerts:
+          - exp_labels: {job: cairn, severity: critical}
+            exp_annotations: {summary: Cairn is not answering. Senders that do not retry are losing events.}

@@ -1,0 +1,200 @@
+package rule
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"cairn/internal/check"
+	"cairn/internal/config"
+	"cairn/internal/event"
+	"cairn/internal/pgtest"
+	"cairn/internal/search"
+	"cairn/internal/testenv"
+	"cairn/internal/trailtest"
+	"cairn/internal/writer"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+var must = trailtest.Must
+
+func configure(t *testing.T, name string, lines ...string) config.Rule {
+	path := filepath.Join(t.TempDir(), "cairn.toml")
+	must(t, os.WriteFile(path, fmt.Appendf(nil, "[[rule]]\nname = %q\n%s", name, strings.Join(lines, "\n")), 0o600))
+	c, err := config.Load(path)
+	must(t, err)
+	return c.Rules[0]
+}
+
+// catchUp steps a follower until it would wait, with nothing new to read.
+func catchUp(t *testing.T, f *follower) {
+	t.Helper()
+	for range 100 {
+		pause, err := f.step(t.Context())
+		if must(t, err); pause == poll {
+			return
+		}
+	}
+	t.Fatal("the rule keeps itself busy")
+}
+
+func started(t *testing.T, tr *trailtest.Trail, r config.Rule) *follower {
+	f := Engine{tr.Reader, tr.Writer}.follower(r)
+	catchUp(t, f)
+	return f
+}
+
+func evidenceOf(t *testing.T, tr *trailtest.Trail) map[string]evidence {
+	all := map[string]evidence{}
+	for _, f := range tr.Findings(event.Open) {
+		var e evidence
+		if must(t, json.Unmarshal(f.Evidence, &e)); f.Kind == event.KindRule {
+			all[strings.TrimPrefix(f.Sender, senderPrefix)] = e
+		}
+	}
+	return all
+}
+
+func TestEachMatchCountsOnceWithSeveralInstances(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tr.Send(trailtest.Jobs("history", 1, 9)...)
+		r := configure(t, "jobs", `q = "job"`, "count = 3", `by = "Host"`, `window = "1m"`, `description = "Jobs piled up"`)
+		a, b := started(t, tr, r), started(t, tr.Join(), r)
+		tr.Send(slices.Concat(trailtest.Jobs("a", 1, 2), trailtest.Jobs("b", 1, 2))...)
+		catchUp(t, a)
+		catchUp(t, b)
+		if open := tr.Findings(event.Open); len(open) > 0 {
+			t.Fatalf("too soon: %+v", open)
+		}
+
+		tr.Send(trailtest.Jobs("b", 3, 4)...)
+		for _, f := range []*follower{started(t, tr, r), a, b} {
+			catchUp(t, f)
+		}
+		f := tr.Findings(event.Open)[0]
+		if want := "Jobs piled up. 3 events with sender:b within 1 minute. At 2026-01-05 10:00:00 UTC on agents/b, by 1000: job 3"; f.Detail != want {
+			t.Errorf("got %q", f.Detail)
+		}
+
+		must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: f.ID, By: "pat"}))
+		tr.Send(trailtest.Jobs("a", 3, 3)...)
+		catchUp(t, b)
+		catchUp(t, a)
+		if e := evidenceOf(t, tr)["jobs"]; e.Count != 2 || e.Q != "job" || e.Latest[1].Group != "sender:a" {
+			t.Errorf("got %+v", e)
+		}
+		tr.MustVerify()
+	})
+}
+
+func TestRulesDoNotSetEachOtherOff(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		followers := []*follower{
+			started(t, tr, configure(t, "word", `q = "job OR conflict"`)),
+			started(t, tr, configure(t, "own", `q = "source:cairn"`)),
+			started(t, tr, configure(t, "own-too", `q = "source:cairn type:finding.* OR source:agents"`)),
+		}
+		tr.Send(trailtest.Element("a", "1", "job"), trailtest.Element("a", "1", "other"))
+		for _, f := range slices.Repeat(followers, 2) {
+			catchUp(t, f)
+		}
+		if all := evidenceOf(t, tr); all["word"].Count != 1 || all["own"].Count != 1 || all["own-too"].Count != 3 {
+			t.Errorf("got %+v", all)
+		}
+	})
+}
+
+func TestTheLinuxRulesOnTheRecordedHost(t *testing.T) {
+	c, err := config.Load("../../deploy/linux-rules.toml")
+	must(t, err)
+	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
+	must(t, Engine{tr.Reader, tr.Writer}.Begin(t.Context(), c.Rules))
+	var recorded []string
+	for _, line := range testenv.RecordedEvents(t) {
+		recorded = append(recorded, string(line))
+	}
+	matched := func() (got []string) {
+		for _, r := range c.Rules {
+			started(t, tr, r)
+			for _, f := range evidenceOf(t, tr)[r.Name].Latest {
+				got = append(got, r.Name+": "+f.Text)
+			}
+		}
+		return got
+	}
+	tr.Send(recorded...)
+	const added = "new-account: added-user-account 1003 via /usr/sbin/useradd" // the account, then its home
+	want := []string{added, added, "new-administrator: usermod -aG sudo contractor"}
+	if got := matched(); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+
+	// What the host never did is made from what it did.
+	like := func(q, id string, changes ...string) string {
+		return strings.NewReplacer(append(changes, `"id":"`, `"id":"`+id)...).Replace(string(tr.Bytes(tr.Events(q)[0])))
+	}
+	for i := range 10 {
+		tr.Send(like("source:agents type:user_login outcome:failure", fmt.Sprint("guess", i)))
+	}
+	tr.Send(like("source:agents type:user_login outcome:success auid:1000", "root", `"auid":"1000"`, `"auid":"0"`),
+		like(`source:agents text:"usermod -aG*"`, "off", `"usermod","-aG","sudo","contractor"`, `"auditctl","-e","0"`, "sbin/usermod", "sbin/auditctl"))
+	if matched(); len(evidenceOf(t, tr)) != len(c.Rules) {
+		t.Errorf("got %q", matched())
+	}
+}
+
+func at(seconds int, ip string) search.Record {
+	t := event.ParseTime("2026-01-05T10:00:00Z")
+	return search.Record{Event: &event.Event{OccurredAt: t.Add(time.Duration(seconds) * time.Second), ReceivedAt: t, IP: ip}}
+}
+
+func TestARuleFiresExactlyWhenAWindowHoldsItsCount(t *testing.T) {
+	base := configure(t, "r", `q = "x"`, "count = 2", `by = "ip"`, `window = "10s"`)
+	rapid.Check(t, func(t *rapid.T) {
+		r, state := base, check.Memory{}
+		r.Count = rapid.IntRange(2, 4).Draw(t, "count")
+		times := rapid.SliceOfN(rapid.IntRange(0, 60), 0, 2*r.Count).Draw(t, "times")
+		if rapid.Bool().Draw(t, "long, and in order") {
+			times = slices.Sorted(slices.Values(rapid.SliceOfN(rapid.IntRange(0, 600), 0, 60).Draw(t, "times")))
+		}
+		fired := false
+		for _, seconds := range times {
+			fired = len(apply(r, state, []search.Record{at(seconds, "a"), at(seconds, ""), at(seconds, "")})) > 0 || fired
+		}
+		slices.Sort(times)
+		want := false
+		for i := r.Count - 1; i < len(times); i++ {
+			want = want || times[i]-times[i-r.Count+1] <= 10
+		}
+		if fired != want {
+			t.Fatalf("fired is %v", fired)
+		}
+	})
+}
+
+func TestWhatARuleRemembersIsBounded(t *testing.T) {
+	r, state := configure(t, "r", `q = "x"`, "count = 2", `by = "ip"`, `window = "10s"`), check.Memory{}
+	var spray []search.Record
+	for i := range 3 * maxHeld {
+		spray = append(spray, at(0, fmt.Sprint(i)))
+	}
+	if apply(r, state, spray); len(loadWindow(r, state).Groups) != maxHeld {
+		t.Errorf("it holds %d groups", len(loadWindow(r, state).Groups))
+	}
+	later := at(0, "later")
+	later.ReceivedAt = later.ReceivedAt.Add(2 * time.Hour)
+	if apply(r, state, []search.Record{later}); len(loadWindow(r, state).Groups) != 1 {
+		t.Errorf("it still holds %d groups", len(loadWindow(r, state).Groups))
+	}
+	if r.Q = "y"; len(apply(r, state, []search.Record{later})) > 0 {
+		t.Error("a match of the old query counted for the new one")
+	}
+}

@@ -1,0 +1,27 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "@playwright/test";
+import { ran, rows, test } from "./cairn";
+
+test("a rule's finding leads to its events, and a failing sink is seen and moved", async ({ page, server }) => {
+  await server.signIn(page, "/sinks");
+  await expect(page.getByText("No sink is configured")).toBeVisible();
+  await server.configure(`
+    rule = [{ name = "wipe", q = "rm" }]
+    sink = [{ name = "chat", kind = "slack", url = "${server.url}/nowhere", summary = "off" }]`);
+  await server.send(ran("rm -rf /srv"), ran("ls"));
+
+  await expect.poll(async () => (await page.request.get(`${server.url}/api/sinks`)).text()).toContain("failing");
+  await page.getByRole("link", { name: "Overview" }).click();
+  await page.getByRole("link", { name: "cairn/rule:wipe" }).click();
+  await expect(rows(page).filter({ hasText: "web-01" }).last()).toContainText("rm -rf /srv");
+
+  await page.getByRole("link", { name: "Overview" }).click();
+  await page.getByRole("status").getByRole("link", { name: "chat" }).click();
+  await expect(page.getByRole("region", { name: "chat" })).toContainText(/Failing.*http_404/);
+  await page.getByRole("button", { name: "Move…" }).click();
+  await page.getByLabel("Go on from").fill("now");
+  await page.getByLabel("Why?").fill("Heard already");
+  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  await page.getByRole("button", { name: "Move", exact: true }).click();
+  await expect(page.getByText("Healthy")).toBeVisible();
+});
