@@ -12,14 +12,14 @@ import (
 	"cairn/internal/source"
 )
 
-// A firing is one time that a rule was met, told by the event that met it.
+// A firing is one time that a rule was met, told by the event that met it. It leaves
+// out the text, which may hold a password: an event can be redacted, and a finding cannot.
 type firing struct {
 	Position   int64      `json:"position"`
 	OccurredAt event.Time `json:"occurred_at"`
 	Sender     string     `json:"sender"`
 	Actor      string     `json:"actor,omitempty"`
 	Group      string     `json:"group,omitempty"`
-	Text       string     `json:"text"`
 }
 
 type evidence struct {
@@ -36,7 +36,7 @@ func apply(r config.Rule, s source.State, matches []search.Record) []source.Repo
 	var firings []firing
 	for _, m := range matches {
 		if group, counts := groupOf(r, m.Event); counts && w.add(r, group, m.Event) {
-			firings = append(firings, firing{m.Position, m.OccurredAt, m.SenderKey().Label(), check.Brief(m.Actor), check.Brief(group), check.Brief(m.Text)})
+			firings = append(firings, firing{m.Position, m.OccurredAt, m.SenderKey().Label(), check.Brief(m.Actor), check.Brief(group)})
 		}
 	}
 	if r.Count > 1 {
@@ -58,7 +58,7 @@ func describe(r config.Rule, total int64, f firing) string {
 	if total > 1 {
 		fmt.Fprintf(&text, "This is time number %d. ", total)
 	}
-	fmt.Fprintf(&text, "At %s on %s%s: %s", f.OccurredAt.Std().Format("2006-01-02 15:04:05 UTC"), check.Brief(f.Sender), optional(", by ", f.Actor), f.Text)
+	fmt.Fprintf(&text, "Event %d, at %s on %s%s.", f.Position, f.OccurredAt.Std().Format("2006-01-02 15:04:05 UTC"), check.Brief(f.Sender), optional(", by ", f.Actor))
 	return text.String()
 }
 

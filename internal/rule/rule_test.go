@@ -80,7 +80,7 @@ func TestEachMatchCountsOnceWithSeveralInstances(t *testing.T) {
 			catchUp(t, f)
 		}
 		f := tr.Findings(event.Open)[0]
-		if want := "Jobs piled up. 3 events with sender:b within 1 minute. At 2026-01-05 10:00:00 UTC on agents/b, by 1000: job 3"; f.Detail != want {
+		if want := "Jobs piled up. 3 events with sender:b within 1 minute. Event 13, at 2026-01-05 10:00:00 UTC on agents/b, by 1000."; f.Detail != want {
 			t.Errorf("got %q", f.Detail)
 		}
 
@@ -125,7 +125,9 @@ func TestTheLinuxRulesOnTheRecordedHost(t *testing.T) {
 		for _, r := range c.Rules {
 			started(t, tr, r)
 			for _, f := range evidenceOf(t, tr)[r.Name].Latest {
-				got = append(got, r.Name+": "+f.Text)
+				e, err := tr.Reader.Event(t.Context(), f.Position)
+				must(t, err)
+				got = append(got, r.Name+": "+e.Text)
 			}
 		}
 		return got

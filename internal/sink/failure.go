@@ -38,20 +38,24 @@ func classify(err error) failure {
 	f := failure{code: "request", cause: err}
 	network, _ := errors.AsType[net.Error](err)
 	operation, _ := errors.AsType[*net.OpError](err)
-	if r, ok := errors.AsType[refusal](err); ok {
-		f.code, f.retryAfter = fmt.Sprint("http_", r.status), r.retryAfter
-	} else if reply, ok := errors.AsType[*textproto.Error](err); ok {
+	refused, _ := errors.AsType[refusal](err)
+	reply, _ := errors.AsType[*textproto.Error](err)
+	unsent, _ := errors.AsType[*mail.SendError](err)
+	switch {
+	case refused.status > 0:
+		f.code, f.retryAfter = fmt.Sprint("http_", refused.status), refused.retryAfter
+	case reply != nil:
 		f.code = fmt.Sprint("smtp_", reply.Code)
-	} else if sent, ok := errors.AsType[*mail.SendError](err); ok && sent.ErrorCode() > 0 {
-		f.code = fmt.Sprint("smtp_", sent.ErrorCode())
-	} else if errors.As(err, new(*net.DNSError)) {
+	case unsent != nil && unsent.ErrorCode() > 0:
+		f.code = fmt.Sprint("smtp_", unsent.ErrorCode())
+	case errors.As(err, new(*net.DNSError)):
 		f.code = "dns"
-	} else if errors.Is(err, context.DeadlineExceeded) || network != nil && network.Timeout() {
+	case errors.Is(err, context.DeadlineExceeded), network != nil && network.Timeout():
 		f.code = "timeout"
-	} else if errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, &tls.RecordHeaderError{}) ||
-		errors.Is(err, http.ErrSchemeMismatch) || operation != nil && operation.Op == "remote error" {
+	case errors.As(err, new(*tls.CertificateVerificationError)), errors.As(err, &tls.RecordHeaderError{}),
+		errors.Is(err, http.ErrSchemeMismatch), operation != nil && operation.Op == "remote error":
 		f.code = "tls"
-	} else if operation != nil && operation.Op == "dial" {
+	case operation != nil && operation.Op == "dial":
 		f.code = "connect"
 	}
 	return f

@@ -3,6 +3,7 @@ package sink
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/search"
+	"cairn/internal/store"
 	"cairn/internal/terminal"
 )
 
@@ -29,6 +31,8 @@ type notice struct {
 // own words throughout.
 type item struct {
 	headline, subject, detail, advice, link string
+	// cause is the position of the event that met a rule, or nil.
+	cause *int64
 }
 
 // A channel brings a notice to people.
@@ -48,6 +52,7 @@ const (
 // first few events it only counts.
 type notices struct {
 	channel
+	trail   *store.Reader
 	home    string
 	limiter *rate.Limiter
 
@@ -60,12 +65,12 @@ type notices struct {
 	q           string
 }
 
-func newNotices(w *way, home string, c channel) *notices {
-	return &notices{channel: c, home: home, q: w.Q, limiter: rate.NewLimiter(rate.Every(w.Digest), burst)}
+func newNotices(w *way, o Options, c channel) *notices {
+	return &notices{channel: c, trail: o.Trail, home: o.PublicURL, q: w.Q, limiter: rate.NewLimiter(rate.Every(w.Digest), burst)}
 }
 
 func (n *notices) take(r search.Record) bool {
-	it, sort, isFinding := describe(r.Event, n.home)
+	it, sort, isFinding := describe(r, n.home)
 	if n.total == 0 {
 		n.counts, n.allFindings, n.first = map[string]int{}, true, r.ReceivedAt
 	}
@@ -82,7 +87,7 @@ func (n *notices) take(r search.Record) bool {
 }
 
 // describe also returns the name under which a digest counts the event.
-func describe(e *event.Event, home string) (it item, sort string, isFinding bool) {
+func describe(e search.Record, home string) (it item, sort string, isFinding bool) {
 	change, isFinding := strings.CutPrefix(e.Type, event.FindingType)
 	if !isFinding || e.Source != event.Own {
 		detail := e.Text
@@ -102,6 +107,12 @@ func describe(e *event.Event, home string) (it item, sort string, isFinding bool
 	}
 	if sort = kind + " " + change; kind == string(event.KindRule) {
 		sort += " on " + e.Target
+		var f struct {
+			Evidence check.Tally[struct{ Position int64 }]
+		}
+		if json.Unmarshal(e.Bytes, &f) == nil && len(f.Evidence.Latest) > 0 {
+			it.cause = &f.Evidence.Latest[len(f.Evidence.Latest)-1].Position
+		}
 	}
 	return it, sort, true
 }
@@ -117,6 +128,15 @@ func (n *notices) empty() bool { return n.total == 0 }
 func (n *notices) ready(caughtUp bool) bool { return caughtUp && n.limiter.Tokens() >= 1 }
 
 func (n *notices) send(ctx context.Context) error {
+	for i, it := range n.items {
+		if it.cause == nil {
+			continue
+		}
+		// The finding is worth telling even if its event cannot be read.
+		if e, err := n.trail.Event(ctx, *it.cause); err == nil {
+			n.items[i].detail, n.items[i].cause = strings.TrimSuffix(it.detail, ".")+": "+e.Text, nil
+		}
+	}
 	if err := n.tell(ctx, n.notice()); err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ const hostile = "<!channel> <@U1> @here @all `x` ``` [a](https://b.example) &lt;
 func TestEventTextCannotMentionAnyoneOrDrownTheRest(t *testing.T) {
 	rc := receive(t)
 	w := configure(t, "slack", rc.URL).ways[0]
-	n := newNotices(w, "https://cairn.example", newSlack(w))
+	n := newNotices(w, Options{PublicURL: "https://cairn.example"}, newSlack(w))
 	for i := range 1000 {
 		n.take(search.Record{Event: &event.Event{Source: "s", Sender: fmt.Sprint(max(i-500, 0), hostile), Actor: hostile, Text: strings.Repeat(hostile, 100)}})
 		if i == 400 {

@@ -79,9 +79,9 @@ func newRunner(s *Set, w *way) *runner {
 	case "syslog":
 		r.out = newSyslog(w)
 	case "slack":
-		r.out = newNotices(w, s.PublicURL, newSlack(w))
+		r.out = newNotices(w, s.Options, newSlack(w))
 	case "email":
-		r.out = newNotices(w, s.PublicURL, email{w})
+		r.out = newNotices(w, s.Options, email{w})
 	}
 	return r
 }
@@ -149,7 +149,7 @@ func (r *runner) step(ctx context.Context) (busy bool, err error) {
 // fill moves events into the outlet, and reads the trail at most once to do so.
 func (r *runner) fill(ctx context.Context) error {
 	if len(r.ahead.Matches) == 0 {
-		sifted, err := follow.Sift(ctx, r.set.Trail, r.Query, r.ahead.Next, !r.tellsPeople())
+		sifted, err := follow.Sift(ctx, r.set.Trail, r.Query, r.ahead.Next, true)
 		if err != nil {
 			return err
 		}
