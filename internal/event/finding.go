@@ -78,7 +78,7 @@ var advice = map[FindingKind]string{
 	KindRollback: "The sender went back to an earlier state. Confirm that someone restored it, " +
 		"then do again what the restore undid, above all each removal of access.",
 	KindMissing: "The sender had these, and Cairn does not. Have it send them again, or load them with `cairn import`. " +
-		"If they are gone, or were part of an agent's log, acknowledge with the cause.",
+		"If they are gone, or were part of an agent's log or of syslog, acknowledge with the cause.",
 	KindAltered: "What is stored is not what the sender's proof covers. Compare it with the sender's own copy, " +
 		"and look for a proxy or a tool that rewrites bodies, or for someone else who knows the secret.",
 	KindUnlisted: "No proof from the sender covers these deliveries. Look them up at the sender: one that it committed " +

@@ -74,6 +74,9 @@ func (c *conn) Read(p []byte) (int, error) {
 
 func (c *conn) serve() {
 	defer c.Close()
+	// Unless the sender ends it, it ends in a reset, even at a crash. The next write
+	// then fails, where after a plain close it would succeed and be lost.
+	_ = c.SetLinger(0)
 	feed := c.route.feed
 	feed.series.connections.Inc()
 	defer feed.series.connections.Dec()
@@ -86,7 +89,9 @@ func (c *conn) serve() {
 		return
 	}
 	err = c.readFrames(stream, syslog.Record{Peer: c.from.String(), Client: client})
-	if ending, over := c.deadline.state(); errors.Is(err, os.ErrDeadlineExceeded) && (over || !ending) {
+	if errors.Is(err, io.EOF) {
+		_ = c.SetLinger(-1)
+	} else if ending, over := c.deadline.state(); errors.Is(err, os.ErrDeadlineExceeded) && (over || !ending) {
 		feed.lose(syslog.Closed, 1, c.from.String())
 	}
 }

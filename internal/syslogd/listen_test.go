@@ -199,6 +199,18 @@ func TestReload(t *testing.T) {
 	equal(t, "lost", r.lost(), lost{})
 }
 
+// Over TLS, syslog-ng never looks for the end of a connection before it writes.
+func TestTheFirstWriteAfterAStopFails(t *testing.T) {
+	r := onSQLite(t)
+	r.start(r.net("tcp"))
+	conn := dial(t, "tcp", r.address)
+	say(t, conn, "before")
+	r.Close()
+	if _, err := io.WriteString(conn, "after\n"); err == nil {
+		t.Fatal("the sender would take this for delivered")
+	}
+}
+
 func TestBadSettingsNameTheirLine(t *testing.T) {
 	const tcp = "tcp://127.0.0.1:5514"
 	cert, key := testenv.Certificate(t)

@@ -116,7 +116,7 @@ func FuzzMessage(f *testing.F) {
 	for _, c := range headers {
 		f.Add(c[0])
 	}
-	f.Add(entry(7, "ana"))
+	f.Add(entry(7))
 	f.Fuzz(func(t *testing.T, message string) {
 		r := record(now, message)
 		e := read(t, r, "Europe/Berlin")
@@ -130,7 +130,7 @@ func FuzzMessage(f *testing.F) {
 }
 
 func FuzzDelivery(f *testing.F) {
-	f.Add(record(now, "a").Append(record(now, entry(1, "ana")).Append(nil)))
+	f.Add(record(now, "a").Append(record(now, entry(1)).Append(nil)))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		events, _ := Kind{}.Read(&event.Delivery{Body: body}, math.MaxInt)
 		for _, e := range events {

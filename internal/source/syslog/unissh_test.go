@@ -12,19 +12,19 @@ import (
 	"cairn/internal/source"
 )
 
-func entry(n int, account string) string {
+func entry(n int) string {
 	return fmt.Sprintf(`<37>1 2026-01-05T10:00:00Z vault unissh - login [unissh@32473 seq="%d" event="login" space_id="" vault_id=""] `+
-		`{"event":"login","ts":1767607200,"account_id":%q}`, n, account)
+		`{"event":"login","ts":1767607200,"account_id":"ana"}`, n)
 }
 
 func TestUniSSHEntries(t *testing.T) {
-	e := read(t, record(now, entry(7, "ana")), "")
+	e := read(t, record(now, entry(7)), "")
 	equal(t, "columns", []string{e.Sender, e.ID, e.Type, e.Actor, e.Text, moment(e), e.Identity},
 		[]string{"vault", "7", "login", "ana", "login account=ana", "2026-01-05T10:00:00Z", "unissh 7"})
 	equal(t, "content", string(e.Content), `1767607200 6c6f67696e   {"event":"login","ts":1767607200,"account_id":"ana"}`)
 
 	relayed := strings.NewReplacer("<37>", "<133>", "10:00:00Z", "11:00:00.000000+01:00", " unissh ", " audit ", "] ", `][meta sequenceId="1"]  `)
-	again := read(t, record("2026-02-01T00:00:00Z", relayed.Replace(entry(7, "ana"))+"\n"), "")
+	again := read(t, record("2026-02-01T00:00:00Z", relayed.Replace(entry(7))+"\n"), "")
 	equal(t, "through a relay", []any{again.Identity, again.Content}, []any{e.Identity, e.Content})
 
 	e = read(t, record(now, `<37>1 2026-01-05T10:00:00Z - unissh - - [unissh@32473 seq="8" event="" space_id="" vault_id="+/v7"] aGVsbG8=`), "")
@@ -35,9 +35,9 @@ func TestUniSSHEntries(t *testing.T) {
 }
 
 func TestWhatClaimsNoSeq(t *testing.T) {
-	cut, crowded := record(now, entry(7, "ana")), record(now, entry(7, "ana"))
+	cut, crowded := record(now, entry(7)), record(now, entry(7))
 	cut.Extent, crowded.Sender = CutOff, Others
-	for _, r := range []Record{cut, crowded, record(now, entry(0, "ana")), record(now, entry(1<<62, "ana")), record(now, "<37>1 - h app - - - "+entry(7, "ana"))} {
+	for _, r := range []Record{cut, crowded, record(now, entry(0)), record(now, entry(1<<62)), record(now, "<37>1 - h app - - - "+entry(7))} {
 		e := read(t, r, "")
 		equal(t, string(r.Bytes), []any{e.Claim, e.Identity}, []any{nil, r.identity()})
 	}
