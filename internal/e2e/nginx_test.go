@@ -53,7 +53,7 @@ func behindNginx(t *testing.T, s *Server) (outsider *http.Client) {
 
 func TestBehindNginx(t *testing.T) {
 	t.Parallel()
-	s := NewServer(t, "").Start("--trusted-proxy", "127.0.0.1")
+	s := NewServer(t, "").WithSources("hec").Start("--trusted-proxy", "127.0.0.1")
 	outsider := *s
 	outsider.Client = behindNginx(t, s)
 	outsider.URL = s.URL
@@ -68,9 +68,14 @@ func TestBehindNginx(t *testing.T) {
 		return reply.Body
 	}
 
-	for _, path := range []string{"/", "/metrics", "/api/events", "/api/login", "/api/ingestion", "/api/ingest/../events"} {
+	for _, path := range []string{"/", "/metrics", "/api/events", "/api/login", "/api/ingestion", "/api/ingest/../events", "/services/collector/../../metrics"} {
 		outsider.Want(403, path, readToken, nil)
 		outsider.Want(403, path, readToken, []byte("{}"))
+	}
+	got := outsider.collector("POST", "", "Splunk hec-secret", `{"event":"a"}`) + " " +
+		outsider.collector("GET", "/health", "", "") + " " + outsider.collector("OPTIONS", "/event/1.0", "", "")
+	if got != "200/0 200/17 200/-1" {
+		t.Errorf("the collector answers %s", got)
 	}
 	Contains(t, s.Want(204, "/api/login", "", []byte(`{"password":"`+readToken+`"}`)).Header.Get("Set-Cookie"), "; Secure")
 

@@ -175,6 +175,9 @@ func (s *Scanner) skip(p parsed) Record {
 			break
 		}
 	}
+	if from > p.start+1 && !errors.Is(p.fault, ErrTooDeep) {
+		r.Fault = errShort
+	}
 	for {
 		for from < len(s.buf) && !startsRecord(s.buf, from) {
 			from++

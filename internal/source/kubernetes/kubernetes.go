@@ -144,6 +144,9 @@ var stages = map[string]string{"RequestReceived": "(received)", "ResponseStarted
 // describe reads like "create pods/exec prod/web-0 -- sh -c id (as pat): 403 Forbidden".
 func describe(e *event.Event, v []jsonspan.Value, resource, query string) string {
 	words := []string{v[fVerb].Text(), resource, e.Target}
+	if v[fName].Text() == "" && v[fNamespace].Text() != "" {
+		words[2] = "in " + e.Target
+	}
 	if v[fSubresource].Text() == "exec" {
 		parameters, _ := url.ParseQuery(query)
 		words = append(words, records.Labelled("--", strings.Join(parameters["command"], " ")))

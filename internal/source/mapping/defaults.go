@@ -54,7 +54,7 @@ var ocsf = profile{
 	},
 	"outcome":   {"status_id", "status"},
 	"text":      {"message", "finding_info.title"},
-	fieldDetail: {"process.cmd_line", "file.path", "query.hostname", "http_request.url.url_string"},
+	fieldDetail: {"process.cmd_line", "process.file.path", "file.path", "query.hostname", "http_request.url.url_string"},
 }
 
 var outcomes = map[string]string{

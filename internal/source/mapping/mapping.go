@@ -133,7 +133,10 @@ func (m *Mapper) Read(record []byte) (source.Event, error) {
 		own = values[m.within]
 	}
 	m.identify(&e, p, own)
-	if e.Text = records.Join(" ", strings.TrimRight(e.Text, "\r\n"), p.first(fieldDetail, text)); e.Text == "" {
+	e.Text = strings.TrimRight(e.Text, "\r\n")
+	if detail := p.first(fieldDetail, text); detail != "" {
+		e.Text = records.Join(": ", cmp.Or(strings.TrimSuffix(e.Text, "."), e.Type), detail)
+	} else if e.Text == "" {
 		e.Text = describe(&e.Event, own)
 	}
 	return e, nil

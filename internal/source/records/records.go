@@ -51,6 +51,7 @@ func Read(body []byte, maxEvents int, reader source.RecordReader) (events []sour
 		return nil
 	}
 	var firstFault error
+	var whole [sha256.Size]byte
 	readable := false
 	for scanner := jsonspan.Scan(body); ; {
 		if record, err = scanner.Next(); err != nil {
@@ -64,9 +65,12 @@ func Read(body []byte, maxEvents int, reader source.RecordReader) (events []sour
 		default:
 			fault := fmt.Errorf("line %d: %w", record.FirstLine, record.Fault)
 			if firstFault == nil {
-				firstFault = fault
+				firstFault, whole = fault, sha256.Sum256(body)
 			}
-			err = add(check.UnreadableEvent(body[record.Start:record.End], "", fault))
+			// The same bad line in another body is another record.
+			e := check.UnreadableEvent(body[record.Start:record.End], "", fault)
+			e.Identity = fmt.Sprintf("\x00unreadable %x at %d", whole, record.Start)
+			err = add(e)
 		}
 		if err != nil {
 			return nil, err
