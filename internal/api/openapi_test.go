@@ -21,10 +21,13 @@ func description(t *testing.T) *openapi3.T {
 func TestOpenAPIListsTheRoutes(t *testing.T) {
 	var described, served []string
 	for path, item := range description(t).Paths.Map() {
+		if strings.HasPrefix(path, "/api/ingest") || strings.HasPrefix(path, "/services/collector") {
+			continue // package intake serves these
+		}
 		for method, operation := range item.Operations() {
-			if line := method + " " + path; operation.Security != nil && !strings.HasPrefix(path, "/api/ingest") {
+			if line := method + " " + path; operation.Security != nil {
 				described = append(described, line+" "+string(public))
-			} else if !strings.HasPrefix(path, "/api/ingest") {
+			} else {
 				described = append(described, line)
 			}
 		}

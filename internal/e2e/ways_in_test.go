@@ -99,6 +99,15 @@ func TestTheCollector(t *testing.T) {
 	}
 }
 
+func TestKeysThatOnlySomeKindsHave(t *testing.T) {
+	t.Parallel()
+	const keys = "\ntime_zone = 'Asia/Tokyo'\nfields.actor = 'who'"
+	s := NewServer(t, "").WithSources("github"+keys, "gitlab\ntime_zone = 'UTC'", "hec\nfields.user = 'who'")
+	Contains(t, s.Run(2, "serve", "--listen", "127.0.0.1:0"), `:6: source "github": only the kinds`, "need no time_zone", "fields.user is no column")
+	s.WithSources("json"+keys).Start().Want(204, "/api/ingest/json", "json-secret", []byte(`{"who":"pat","time":"2026-01-05 19:00:00"}`))
+	Contains(t, s.Get("/api/events?q=actor:pat"), `"occurred_at":"2026-01-05T10:00:00.000000Z"`)
+}
+
 func TestAwkwardJSONIsStoredAsSent(t *testing.T) {
 	EachStore(t, func(t *testing.T, s *Server) {
 		s.WithSources("json\n[source.fields]\nid = 'id'")

@@ -74,7 +74,8 @@ func NewSetup(c *config.Config) (*Setup, error) {
 
 func noListener(s config.Source) error {
 	for field, value := range reflect.ValueOf(s.Listener).Fields() {
-		if key := field.Tag.Get("toml"); !value.IsZero() {
+		// Other kinds have a time_zone too, and package kinds knows which.
+		if key := field.Tag.Get("toml"); !value.IsZero() && key != "time_zone" {
 			return s.At(key).Errorf("%s is only for kind syslog; remove it", key)
 		}
 	}

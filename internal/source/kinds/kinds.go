@@ -43,7 +43,11 @@ func For(s config.Source) (source.Kind, error) {
 		return nil, s.At("kind").Errorf("unknown kind %q; use one of %s", s.Kind, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
 	}
 	if len(s.Fields) > 0 && !slices.Contains(mapped, s.Kind) {
-		return nil, s.At("fields").Errorf("only the kinds %s have fields; remove the table", strings.Join(mapped, ", "))
+		first := slices.Sorted(maps.Keys(s.Fields))[0]
+		return nil, s.At("fields").At(strings.ToLower(first)).Errorf("only the kinds %s have fields; remove them", strings.Join(mapped, ", "))
+	}
+	if s.TimeZone != "" && s.Kind != "syslog" && !slices.Contains(mapped, s.Kind) {
+		return nil, s.At("time_zone").Errorf("the times of kind %s need no time_zone; remove it", s.Kind)
 	}
 	return build(s)
 }
