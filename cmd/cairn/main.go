@@ -30,6 +30,11 @@ type commands struct {
 	Senders  sendersCmd  `cmd:"" help:"List senders, or retire one."`
 	Findings findingsCmd `cmd:"" help:"List what is wrong with the trail, or acknowledge it."`
 	Sinks    sinksCmd    `cmd:"" help:"List the ways out, or move one's cursor."`
+	Holds    holdsCmd    `cmd:"" help:"List, place and lift legal holds."`
+
+	Retention retentionCmd `cmd:"" help:"Show which months would be archived or dropped, or do that now."`
+	Archive   archiveCmd   `cmd:"" help:"Bring a month back from the archive."`
+	Redact    redactCmd    `cmd:"" help:"Erase an event that holds a secret, and record that."`
 
 	Config  configCmd  `cmd:"" help:"Check the configuration file."`
 	Token   tokenCmd   `cmd:"" help:"Add, list and revoke named tokens."`

@@ -14,7 +14,7 @@ type storeFlags struct {
 	Config        string `placeholder:"FILE" help:"The TOML configuration, which a server reads again on SIGHUP."`
 	Database      string `placeholder:"URL" help:"Use this PostgreSQL database in place of SQLite."`
 	ReadDatabase  string `placeholder:"URL" help:"Read as another role, or from a replica."`
-	AdminDatabase string `placeholder:"URL" help:"Migrate as the role that owns the tables."`
+	AdminDatabase string `placeholder:"URL" help:"Migrate, redact and drop months as the role that owns the tables."`
 	KeyFile       string `placeholder:"FILE" help:"The signing key, if not in the data folder."`
 	PinFile       string `placeholder:"FILE" help:"The file that keeps the newest checkpoint, if not in the data folder."`
 	JSONB         bool   `name:"jsonb" help:"Also fill audit_event.event, for queries in psql."`

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -24,8 +25,9 @@ func (verifyCmd) Help() string {
 }
 
 type verifyTrailCmd struct {
-	Key        string `placeholder:"VKEY" help:"The verifier key. By default it is derived from the signing key."`
-	Checkpoint string `placeholder:"FILE" help:"A checkpoint kept elsewhere, which the trail must contain."`
+	Key         string `placeholder:"VKEY" help:"The verifier key. By default it is derived from the signing key."`
+	Checkpoint  string `placeholder:"FILE" help:"A checkpoint kept elsewhere, which the trail must contain."`
+	SkipArchive bool   `help:"Leave the archived months unchecked."`
 	storeFlags
 }
 
@@ -48,6 +50,13 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 		}
 		o.Kept = &kept
 	}
+	if !c.SkipArchive {
+		policy, err := c.policy()
+		if err != nil {
+			return err
+		}
+		o.Archive = policy.Archive
+	}
 	progress := terminal.NewProgress(os.Stderr)
 	o.Progress = func(done, total int64) { progress.Show("checked %d of %d events", done, total) }
 	report, err := verify.Run(ctx, o)
@@ -55,10 +64,14 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := report.Print(os.Stdout); err != nil || report.OK() {
+	switch err := report.Print(os.Stdout); {
+	case !report.OK():
+		return errFound
+	case len(report.Unchecked) > 0 && !c.SkipArchive:
+		return errors.New("the archive was not checked; give the file with [archive] as --config, or leave it out with --skip-archive")
+	default:
 		return err
 	}
-	return errFound
 }
 
 func (c *verifyTrailCmd) key() (ledger.Verifier, error) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"cairn/internal/auth"
+	"cairn/internal/custody"
 	"cairn/internal/directory"
 	"cairn/internal/follow"
 	"cairn/internal/frames"
@@ -19,6 +20,7 @@ import (
 	"cairn/internal/peer"
 	"cairn/internal/query"
 	"cairn/internal/readlog"
+	"cairn/internal/retention"
 	"cairn/internal/selfcheck"
 	"cairn/internal/sink"
 	"cairn/internal/store"
@@ -39,6 +41,9 @@ type API struct {
 	Feed     *follow.Feed
 	Checker  *selfcheck.Checker
 	Sinks    *sink.Set
+	Custody  *custody.Cache
+	// Retention returns the policy now in force.
+	Retention func() retention.Policy
 	// Demo says that the trail holds sample data.
 	Demo bool
 
@@ -95,6 +100,9 @@ var routes = []route{
 	{"GET /api/sinks", auth.Read, (*API).sinks},
 	{"POST /api/sinks/{name}/move", auth.Admin, (*API).moveSink},
 	{"POST /api/sinks/{name}/summary", auth.Admin, (*API).summariseSink},
+	{"GET /api/retention", auth.Read, (*API).retention},
+	{"POST /api/holds", auth.Admin, (*API).placeHold},
+	{"POST /api/holds/{id}/lift", auth.Admin, (*API).liftHold},
 }
 
 // Timeout is the longest that a route may work on one request.

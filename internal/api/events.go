@@ -2,7 +2,9 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"math"
+	"net/http"
 	"net/url"
 
 	"cairn/internal/event"
@@ -67,7 +69,19 @@ func (a *API) eventAt(c call) (*event.Event, error) {
 		return nil, err
 	}
 	e, err := a.Trail.Event(c.Context(), position)
-	return e, orNotFound(err, "no event is at position %d", position)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, a.absent(c.Context(), position)
+	}
+	return e, err
+}
+
+// unredactedAt is eventAt, for a route that needs the event's bytes.
+func (a *API) unredactedAt(c call) (*event.Event, error) {
+	e, err := a.eventAt(c)
+	if err == nil && e.IsRedacted() {
+		return nil, faultf(http.StatusNotFound, "position %d was %s", e.Position, e.Text)
+	}
+	return e, err
 }
 
 func (a *API) event(c call) error {
@@ -79,7 +93,7 @@ func (a *API) event(c call) error {
 }
 
 func (a *API) raw(c call) error {
-	e, err := a.eventAt(c)
+	e, err := a.unredactedAt(c)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (a *API) checkpoint(c call) error {
 }
 
 func (a *API) proof(c call) error {
-	e, err := a.eventAt(c)
+	e, err := a.unredactedAt(c)
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,11 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/config"
+	"cairn/internal/custody"
 	"cairn/internal/follow"
 	"cairn/internal/pgtest"
 	"cairn/internal/readlog"
+	"cairn/internal/retention"
 	"cairn/internal/selfcheck"
 	"cairn/internal/sink"
 	"cairn/internal/trailtest"
@@ -55,8 +57,9 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		must(t, err)
 		ways, err := sink.NewSetup([]config.Sink{{Name: "chat", Kind: "slack", StartNow: true, Digest: time.Minute}})
 		must(t, err)
-		checker := selfcheck.New(tr.Reader, key)
+		checker := &selfcheck.Checker{Trail: tr.Reader, Key: key, Writer: tr.Writer}
 		r.api = &API{
+			Custody: &custody.Cache{Trail: tr.Reader}, Retention: func() retention.Policy { return retention.Policy{DropAfter: 12} },
 			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,

@@ -17,14 +17,17 @@ type Config struct {
 	Sinks   []Sink
 	Rules   []Rule
 	Limits  Limits
+	// RetentionMonths is zero to keep everything.
+	RetentionMonths int
 }
 
 // document is the file as written.
 type document struct {
-	Sources []sourceTable `toml:"source"`
-	Sinks   []sinkTable   `toml:"sink"`
-	Rules   []ruleTable   `toml:"rule"`
-	Limits  limitsTable   `toml:"limits"`
+	Sources         []sourceTable `toml:"source"`
+	Sinks           []sinkTable   `toml:"sink"`
+	Rules           []ruleTable   `toml:"rule"`
+	Limits          limitsTable   `toml:"limits"`
+	RetentionMonths int           `toml:"retention_months"`
 }
 
 // Load reads the file at path, or gives the defaults if path is empty. It
@@ -53,10 +56,13 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 		func(t sinkTable, at Place) (Sink, error) { return t.resolve(at, secrets) })
 	rules, rulesErr := resolveAll(file, "rule", doc.Rules, func(t ruleTable) string { return t.Name }, ruleTable.resolve)
 	limits, limitsErr := doc.Limits.resolve(file.At("limits"))
+	if n := doc.RetentionMonths; n < 0 || n > 1200 {
+		limitsErr = errors.Join(limitsErr, file.At("retention_months").Errorf("retention_months is %d; write 1 to 1200, or 0 to keep everything", n))
+	}
 	if err := errors.Join(sourcesErr, sinksErr, rulesErr, limitsErr); err != nil {
 		return nil, err
 	}
-	return &Config{Sources: sources, Sinks: sinks, Rules: rules, Limits: limits}, nil
+	return &Config{Sources: sources, Sinks: sinks, Rules: rules, Limits: limits, RetentionMonths: doc.RetentionMonths}, nil
 }
 
 // A name is a segment of a URL and a value in queries, unescaped in both.

@@ -48,3 +48,7 @@ func (k SenderKey) Label() string {
 	}
 	return k.Source + "/" + k.Sender
 }
+
+// HeaderBlanked marks a delivery that came with a copy of a redacted event, which was
+// overwritten before it was stored.
+const HeaderBlanked = "Cairn-Blanked"

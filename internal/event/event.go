@@ -15,6 +15,9 @@ const (
 // could not read.
 const Unreadable = "unreadable"
 
+// Redacted is the type of what is left of an event that was erased.
+const Redacted = "redacted"
+
 // An Event is one audit record: a span of a delivery's bytes, plus the columns
 // read from it. Once stored it never changes, and its leaf covers every field.
 type Event struct {
@@ -47,6 +50,10 @@ type Event struct {
 	DedupeSum Digest `json:"-"`
 }
 
+// IsRedacted reports whether e is what a redaction left. A sender can choose its type,
+// but not without bytes.
+func (e *Event) IsRedacted() bool { return e.Type == Redacted && e.Span.Length == 0 }
+
 // A Span locates an event's bytes in its delivery's body.
 type Span struct {
 	Start, Length int
@@ -61,6 +68,13 @@ func (s Span) In(body []byte) ([]byte, bool) {
 		return nil, false
 	}
 	return body[s.Start:s.End()], true
+}
+
+// Blank overwrites the span, and so moves no other.
+func (s Span) Blank(body []byte) {
+	for i := s.Start; i < s.End(); i++ {
+		body[i] = '*'
+	}
 }
 
 // A Digest is a 128-bit key or hash.

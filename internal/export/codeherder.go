@@ -18,7 +18,7 @@ var plainID = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
 func writeCodeHerder(w io.Writer, records Records) error {
 	archive, taken := zip.NewWriter(w), map[string]bool{}
 	err := records(func(r search.Record) error {
-		if r.Kind != "codeherder" {
+		if r.Kind != "codeherder" || r.IsRedacted() {
 			return nil
 		}
 		name := r.ID + ".json"

@@ -52,6 +52,8 @@ func JSON(r search.Record) []byte {
 	}{Event: r.Event, Omitted: r.Omitted}
 	switch {
 	case r.Omitted != "":
+	case r.IsRedacted():
+		withBytes.Omitted = event.Redacted
 	case utf8.Valid(r.Bytes):
 		withBytes.Raw = new(string(r.Bytes))
 	default:

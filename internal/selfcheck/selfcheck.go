@@ -1,9 +1,11 @@
-// Package selfcheck has a running server verify its own trail.
+// Package selfcheck has a running server verify its own trail: new events often, and all
+// of it in a slow pass. What fails becomes a damage finding.
 package selfcheck
 
 import (
 	"context"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
@@ -11,59 +13,175 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 	"cairn/internal/verify"
+	"cairn/internal/writer"
 )
 
-// A Status is what the checks so far have found.
+// A Status is what this instance's checks have found.
 type Status struct {
 	State      string      `json:"state"`
 	CheckedAt  *event.Time `json:"checked_at"`
 	Events     int64       `json:"events"`
 	FullPassAt *event.Time `json:"full_pass_at"`
 	Problems   []string    `json:"problems"`
+	// Acknowledged are failures that a person has accepted, and Unchecked says which
+	// archived months could not be read.
+	Acknowledged []string `json:"acknowledged"`
+	Unchecked    []string `json:"unchecked"`
 }
 
 // A Checker verifies one trail.
 type Checker struct {
-	trail  *store.Reader
-	key    ledger.Verifier
-	mu     sync.Mutex
-	status Status
+	Trail  *store.Reader
+	Key    ledger.Verifier
+	Writer *writer.Writer
+	// Archive returns the one now in force, or nil. It may be nil itself.
+	Archive func() verify.Archive
+
+	mu sync.Mutex
+	// full is the last pass over everything, and recent the checks of what came after.
+	full   *outcome
+	recent []outcome
 }
 
-// New returns a Checker that has checked nothing.
-func New(trail *store.Reader, key ledger.Verifier) *Checker {
-	return &Checker{trail: trail, key: key, status: Status{State: "unchecked", Problems: []string{}}}
+type outcome struct {
+	at                            event.Time
+	end, sound                    int64
+	failures, accepted, unchecked []string
+}
+
+func outcomeOf(r *verify.Report) outcome {
+	return outcome{event.At(time.Now()), r.Head.End(), r.Sound, r.Failures(), r.Accepted(), r.Unchecked}
 }
 
 // Status does not wait for a check in progress.
 func (c *Checker) Status() Status {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.status
+	s := Status{State: "unchecked", Problems: []string{}, Acknowledged: []string{}, Unchecked: []string{}}
+	add := func(o outcome) {
+		if s.CheckedAt == nil || o.at > *s.CheckedAt {
+			s.CheckedAt = &o.at
+		}
+		s.Events, s.Problems = s.Events+o.sound, append(s.Problems, o.failures...)
+	}
+	if c.full != nil {
+		add(*c.full)
+		s.State, s.FullPassAt = "whole", new(c.full.at)
+		s.Acknowledged, s.Unchecked = append(s.Acknowledged, c.full.accepted...), append(s.Unchecked, c.full.unchecked...)
+	}
+	for _, o := range c.recent {
+		if c.full != nil {
+			o.sound = min(o.sound, o.end-c.full.end) // the pass has counted the rest
+		}
+		add(o)
+	}
+	if len(s.Problems) > 0 {
+		s.State = "damaged"
+	}
+	return s
 }
 
-// Run checks until ctx ends. It rests ten times as long as it works, and at least
-// for interval.
+const (
+	// A pass rests this many times as long as it works: between its steps, and then before the next.
+	stepRest, passRest = 3, 25
+	longestRest        = 7 * 24 * time.Hour
+)
+
+// Run checks until ctx ends, and looks at new events after each interval.
 func (c *Checker) Run(ctx context.Context, interval time.Duration) {
-	for {
-		began := time.Now()
-		if r, err := verify.Run(ctx, verify.Options{Trail: c.trail, Key: c.key}); ctx.Err() != nil {
-			return
-		} else if err != nil {
-			slog.Warn("the trail could not be verified", "error", err)
-		} else {
-			s := Status{"whole", new(event.At(began)), r.Sound, new(event.At(began)), r.Failures()}
-			if !r.OK() {
-				s.State = "damaged"
+	var running sync.WaitGroup
+	defer running.Wait()
+	again := make(chan struct{}, 1)
+	running.Go(func() {
+		for from := int64(-1); ctx.Err() == nil; sleep(ctx, interval, nil) {
+			var failed bool
+			if from, failed = c.checkNew(ctx, from); failed {
+				select {
+				case again <- struct{}{}:
+				default:
+				}
 			}
-			c.mu.Lock()
-			c.status = s
-			c.mu.Unlock()
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(max(interval, 10*time.Since(began))):
+	})
+	for ctx.Err() == nil {
+		began := time.Now()
+		rest := time.Duration(0)
+		if c.checkAll(ctx) {
+			rest = min(passRest*time.Since(began), longestRest)
 		}
+		sleep(ctx, max(rest, interval), again)
 	}
+}
+
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(d):
+	}
+}
+
+func warn(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		slog.Warn("the trail could not be verified", "error", err)
+	}
+}
+
+// checkNew returns where to go on from. The first call only finds that.
+func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed bool) {
+	if from < 0 {
+		end, err := c.Trail.End(ctx)
+		if err != nil {
+			return from, false
+		}
+		return end, false
+	}
+	r, err := verify.Range(ctx, verify.Options{Trail: c.Trail, Key: c.Key}, c.Trail, from, math.MaxInt64)
+	if warn(ctx, err); err != nil {
+		return from, false
+	}
+	// A problem has no position, and so may be an old one that was acknowledged.
+	r.Problems = nil
+	c.noteNew(outcomeOf(r))
+	if !r.OK() {
+		warn(ctx, c.report(ctx, r, false))
+	}
+	return max(from, r.Head.End()), !r.OK()
+}
+
+func (c *Checker) noteNew(o outcome) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.full != nil && o.end <= c.full.end {
+		o.end, o.failures = c.full.end, nil
+	}
+	if n := len(c.recent); n > 0 && o.end == c.recent[n-1].end {
+		c.recent[n-1].at = o.at
+		return
+	}
+	c.recent = append(c.recent, o)
+}
+
+// checkAll reports whether the trail is whole.
+func (c *Checker) checkAll(ctx context.Context) bool {
+	stepped := time.Now()
+	o := verify.Options{Trail: c.Trail, Key: c.Key, Progress: func(_, _ int64) {
+		sleep(ctx, min(stepRest*time.Since(stepped), 5*time.Second), nil)
+		stepped = time.Now()
+	}}
+	if c.Archive != nil {
+		o.Archive = c.Archive()
+	}
+	r, err := verify.Run(ctx, o)
+	if warn(ctx, err); err != nil {
+		return false
+	}
+	warn(ctx, c.report(ctx, r, true))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.full = new(outcomeOf(r))
+	for len(c.recent) > 0 && c.recent[0].end <= c.full.end {
+		c.recent = c.recent[1:]
+	}
+	return r.OK()
 }

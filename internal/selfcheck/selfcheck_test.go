@@ -1,4 +1,4 @@
-package selfcheck_test
+package selfcheck
 
 import (
 	"context"
@@ -8,45 +8,85 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/event"
 	"cairn/internal/pgtest"
-	"cairn/internal/selfcheck"
 	"cairn/internal/trailtest"
+	"cairn/internal/verify"
+	"cairn/internal/writer"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-func await(t *testing.T, c *selfcheck.Checker, state string) selfcheck.Status {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if s := c.Status(); s.State == state {
-			return s
-		}
-	}
-	t.Fatalf("the status never became %s: %+v", state, c.Status())
-	return selfcheck.Status{}
+func checker(t *testing.T, tr *trailtest.Trail) *Checker {
+	key, err := tr.Location.Verifier()
+	trailtest.Must(t, err)
+	return &Checker{Trail: tr.Reader, Key: key, Writer: tr.Writer}
 }
 
-func TestAnEditIsNoticedAndNamed(t *testing.T) {
+func TestARunningCheckerNamesAnEdit(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(trailtest.Jobs("h", 1, 5)...)
-		key, err := tr.Location.Verifier()
-		trailtest.Must(t, err)
-		c := selfcheck.New(tr.Reader, key)
+		c := checker(t, tr)
 		if s := c.Status(); s.State != "unchecked" || s.CheckedAt != nil {
 			t.Fatalf("before any check: %+v", s)
 		}
 		ctx, stop := context.WithCancel(t.Context())
 		var running sync.WaitGroup
-		running.Go(func() { c.Run(ctx, time.Millisecond) })
+		running.Go(func() { c.Run(ctx, 10*time.Millisecond) })
 		defer running.Wait()
 		defer stop()
+		await := func(done func(Status) bool) {
+			t.Helper()
+			for deadline := time.Now().Add(time.Minute); !done(c.Status()); time.Sleep(5 * time.Millisecond) {
+				if time.Now().After(deadline) {
+					t.Fatalf("the status stays %+v", c.Status())
+				}
+			}
+		}
+		await(func(s Status) bool { return s.State == "whole" && s.Events == 5 })
+		tr.Send(trailtest.Jobs("h", 6, 9)...)
+		await(func(s Status) bool { return s.State == "whole" && s.Events == 9 })
+		tr.Tamper("update audit_event set actor = 'nobody' where position = 3")
+		await(func(s Status) bool {
+			return s.State == "damaged" && strings.Contains(s.Problems[0], "position 3: changed")
+		})
+	})
+}
 
-		if s := await(t, c, "whole"); s.Events != int64(len(tr.Events(""))) || len(s.Problems) != 0 {
-			t.Errorf("a whole trail: %+v", s)
+func TestAcknowledgingDamageAcceptsExactlyThatDamage(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		c, other := checker(t, tr), checker(t, tr.Join())
+		tr.Send(trailtest.Jobs("h", 1, 5)...)
+		edit := func(text string) { tr.Tamper("update audit_event set text = $1 where position = 3", text) }
+		expect := func(state event.FindingState, whole bool) event.Finding {
+			t.Helper()
+			if c.checkAll(t.Context()) != whole || other.checkAll(t.Context()) != whole || tr.Verify().OK() != whole || len(tr.Findings(state)) != 1 {
+				t.Fatalf("want %s and whole %v, got %+v and %+v", state, whole, tr.Events("source:cairn"), c.Status())
+			}
+			return tr.Findings(state)[0]
 		}
-		tr.Tamper("UPDATE audit_event SET actor = 'nobody' WHERE position = 3")
-		if s := await(t, c, "damaged"); !strings.Contains(strings.Join(s.Problems, "\n"), "position 3: changed") {
-			t.Errorf("the problems are %q", s.Problems)
+
+		edit("one")
+		if next, failed := c.checkNew(t.Context(), 2); next != 5 || !failed || c.Status().State != "damaged" {
+			t.Fatalf("the check of new events gave %d, %v", next, failed)
 		}
+		f := expect(event.Open, false)
+		if !strings.Contains(f.Detail, "at position 3: changed") || len(tr.Events("type:finding.*")) != 1 {
+			t.Errorf("got %+v", tr.Events("source:cairn"))
+		}
+		trailtest.Must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: f.ID, By: "pat", Note: "a bad disk"}))
+		if expect(event.Acknowledged, true); len(c.Status().Acknowledged) != 1 {
+			t.Errorf("it is no longer listed: %+v", c.Status())
+		}
+
+		stale := tr.Verify()
+		edit("two")
+		expect(event.Open, false)
+		trailtest.Must(t, other.report(t.Context(), &verify.Report{Head: stale.Head}, true))
+		if len(tr.Findings(event.Open)) != 1 {
+			t.Error("a pass from before the edit resolved it")
+		}
+		edit("job 4")
+		expect(event.Resolved, true)
 	})
 }

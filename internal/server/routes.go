@@ -6,6 +6,8 @@ import (
 
 	"cairn/internal/api"
 	"cairn/internal/auth"
+	"cairn/internal/custody"
+	"cairn/internal/retention"
 	"cairn/internal/ui"
 	"cairn/internal/watch"
 )
@@ -17,6 +19,7 @@ func (s *Server) handler() http.Handler {
 		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key, Feed: s.feed,
 		Tokens: func() *auth.Tokens { return s.settings.Load().tokens },
 		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
+		Custody: &custody.Cache{Trail: s.reader}, Retention: func() retention.Policy { return s.settings.Load().retention },
 		Checker: s.checker, Sinks: s.sinks, Demo: s.options.Demo,
 		Sessions: s.sessions, Directory: s.options.Directory, Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
 	}

@@ -31,6 +31,7 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/syslogd"
 	"cairn/internal/trail"
+	"cairn/internal/verify"
 	"cairn/internal/watch"
 )
 
@@ -107,7 +108,10 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 		Writer: s.writer.Writer, Ready: s.ready.check, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, settings.intake)
 	s.reads = readlog.New(s.writer.Record, s.metrics)
-	s.checker = selfcheck.New(s.reader, s.writer.Key)
+	s.checker = &selfcheck.Checker{
+		Trail: s.reader, Key: s.writer.Key, Writer: s.writer.Writer,
+		Archive: func() verify.Archive { return s.settings.Load().retention.Archive },
+	}
 	s.ready.ping = s.writer.Ping
 	o.warnOfSignIn()
 	if err := s.openOnward(ctx, settings); err != nil {
@@ -152,6 +156,7 @@ func (s *Server) Run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
+	running.Go(func() { every(ctx, time.Hour, "retention", s.retain) })
 	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() { s.checker.Run(ctx, cmp.Or(s.options.CheckEvery, time.Minute)) })
 	running.Go(func() { s.feed.Run(ctx) })

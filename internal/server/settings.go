@@ -8,6 +8,7 @@ import (
 	"cairn/internal/auth"
 	"cairn/internal/config"
 	"cairn/internal/intake"
+	"cairn/internal/retention"
 	"cairn/internal/sink"
 	"cairn/internal/syslogd"
 	"cairn/internal/watch"
@@ -21,6 +22,7 @@ type settings struct {
 	policy      *watch.Policy
 	sinks       *sink.Setup
 	rules       []config.Rule
+	retention   retention.Policy
 	certificate *tls.Certificate
 	// replaced is closed once these are no longer in force.
 	replaced chan struct{}
@@ -47,11 +49,12 @@ func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (
 	if s.tokens, err = tokens(); err != nil {
 		return nil, err
 	}
-	var syslogErr, sinksErr error
+	var syslogErr, sinksErr, retentionErr error
+	s.retention, retentionErr = retention.PolicyOf(c)
 	s.intake, err = intake.NewSetup(c, s.tokens)
 	s.syslog, syslogErr = syslogd.NewSetup(c)
 	s.sinks, sinksErr = sink.NewSetup(c.Sinks)
-	return s, errors.Join(err, syslogErr, sinksErr)
+	return s, errors.Join(err, syslogErr, sinksErr, retentionErr)
 }
 
 // CheckConfig makes every check of a configuration file that a server would. It opens

@@ -77,6 +77,7 @@ func (tx *Tx) PutEvents(ctx context.Context, rows []Row) error {
 type Known struct {
 	Sum      event.Digest
 	Position int64
+	Redacted bool
 }
 
 // Known looks up dedupe keys over every month in the database.
@@ -84,10 +85,10 @@ func (tx *Tx) Known(ctx context.Context, keys []event.Digest) (map[event.Digest]
 	found := map[event.Digest]Known{}
 	var key event.Digest
 	var row Known
-	dest := []any{(*digestField)(&key), (*digestField)(&row.Sum), &row.Position}
+	dest := []any{(*digestField)(&key), (*digestField)(&row.Sum), &row.Position, &row.Redacted}
 	for batch := range slices.Chunk(keys, 2000) {
 		among, args := tx.dialect.Among("dedupe_key", batch)
-		err := tx.each(ctx, "select dedupe_key, dedupe_sum, position from audit_event where "+among, args, dest,
+		err := tx.each(ctx, "select dedupe_key, dedupe_sum, position, span_length = 0 and type = 'redacted' from audit_event where "+among, args, dest,
 			func() error { found[key] = row; return nil })
 		if err != nil {
 			return nil, err

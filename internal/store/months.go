@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 
 	"cairn/internal/event"
 )
@@ -12,6 +13,8 @@ type Month struct {
 	Month    event.Month
 	Start    int64
 	OpenedAt event.Time
+	// Uptime is the uptime clock's reading then.
+	Uptime time.Duration
 	// First is set on reading, if no month came before.
 	First bool
 }
@@ -23,6 +26,14 @@ func (s session) currentMonth(ctx context.Context) (m Month, err error) {
 		err = nil
 	}
 	return m, err
+}
+
+// Months lists every month that the trail has had, in order.
+func (s session) Months(ctx context.Context) ([]Month, error) {
+	return list(ctx, s, func(m *Month) []any {
+		return []any{&m.Month, &m.Start, (*timeField)(&m.OpenedAt), (*durationField)(&m.Uptime)}
+	},
+		"select month, first_position, opened_at, uptime from month order by month")
 }
 
 // CurrentMonth returns the newest month, or the zero Month in a new trail.
@@ -38,7 +49,7 @@ func (tx *Tx) OpenMonth(ctx context.Context, m Month) error {
 	if err := tx.backend.MakeMonth(ctx, tx.conn, m.Month); err != nil {
 		return err
 	}
-	return tx.exec(ctx, "insert into month (month, first_position, opened_at) values (?, ?, ?)", m.Month, m.Start, m.OpenedAt)
+	return tx.exec(ctx, "insert into month (month, first_position, opened_at, uptime) select ?, ?, ?, uptime from trail", m.Month, m.Start, m.OpenedAt)
 }
 
 // PrepareMonths makes room for the current month and the next, outside the lock.

@@ -33,7 +33,7 @@ type Snapshot struct {
 }
 
 // Snapshot reads one. The rollups of that instant are too many to hold, so they
-// go to visit.
+// go to visit. If that is nil, it reads neither them nor the findings.
 func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
 	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
@@ -44,7 +44,7 @@ func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapsho
 	if snap.Head, err = s.Head(ctx); err != nil {
 		return snap, err
 	}
-	if snap.Epochs, err = s.Epochs(ctx); err != nil {
+	if snap.Epochs, err = s.Epochs(ctx); err != nil || visit == nil {
 		return snap, err
 	}
 	if snap.Findings, err = s.Findings(ctx); err != nil {

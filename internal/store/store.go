@@ -58,4 +58,9 @@ type Backend interface {
 	MakeMonth(ctx context.Context, conn *sql.Conn, m event.Month) error
 	// HasMonth reports whether there is room for a month.
 	HasMonth(ctx context.Context, conn *sql.Conn, m event.Month) (bool, error)
+	// DropMonth removes that room with all in it, if the month has any of its own.
+	DropMonth(ctx context.Context, db *sql.DB, m event.Month) error
+	// Alone and Scrub are the Appender's.
+	Alone(ctx context.Context, db *sql.DB, work func() error) error
+	Scrub(ctx context.Context, db *sql.DB, erase func() error) error
 }

@@ -44,6 +44,22 @@ func (l Location) SQLitePath() string { return filepath.Join(l.Data, datadir.Dat
 
 func (l Location) readURL() string { return cmp.Or(l.ReadDatabase, l.Database) }
 
+// WithOwner opens both sides of a trail that exists, as the role that owns its tables.
+func (l Location) WithOwner(ctx context.Context, use func(*Writer, *store.Reader) error) (err error) {
+	if l.Database != "" {
+		l.Database, l.ReadDatabase, l.AdminDatabase = cmp.Or(l.AdminDatabase, l.Database), "", ""
+	}
+	reader, err := l.OpenCheckedReader(ctx)
+	if err != nil {
+		return err
+	}
+	w, err := l.OpenWriter(ctx, nil)
+	if err != nil {
+		return errors.Join(err, reader.Close())
+	}
+	return errors.Join(use(w, reader), reader.Close(), w.Close())
+}
+
 // OpenAppender opens the write side, migrating the database first.
 func (l Location) OpenAppender(ctx context.Context) (*store.Appender, error) {
 	if l.Database != "" {

@@ -80,6 +80,11 @@ func describe(below int64) string {
 
 // readBreak returns nil if there is no readable break at position.
 func (v *verifier) readBreak(position int64) (b *ledger.Break, err error) {
+	for _, restated := range v.custody.Breaks {
+		if restated.Start == position {
+			return &restated, nil
+		}
+	}
 	e, err := v.Trail.Event(v.ctx, position)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, nil

@@ -7,10 +7,20 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 )
+
+// A stretch is the positions to check, and where their events should be.
+type stretch struct {
+	events   Events
+	from, to int64
+	// whole marks the pass over all the database. Only it feeds the checks of findings and
+	// rollups, and only it allows for months that are away.
+	whole bool
+}
 
 // A chunk is a run of rows, and then what their bytes make of them.
 type chunk struct {
@@ -24,6 +34,8 @@ type leaf struct {
 	// delivery does not match its own hash. misfiled means that the event and its
 	// delivery disagree on when they arrived.
 	unread, badDelivery, misfiled bool
+	// delivery is the hash of the delivery as it is now.
+	delivery ledger.Hash
 	// finding holds the bytes of an event that changes a finding.
 	finding []byte
 }
@@ -35,16 +47,16 @@ const (
 )
 
 // checkEpoch is a pipeline: read rows, hash them with their bytes, compare.
-func (v *verifier) checkEpoch(c ledger.Checkpoint, progress func(position int64)) error {
+func (v *verifier) checkEpoch(c ledger.Checkpoint, s stretch) error {
 	group, ctx := errgroup.WithContext(v.ctx)
 	read, hashed := make(chan chunk, 1), make(chan chunk, 1)
 	group.Go(func() error {
 		defer close(read)
-		return v.readChunks(ctx, c, read)
+		return readChunks(ctx, s, read)
 	})
 	group.Go(func() error {
 		defer close(hashed)
-		h := hashing{trail: v.Trail}
+		h := hashing{events: s.events, erased: v.erased}
 		for ch := range read {
 			if err := h.hash(ctx, &ch); err != nil {
 				return err
@@ -55,7 +67,7 @@ func (v *verifier) checkEpoch(c ledger.Checkpoint, progress func(position int64)
 		}
 		return nil
 	})
-	group.Go(func() error { return v.compare(ctx, c, hashed, progress) })
+	group.Go(func() error { return v.compare(ctx, c, s, hashed) })
 	return group.Wait()
 }
 
@@ -68,10 +80,10 @@ func send(ctx context.Context, to chan<- chunk, ch chunk) error {
 	}
 }
 
-func (v *verifier) readChunks(ctx context.Context, c ledger.Checkpoint, out chan<- chunk) error {
+func readChunks(ctx context.Context, s stretch, out chan<- chunk) error {
 	var ch chunk
 	text := 0
-	err := v.Trail.Walk(ctx, c.Start, c.End(), func(e *event.Event) error {
+	err := s.events.Walk(ctx, s.from, s.to, func(e *event.Event) error {
 		// A chunk may run on to the end of its delivery, so that a large one is not
 		// fetched and decompressed again for every chunk.
 		if n := len(ch.events); text > chunkText || n >= 16*chunkEvents || n >= chunkEvents && ch.events[n-1].Delivery != e.Delivery {
@@ -90,10 +102,12 @@ func (v *verifier) readChunks(ctx context.Context, c ledger.Checkpoint, out chan
 }
 
 type hashing struct {
-	trail  *store.Reader
+	events Events
+	erased map[custody.Rewritten]bool
 	hasher ledger.Hasher
-	// last is the delivery that intact speaks of.
+	// last is the delivery that seen and intact speak of.
 	last   *store.Delivery
+	seen   ledger.Hash
 	intact bool
 }
 
@@ -101,12 +115,13 @@ type hashing struct {
 // so a later Cairn that would read other columns from it still agrees.
 func (h *hashing) hash(ctx context.Context, ch *chunk) error {
 	ch.leaves = make([]leaf, len(ch.events))
-	return h.trail.EachBytes(ctx, ch.events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	return h.events.EachBytes(ctx, ch.events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		e, l := &ch.events[i], &ch.leaves[i]
 		if d != h.last {
-			h.last, h.intact = d, ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash == d.Seal.Hash
+			h.last, h.seen = d, ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
+			h.intact = h.seen == d.Seal.Hash || h.erased[custody.Rewritten{Position: d.Position, Hash: h.seen}]
 		}
-		l.hash = h.hasher.Leaf(e, sha256.Sum256(bytes), d.Seal)
+		l.hash, l.delivery = h.hasher.Leaf(e, sha256.Sum256(bytes), d.Seal), h.seen
 		l.unread, l.badDelivery, l.misfiled = damage != nil, !h.intact, d.ReceivedAt != e.ReceivedAt || d.Month != e.Month
 		if e.Source == event.Own && strings.HasPrefix(e.Type, event.FindingType) {
 			l.finding = append(l.finding, bytes...)
@@ -115,41 +130,50 @@ func (h *hashing) hash(ctx context.Context, ch *chunk) error {
 	})
 }
 
-func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, in <-chan chunk, progress func(int64)) error {
+func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, s stretch, in <-chan chunk) error {
 	stored, err := ledger.OpenLeaves(c, v.Trail.Tiles(ctx, c.Start))
 	if err != nil {
 		return err
 	}
-	next := c.Start
+	next := s.from
 	for ch := range in {
 		for i := range ch.events {
 			position := ch.events[i].Position
 			if position < next {
-				v.report.damage(Inserted, position, position)
+				v.report.saw(Inserted, position, ch.leaves[i].hash)
 				continue
 			}
 			if position > next {
-				v.report.damage(Missing, next, position-1)
+				v.missing(s, next, position-1)
 			}
 			next = position + 1
 			want, signed, err := stored.At(position - c.Start)
 			if err != nil {
 				return err
 			}
-			v.judge(&ch.events[i], ch.leaves[i], want, signed)
+			if ch.leaves[i].unread && v.justPurged(ctx, s, position) {
+				continue
+			}
+			if e := &ch.events[i]; v.judge(e, ch.leaves[i], want, signed) {
+				v.pass(s, e, ch.leaves[i].finding)
+			}
 		}
-		progress(next)
+		if v.Progress != nil {
+			v.Progress(next, v.report.Head.End())
+		}
 	}
-	if next < c.End() {
-		v.report.damage(Missing, next, c.End()-1)
+	if next < s.to && ctx.Err() == nil {
+		v.missing(s, next, s.to-1)
 	}
 	return nil
 }
 
 // judge names each fault of one event. When a delivery was edited, all of its
 // events are BadBytes, and those whose own bytes differ are Changed too.
-func (v *verifier) judge(e *event.Event, l leaf, want ledger.Hash, signed bool) {
-	sound := true
+func (v *verifier) judge(e *event.Event, l leaf, want ledger.Hash, signed bool) (sound bool) {
+	if sound = true; e.IsRedacted() && v.erased[custody.Rewritten{Position: e.Position, Hash: l.hash}] {
+		want = l.hash
+	}
 	for _, test := range [...]struct {
 		fault  Fault
 		failed bool
@@ -160,12 +184,20 @@ func (v *verifier) judge(e *event.Event, l leaf, want ledger.Hash, signed bool) 
 	} {
 		if test.failed {
 			sound = false
-			v.report.damage(test.fault, e.Position, e.Position)
+			v.report.saw(test.fault, e.Position, l.hash, l.delivery)
 		}
 	}
-	if sound {
-		v.report.Sound++
+	return sound
+}
+
+// pass takes note of a sound event.
+func (v *verifier) pass(s stretch, e *event.Event, finding []byte) {
+	if s.whole && v.away(e.Position) {
+		return // it is on its way out, or in
+	}
+	if v.report.Sound++; s.whole {
 		v.rollups.subtract(e)
-		v.replay(e, l.finding)
+		v.replay(e, finding)
+		v.measure(e)
 	}
 }

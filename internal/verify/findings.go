@@ -12,7 +12,7 @@ import (
 // replay applies a sound event that changes a finding. Other events pass nil.
 func (v *verifier) replay(e *event.Event, bytes []byte) {
 	var f event.Finding
-	if bytes == nil || json.Unmarshal(bytes, &f) != nil {
+	if bytes == nil || e.Position < v.custody.Horizon() || json.Unmarshal(bytes, &f) != nil {
 		return
 	}
 	before, known := v.findings[f.ID]
@@ -67,6 +67,9 @@ func (v *verifier) checkFindings(epochs []epoch, table []event.Finding) {
 		f := v.findings[id]
 		if _, lost := unseen[id]; lost {
 			v.report.damage(BadFinding, f.Position, f.Position)
+		}
+		if f.State == event.Acknowledged && f.Kind == event.KindDamage {
+			_ = json.Unmarshal(f.Evidence, &v.report.accepted)
 		}
 		if f.State == event.Open && f.Kind != event.KindLedgerBreak {
 			v.report.Open = append(v.report.Open, f)

@@ -21,7 +21,7 @@ func at(fault verify.Fault, first, last int64) verify.Damage {
 // expect wants exactly this damage, and one problem that holds each phrase.
 func expect(t *testing.T, name string, r *verify.Report, want damage, problems ...string) {
 	t.Helper()
-	if !slices.Equal(r.Damage, want) || !slices.EqualFunc(r.Problems, problems, strings.Contains) || r.OK() && len(want)+len(problems) > 0 {
+	if !slices.EqualFunc(r.Damage, want, func(a, b verify.Damage) bool { return a.String() == b.String() }) || !slices.EqualFunc(r.Problems, problems, strings.Contains) || r.OK() && len(want)+len(problems) > 0 {
 		t.Errorf("%s:\n got %v %q\nwant %v %q", name, r.Damage, r.Problems, want, problems)
 	}
 }

@@ -2,12 +2,14 @@ package verify
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"cairn/internal/check"
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/terminal"
@@ -24,13 +26,17 @@ const (
 	Inserted   Fault = "inserted: a row that Cairn did not write"
 	BadTiles   Fault = "the ledger's stored hashes are not the ones signed, so nothing here is proven"
 	BadFinding Fault = "the finding table disagrees with the finding recorded here"
+	BadFile    Fault = "the archive's file is missing or changed"
 	BehindPin  Fault = "pinned, but the database's checkpoint does not contain them: it was restored or cut"
 )
 
 // Damage is a fault over a run of positions.
 type Damage struct {
-	Fault       Fault
-	First, Last int64
+	Fault Fault `json:"fault"`
+	First int64 `json:"first_position"`
+	Last  int64 `json:"last_position"`
+	// Seen is a hash of what is there instead, so that accepting one edit accepts no other.
+	Seen ledger.Hash `json:"seen"`
 }
 
 func (d Damage) String() string {
@@ -46,63 +52,102 @@ type Break struct {
 	Acknowledged bool
 }
 
+// Harm is what is wrong with a trail, and the evidence of a damage finding.
+type Harm struct {
+	// Damage is in order of position. MoreDamage counts the positions past the
+	// maxDamage runs that it holds.
+	Damage     []Damage `json:"damage,omitempty"`
+	MoreDamage int64    `json:"more_positions,omitempty"`
+	// Problems are failures that have no position.
+	Problems []string `json:"problems,omitempty"`
+}
+
 // A Report is what Run found.
 type Report struct {
 	// Head is the newest checkpoint, if it is validly signed.
 	Head ledger.Checkpoint
 	// Sound counts the events that match the ledger.
 	Sound int64
-	// Damage is in order of position. MoreDamage counts the positions past the
-	// maxDamage runs that it holds.
-	Damage     []Damage
-	MoreDamage int64
-	// Problems are failures that have no position.
-	Problems []string
-	Breaks   []Break
+	Harm
+	Breaks []Break
 	// Open lists the open findings about senders, which are not faults of this copy.
 	Open []event.Finding
 
-	newest map[Fault]int // indexes into Damage
+	// Unchecked says, for each archived month that was not checked, why not.
+	Unchecked []string
+	// Months are those in the database, as their sound events describe them. Custody is
+	// what a retention event would restate now, with every finding.
+	Months  []custody.Month
+	Custody custody.State
+
+	// accepted is the evidence that a person has acknowledged.
+	accepted Harm
+	newest   map[Fault]int // indexes into Damage
 }
 
 const maxDamage = 1000
 
-// OK reports whether the trail is whole, apart from acknowledged breaks.
+// OK reports whether the trail is whole, apart from what was acknowledged.
 func (r *Report) OK() bool { return len(r.Failures()) == 0 }
 
 // Failures has a line for each thing that keeps the trail from being whole.
-func (r *Report) Failures() []string {
+func (r *Report) Failures() []string { return r.lines(false) }
+
+// Accepted has a line for each such thing that a person has acknowledged.
+func (r *Report) Accepted() []string { return r.lines(true) }
+
+func (r *Report) lines(acknowledged bool) []string {
 	lines := []string{}
+	add := func(accepted bool, what, text string) {
+		if accepted && acknowledged {
+			lines = append(lines, "acknowledged "+strings.ToLower(what)+" "+text)
+		} else if accepted == acknowledged {
+			lines = append(lines, what+" "+text)
+		}
+	}
 	for _, b := range r.Breaks {
-		if !b.Acknowledged {
-			lines = append(lines, fmt.Sprintf("LEDGER BREAK: %s Acknowledge the ledger_break finding once you know the cause.", b))
+		if b.Acknowledged && acknowledged {
+			lines = append(lines, "ledger break, acknowledged: "+b.String())
+		} else if !b.Acknowledged {
+			add(false, "LEDGER BREAK:", b.String()+" Acknowledge the ledger_break finding once you know the cause.")
 		}
 	}
 	for _, p := range r.Problems {
-		lines = append(lines, "PROBLEM: "+p)
+		add(slices.Contains(r.accepted.Problems, p), "PROBLEM:", p)
 	}
 	for _, d := range r.Damage {
-		lines = append(lines, fmt.Sprintf("DAMAGE at %s", d))
+		add(slices.Contains(r.accepted.Damage, d), "DAMAGE at", d.String())
 	}
 	if r.MoreDamage > 0 {
-		lines = append(lines, fmt.Sprintf("DAMAGE at %d more positions", r.MoreDamage))
+		add(r.MoreDamage == r.accepted.MoreDamage, "DAMAGE at", fmt.Sprint(r.MoreDamage, " more positions"))
 	}
 	return lines
 }
 
-func (r *Report) damage(fault Fault, first, last int64) {
+// damage returns the run that now holds those positions, or nil if there are too many.
+func (r *Report) damage(fault Fault, first, last int64) *Damage {
 	if i, ok := r.newest[fault]; ok && first >= r.Damage[i].First && first-1 <= r.Damage[i].Last {
 		r.Damage[i].Last = max(r.Damage[i].Last, last)
-		return
+		return &r.Damage[i]
 	}
 	if len(r.Damage) == maxDamage {
 		r.MoreDamage += last - first + 1
-		return
+		return nil
 	}
 	if r.newest == nil {
 		r.newest = map[Fault]int{}
 	}
-	r.newest[fault], r.Damage = len(r.Damage), append(r.Damage, Damage{fault, first, last})
+	r.newest[fault], r.Damage = len(r.Damage), append(r.Damage, Damage{Fault: fault, First: first, Last: last})
+	return &r.Damage[len(r.Damage)-1]
+}
+
+// saw is damage at one position, with the hashes of what is there.
+func (r *Report) saw(fault Fault, position int64, hashes ...ledger.Hash) {
+	if d := r.damage(fault, position, position); d != nil {
+		for _, h := range hashes {
+			d.Seen = sha256.Sum256(append(d.Seen[:], h[:]...))
+		}
+	}
 }
 
 func (r *Report) problem(format string, args ...any) {
@@ -121,13 +166,19 @@ func (r *Report) Print(w io.Writer) error {
 	for _, f := range r.Open {
 		line("open finding %d, %s, about %s: %s", f.ID, f.Kind, f.Label(), f.Detail)
 	}
-	for _, b := range r.Breaks {
-		if b.Acknowledged {
-			line("ledger break, acknowledged: %s", b)
+	for _, m := range r.Custody.Departed {
+		if m.Away() {
+			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.File == nil], m.DepartedAt)
 		}
 	}
-	for _, failure := range r.Failures() {
-		line("%s", failure)
+	for _, each := range r.Custody.Redactions {
+		line("position %d was redacted by %s on %.10s: %s", each.Position, each.By, each.At, each.Reason)
+	}
+	for _, why := range r.Unchecked {
+		line("NOT CHECKED: %s", why)
+	}
+	for _, text := range append(r.Accepted(), r.Failures()...) {
+		line("%s", text)
 	}
 	sound := check.Plural(r.Sound, "event matches", "events match")
 	if r.OK() {

@@ -21,8 +21,8 @@ type rollups struct {
 	highest uint64
 }
 
-// A rollupGroup is as closely as a difference is named. The zero group takes all
-// that come after the first maxGroups.
+// A rollupGroup is as closely as a difference is named. A group with only a month
+// takes all that come after the first maxGroups.
 type rollupGroup struct {
 	month event.Month
 	hour  store.Hour
@@ -42,7 +42,7 @@ func (s *rollups) add(r store.Rollup, sign int64) {
 	group := rollupGroup{r.Month, r.Hour, r.Field}
 	if len(s.sums) >= maxGroups {
 		if _, known := s.sums[group]; !known {
-			group = rollupGroup{}
+			group = rollupGroup{month: r.Month}
 		}
 	}
 	s.sums[group] += uint64(sign*r.Occurred)*maphash.Comparable(s.occurred, r.RollupKey) +
@@ -63,7 +63,10 @@ func (v *verifier) checkRollups(head store.Head) {
 		return
 	}
 	const effect = "so counts and charts may be wrong, though the events are whole"
-	maps.DeleteFunc(v.rollups.sums, func(_ rollupGroup, sum uint64) bool { return sum == 0 })
+	maps.DeleteFunc(v.rollups.sums, func(g rollupGroup, sum uint64) bool {
+		m := v.custody.Month(g.month)
+		return sum == 0 || m != nil && m.Away()
+	})
 	groups := slices.SortedFunc(maps.Keys(v.rollups.sums), func(a, b rollupGroup) int {
 		return cmp.Or(cmp.Compare(a.month, b.month), cmp.Compare(a.hour, b.hour), cmp.Compare(a.field, b.field))
 	})
@@ -79,8 +82,8 @@ func (v *verifier) checkRollups(head store.Head) {
 }
 
 func (g rollupGroup) String() string {
-	if g == (rollupGroup{}) {
-		return "in an hour past those that can be named"
+	if g == (rollupGroup{month: g.month}) {
+		return "that arrived in " + g.month.String()
 	}
 	return fmt.Sprintf("on %s in the hour from %s (month of arrival %s)",
 		event.Shorten(g.field, 20), g.hour.Start().Std().Format("2006-01-02T15:04Z"), g.month)

@@ -12,10 +12,7 @@ import (
 // checkRows accounts for every row: each is under a checkpoint, or was counted
 // by a break, or came after the snapshot, or is reported.
 func (v *verifier) checkRows(epochs []epoch, head store.Head) error {
-	var done, total, end int64
-	for _, e := range epochs {
-		total += e.Size
-	}
+	var end int64
 	if err := v.checkVacant(math.MinInt64, 0); err != nil {
 		return err
 	}
@@ -23,22 +20,29 @@ func (v *verifier) checkRows(epochs []epoch, head store.Head) error {
 		if err := v.checkHole(end, e); err != nil {
 			return err
 		}
-		err := v.checkEpoch(e.Checkpoint, func(position int64) {
-			if v.Progress != nil {
-				v.Progress(done+position-e.Start, total)
-			}
-		})
-		if err != nil {
+		if err := v.checkEpoch(e.Checkpoint, stretch{events: v.Trail, from: e.Start, to: e.End(), whole: true}); err != nil {
 			return err
 		}
-		done, end = done+e.Size, e.End()
+		end = e.End()
 	}
 	return v.checkVacant(end, head.End)
 }
 
+func (v *verifier) checkRange(epochs []epoch, s stretch) error {
+	for _, e := range epochs {
+		part := s
+		if part.from, part.to = max(s.from, e.Start), min(s.to, e.End()); part.from < part.to {
+			if err := v.checkEpoch(e.Checkpoint, part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (v *verifier) checkVacant(from, to int64) error {
 	inserted := func(e *event.Event) error {
-		v.report.damage(Inserted, e.Position, e.Position)
+		v.report.saw(Inserted, e.Position, new(ledger.Hasher).Leaf(e, ledger.Hash{}, ledger.Seal{}))
 		return nil
 	}
 	if to <= ledger.MaxPosition {
@@ -73,7 +77,8 @@ func (v *verifier) checkHole(from int64, e epoch) error {
 		v.rollups.subtract(row)
 		return nil
 	})
-	if err == nil && n != e.broken.Unsigned {
+	departed := v.custody.At(from) != nil || v.custody.At(e.Start) != nil
+	if err == nil && (n > e.broken.Unsigned || n < e.broken.Unsigned && !departed) {
 		v.report.problem("positions %d to %d hold %d unsigned rows, where the break recorded %d", from, e.Start-1, n, e.broken.Unsigned)
 	}
 	return err

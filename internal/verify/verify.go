@@ -4,9 +4,11 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
@@ -21,41 +23,80 @@ type Options struct {
 	Pin ledger.Checkpoint
 	// Kept is a checkpoint from elsewhere that the trail must contain, or nil.
 	Kept *ledger.Checkpoint
+	// Archive is nil to leave the archived months unchecked.
+	Archive Archive
 	// Progress, if set, hears how many of the signed events have been checked.
 	Progress func(done, total int64)
+}
+
+// Events is where rows and their bytes are: a store.Reader, or a month in the archive.
+type Events interface {
+	Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error
+	EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) error
+}
+
+// An Archive holds months that have left the database.
+type Archive interface {
+	// Read checks a month's file against its size and hash, or fails with
+	// custody.ErrBadFile. Then it calls use with the file's events.
+	Read(ctx context.Context, m custody.Month, use func(Events) error) error
 }
 
 // Run checks the whole trail. An error means that it could not, and says nothing
 // about the trail.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	sums := newRollups()
-	snap, err := o.Trail.Snapshot(ctx, sums.addStored)
-	if err != nil {
-		return nil, err
-	}
-	if snap.Head.Empty() && o.Pin.End() == 0 && o.Kept == nil {
-		return nil, errors.New("the database holds no trail; check --data and --database")
-	}
-	v := &verifier{Options: o, ctx: ctx, report: &Report{}, rollups: sums, findings: map[int64]event.Finding{}}
-	epochs, err := v.chain(snap)
-	if err != nil {
-		return nil, err
-	}
-	if len(epochs) > 0 {
-		v.report.Head = epochs[len(epochs)-1].Checkpoint
-		v.checkEpochTable(epochs, snap.Epochs)
+	return settled(ctx, o, func(v *verifier) error {
+		v.rollups = newRollups()
+		snap, epochs, err := v.begin(v.rollups.addStored)
+		if err != nil || len(epochs) == 0 {
+			return err
+		}
 		err = errors.Join(v.checkOutside(epochs), v.checkRows(epochs, snap.Head))
 		v.checkFindings(epochs, snap.Findings)
 		v.checkRollups(snap.Head)
+		v.restate()
+		return errors.Join(err, v.checkArchive(epochs))
+	})
+}
+
+// Range checks only the signed events in events, at positions from up to, but not
+// including, to. It knows of no acknowledgement.
+func Range(ctx context.Context, o Options, events Events, from, to int64) (*Report, error) {
+	return settled(ctx, o, func(v *verifier) error {
+		_, epochs, err := v.begin(nil)
+		if err != nil {
+			return err
+		}
+		return v.checkRange(epochs, stretch{events: events, from: from, to: to})
+	})
+}
+
+// settled checks again if a redaction or a drop came during a check that failed,
+// since the check could not know of it.
+func settled(ctx context.Context, o Options, check func(*verifier) error) (*Report, error) {
+	for {
+		before, err := o.Trail.LastCustodyEvent(ctx)
+		if err != nil {
+			return nil, err
+		}
+		v := &verifier{Options: o, ctx: ctx, report: &Report{}}
+		failed := check(v)
+		if v.report.finish(); failed == nil && v.report.OK() {
+			return v.report, nil
+		}
+		if after, err := o.Trail.LastCustodyEvent(ctx); err != nil || after == before {
+			return v.report, cmp.Or(failed, err)
+		}
 	}
-	v.report.finish()
-	return v.report, err
 }
 
 type verifier struct {
 	Options
-	ctx    context.Context
-	report *Report
+	ctx     context.Context
+	report  *Report
+	custody *custody.State
+	// erased holds the hashes that redactions put in the place of leaves and deliveries.
+	erased map[custody.Rewritten]bool
 	// rollups is the table, less the events passed so far.
 	rollups *rollups
 	// findings is each finding as its latest sound event has it.
@@ -64,4 +105,23 @@ type verifier struct {
 	breaksSeenTo int64
 	// unsignedTo is the end of the last run of unsigned rows passed so far.
 	unsignedTo int64
+}
+
+// begin takes a snapshot, and finds the epochs to which the key leads.
+func (v *verifier) begin(rollup func(store.Rollup)) (snap store.Snapshot, epochs []epoch, err error) {
+	if snap, err = v.Trail.Snapshot(v.ctx, rollup); err != nil {
+		return snap, nil, err
+	}
+	if snap.Head.Empty() && v.Pin.End() == 0 && v.Kept == nil {
+		return snap, nil, errors.New("the database holds no trail; check --data and --database")
+	}
+	if err := v.loadCustody(snap); err != nil {
+		return snap, nil, err
+	}
+	if epochs, err = v.chain(snap); err == nil && len(epochs) > 0 {
+		v.report.Head = epochs[len(epochs)-1].Checkpoint
+		v.checkEpochTable(epochs, snap.Epochs)
+		v.checkCustodySigned(epochs)
+	}
+	return snap, epochs, err
 }

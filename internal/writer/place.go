@@ -18,13 +18,16 @@ func (r *round) probe(group []*job) (err error) {
 		}
 	}
 	r.known, err = r.tx.Known(r.ctx, keys)
+	for _, k := range r.known {
+		r.anyRedacted = r.anyRedacted || k.Redacted
+	}
 	return err
 }
 
 // place drops a batch's duplicates, and gives the other events their positions
 // and leaves. A delivery with no new event is not stored.
 func (r *round) place(b *Batch) []source.Arrived {
-	first := r.tip.next()
+	first, d := r.tip.next(), r.withoutRedacted(b)
 	arrived := make([]source.Arrived, len(b.events))
 	for i := range b.events {
 		a, key := r.classify(&b.events[i])
@@ -36,10 +39,9 @@ func (r *round) place(b *Batch) []source.Arrived {
 		row.Position, row.Delivery, row.Month, row.DedupeKey = a.StoredAt, first, r.month, key
 		row.ReceivedAt, row.OccurredAt = r.tx.Now, cmp.Or(row.OccurredAt, r.tx.Now)
 		r.rows = append(r.rows, store.Row{Event: &row, JSONB: b.prepared[i].jsonb})
-		r.tip.tree.Append(r.hasher.Leaf(&row, b.prepared[i].hash, b.delivery.Seal))
+		r.tip.tree.Append(r.hasher.Leaf(&row, b.prepared[i].hash, d.Seal))
 	}
 	if r.tip.next() > first {
-		d := b.delivery
 		d.Position, d.ReceivedAt, d.Month = first, r.tx.Now, r.month
 		r.deliveries = append(r.deliveries, &d)
 	}

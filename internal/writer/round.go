@@ -26,13 +26,14 @@ type round struct {
 	hasher ledger.Hasher
 	clock  store.UptimeClock
 
-	deliveries []*store.Delivery
-	rows       []store.Row
-	senders    map[event.SenderKey]*store.Sender
-	known      map[event.Digest]store.Known
-	states     states
-	reports    reports
-	findings   map[int64]*event.Finding // changed in this round
+	deliveries  []*store.Delivery
+	rows        []store.Row
+	senders     map[event.SenderKey]*store.Sender
+	known       map[event.Digest]store.Known
+	anyRedacted bool // among those
+	states      states
+	reports     reports
+	findings    map[int64]*event.Finding // changed in this round
 }
 
 func newRound(ctx context.Context, w *Writer, tx *store.Tx) *round {

@@ -28,10 +28,12 @@ create table tile (
 );
 alter table tile alter hashes set storage external;
 
+-- uptime is the uptime clock's reading when the month opened.
 create table month (
     month          integer primary key,
     first_position bigint      not null,
-    opened_at      timestamptz not null
+    opened_at      timestamptz not null,
+    uptime         bigint      not null
 );
 
 -- body is zstd frames, and frames says where each ends. It is stored as it is,
@@ -88,6 +90,8 @@ create index audit_event_sender on audit_event (sender, occurred_at);
 create index audit_event_actor on audit_event (actor, occurred_at);
 create index audit_event_auid on audit_event (auid, occurred_at);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
+create index audit_event_custody on audit_event (type)
+    where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
 
 -- Of the events of a source and month of arrival whose column named field holds
 -- value: how many occurred in an hour, and how many were received in it. Hours

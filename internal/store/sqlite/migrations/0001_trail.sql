@@ -29,7 +29,8 @@ create table tile (
 create table month (
     month          integer primary key,
     first_position integer not null,
-    opened_at      integer not null
+    opened_at      integer not null,
+    uptime         integer not null
 ) strict;
 
 create table delivery (
@@ -76,6 +77,8 @@ create index audit_event_sender on audit_event (sender, occurred_at);
 create index audit_event_actor on audit_event (actor, occurred_at);
 create index audit_event_auid on audit_event (auid, occurred_at);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
+create index audit_event_custody on audit_event (type)
+    where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
 
 create table rollup (
     hour     integer not null,

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"strings"
+	"time"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/retention"
+)
+
+func (a *API) retention(c call) error {
+	policy := a.Retention()
+	steps, err := retention.Plan(c.Context(), a.Trail, policy, event.At(time.Now()))
+	if err != nil {
+		return err
+	}
+	state, err := a.Custody.Get(c.Context())
+	if err != nil {
+		return err
+	}
+	type redaction struct {
+		Position int64      `json:"position"`
+		By       string     `json:"by"`
+		Reason   string     `json:"reason"`
+		At       event.Time `json:"at"`
+	}
+	redactions := []redaction{}
+	for _, r := range state.Redactions {
+		redactions = append(redactions, redaction{r.Position, r.By, r.Reason, r.At})
+	}
+	return c.json(map[string]any{
+		"retention_months": policy.DropAfter, "archive_after_months": policy.ArchiveAfter,
+		"months": steps, "holds": append([]custody.Hold{}, state.Holds...), "redactions": redactions,
+	})
+}
+
+func (a *API) placeHold(c call) error {
+	var body struct{ From, To, Reason string }
+	err := c.body(&body)
+	if err != nil {
+		return err
+	}
+	h := custody.Hold{Reason: body.Reason, By: c.caller.Name}
+	if h.From, err = event.ParseMonth(body.From); err != nil {
+		return badParameter("from", err)
+	}
+	if h.To, err = event.ParseMonth(body.To); err != nil && body.To != "" {
+		return badParameter("to", err)
+	}
+	if h.To != 0 && h.To < h.From {
+		return faultf(http.StatusBadRequest, "to: %s is before %s, so nothing would be held", h.To, h.From)
+	} else if strings.TrimSpace(h.Reason) == "" {
+		return errNoReason
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
+	defer cancel()
+	if h, err = retention.Place(ctx, a.Writer, h); err != nil {
+		return err
+	}
+	state, err := a.Custody.Get(c.Context())
+	if err != nil {
+		return err
+	}
+	late := []string{}
+	for _, m := range state.Departed {
+		if m.File == nil && h.Covers(m.Month) {
+			late = append(late, m.Month.String()+" was dropped before this hold was placed")
+		}
+	}
+	return c.json(map[string]any{"hold": h, "warnings": late})
+}
+
+var errNoReason = faultf(http.StatusBadRequest, "reason: say why, for the record")
+
+func (a *API) liftHold(c call) error {
+	id, err := number("id", c.PathValue("id"), 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	var body struct{ Reason string }
+	if err := c.body(&body); err != nil {
+		return err
+	} else if strings.TrimSpace(body.Reason) == "" {
+		return errNoReason
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
+	defer cancel()
+	state, err := a.Custody.Get(ctx)
+	if err == nil {
+		err = retention.Lift(ctx, a.Writer, state, id, c.caller.Name, body.Reason)
+	}
+	if err != nil {
+		return orNotFound(err, "no hold in force has the id %d", id)
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// absent explains why no event is at a position.
+func (a *API) absent(ctx context.Context, position int64) error {
+	state, err := a.Custody.Get(ctx)
+	if err != nil {
+		return err
+	}
+	switch m := state.At(position); {
+	case m == nil || !m.Away():
+		return faultf(http.StatusNotFound, "no event is at position %d", position)
+	case m.File == nil:
+		return faultf(http.StatusNotFound, "position %d was dropped by retention, with the rest of %s", position, m.Month)
+	default:
+		return faultf(http.StatusNotFound, "position %d is in the archive; `cairn archive restore %s` brings it back", position, m.Month)
+	}
+}

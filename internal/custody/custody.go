@@ -1,0 +1,154 @@
+// Package custody is what a trail says about its own keeping: which months have left the
+// database, which are held, and which events were erased. It has no table. All of it is in
+// Cairn's own events, and so under the ledger.
+package custody
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+)
+
+// The types of those events, which an index in each back end lists too. The bytes of the
+// first two are a whole State, so that it outlives the months in which it came about.
+const (
+	Dropped  = "retention.dropped"
+	Archived = "retention.archived"
+	// Restored has a Month as its bytes, Placed and Lifted a Hold, and Redacted a Redaction.
+	Restored = "retention.restored"
+	Placed   = "hold.placed"
+	Lifted   = "hold.lifted"
+	Redacted = "redaction"
+)
+
+// A State is the sum of a trail's custody events.
+type State struct {
+	// Departed are the months that were dropped or archived, in order.
+	Departed   []Month     `json:"departed"`
+	Holds      []Hold      `json:"holds"`
+	Redactions []Redaction `json:"redactions"`
+
+	// The rest is for verify, which can no longer read it from the departed months. Findings
+	// are those whose last change came before Horizon.
+	Breaks       []ledger.Break  `json:"breaks"`
+	BreaksSeenTo int64           `json:"breaks_acknowledged_at"`
+	Findings     []event.Finding `json:"findings"`
+
+	// Read holds the positions of the events that made this State, in order.
+	Read []int64 `json:"-"`
+	// Last is the position of the newest row that looks like one, signed or not, or -1.
+	Last int64 `json:"-"`
+}
+
+// A Month is a month of arrival, and its run of positions.
+type Month struct {
+	Month  event.Month `json:"month"`
+	First  int64       `json:"first_position"`
+	Last   int64       `json:"last_position"`
+	Events int64       `json:"events"`
+	// These bound its events' two clocks, inclusively.
+	FirstReceived event.Time `json:"first_received_at"`
+	LastReceived  event.Time `json:"last_received_at"`
+	FirstOccurred event.Time `json:"first_occurred_at"`
+	LastOccurred  event.Time `json:"last_occurred_at"`
+
+	// DepartedAt is when it was last archived, or dropped.
+	DepartedAt event.Time `json:"departed_at"`
+	// File is nil unless it is in the archive.
+	File *File `json:"file"`
+	// BackUntil is set while it is in the database again, and says when it may leave.
+	BackUntil event.Time `json:"back_until"`
+}
+
+// Away reports whether a departed month is out of the database.
+func (m Month) Away() bool { return m.BackUntil == 0 }
+
+// Holds reports whether position is in the month.
+func (m Month) Holds(position int64) bool { return m.First <= position && position <= m.Last }
+
+// A File is a month in the archive.
+type File struct {
+	// Name is its path from the archive's root.
+	Name   string      `json:"name"`
+	Size   int64       `json:"size"`
+	SHA256 ledger.Hash `json:"sha256"`
+}
+
+// ErrBadFile means that the archive answered, and lacks a file or holds another in its place.
+var ErrBadFile = errors.New("the archive's file is missing or changed")
+
+// A Hold keeps months from being dropped, and their events from being redacted.
+type Hold struct {
+	// ID is the position of the event that placed it.
+	ID int64 `json:"id"`
+	// From and To are inclusive. To is zero for a hold with no end.
+	From     event.Month `json:"from"`
+	To       event.Month `json:"to"`
+	Reason   string      `json:"reason"`
+	By       string      `json:"by"`
+	PlacedAt event.Time  `json:"placed_at"`
+}
+
+// Covers reports whether the hold keeps m.
+func (h Hold) Covers(m event.Month) bool { return h.From <= m && (h.To == 0 || m <= h.To) }
+
+// A Redaction says what stands in the place of an erased event.
+type Redaction struct {
+	Position int64      `json:"position"`
+	By       string     `json:"by"`
+	Reason   string     `json:"reason"`
+	At       event.Time `json:"at"`
+	// Leaf is the leaf hash of the row that is left, which the ledger does not hold.
+	Leaf       ledger.Hash `json:"leaf"`
+	Deliveries []Rewritten `json:"deliveries"`
+}
+
+// Rewritten is a delivery from which an event's bytes were erased, and its hash now.
+type Rewritten struct {
+	Position int64       `json:"position"`
+	Hash     ledger.Hash `json:"hash"`
+}
+
+// Horizon is the position after the newest month that has ever departed.
+func (s *State) Horizon() int64 {
+	if len(s.Departed) == 0 {
+		return 0
+	}
+	return s.Departed[len(s.Departed)-1].Last + 1
+}
+
+// Month returns m, if it has departed.
+func (s *State) Month(m event.Month) *Month {
+	return find(s.Departed, func(each Month) bool { return each.Month == m })
+}
+
+// At returns the departed month that holds a position, if one does.
+func (s *State) At(position int64) *Month {
+	return find(s.Departed, func(m Month) bool { return m.Holds(position) })
+}
+
+// HoldOn returns the first hold that keeps m, if one does.
+func (s *State) HoldOn(m event.Month) *Hold {
+	return find(s.Holds, func(h Hold) bool { return h.Covers(m) })
+}
+
+// RedactionOf returns the redaction of the event at a position, if there is one.
+func (s *State) RedactionOf(position int64) *Redaction {
+	return find(s.Redactions, func(r Redaction) bool { return r.Position == position })
+}
+
+func find[T any](all []T, wanted func(T) bool) *T {
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
+		return &all[i]
+	}
+	return nil
+}
+
+// Depart adds or replaces a departed month. It leaves any copy of s as it was.
+func (s *State) Depart(m Month) {
+	s.Departed = append(slices.DeleteFunc(slices.Clone(s.Departed), func(each Month) bool { return each.Month == m.Month }), m)
+	slices.SortFunc(s.Departed, func(a, b Month) int { return cmp.Compare(a.Month, b.Month) })
+}

@@ -1,0 +1,123 @@
+package retention
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/frames"
+	"cairn/internal/store"
+	"cairn/internal/verify"
+	"cairn/internal/writer"
+)
+
+// Restore brings an archived month back into the database, to stay for at least so long.
+// For a month that is back already, it only changes how long.
+func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Duration) (m custody.Month, err error) {
+	err = k.Writer.Store.Alone(ctx, func() error {
+		// The record of the month is signed again, so it must be the one that was signed.
+		state, err := verify.Custody(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key})
+		if err != nil {
+			return err
+		}
+		switch departed := state.Month(month); {
+		case departed == nil:
+			return fmt.Errorf("%s is not in the archive; `cairn retention` lists the months", month)
+		case departed.File == nil:
+			return fmt.Errorf("%s was dropped on %s, and cannot come back", month, day(departed.DepartedAt))
+		default:
+			m = *departed
+		}
+		if m.Away() {
+			if err := k.load(ctx, m); err != nil {
+				return err
+			}
+		}
+		return k.Writer.Amend(ctx, func(_ context.Context, _ *store.Tx, now writer.Moment) error {
+			m.BackUntil = now.Now.Add(stay)
+			return now.Record(event.Event{
+				Type: custody.Restored, Actor: k.By, Target: month.String(),
+				Text: fmt.Sprintf("%s was restored from the archive, until %s", month, day(m.BackUntil)),
+			}, m)
+		})
+	})
+	if err != nil {
+		return custody.Month{}, err
+	}
+	return m, nil
+}
+
+func (k Keeper) load(ctx context.Context, m custody.Month) error {
+	if k.Archive == nil {
+		return errors.New("no archive is configured; give the file with [archive] as --config")
+	}
+	return k.Archive.Read(ctx, m, func(events verify.Events) error {
+		if err := k.check(ctx, m, events); err != nil {
+			return err
+		}
+		if err := k.Writer.Store.Purge(ctx, m.Month, m.First, m.Last); err != nil {
+			return err
+		}
+		if err := k.Writer.Store.MakeMonth(ctx, m.Month); err != nil {
+			return err
+		}
+		l := loader{Keeper: k, from: events, last: -1}
+		err := events.Walk(ctx, m.First, m.Last+1, func(e *event.Event) error {
+			if e.Month != m.Month {
+				return nil // an unsigned row, which has no room here
+			}
+			return l.add(ctx, *e)
+		})
+		if err != nil {
+			return err
+		}
+		return l.flush(ctx)
+	})
+}
+
+// A loader stores rows in commits short enough for ingest to go on between them.
+type loader struct {
+	Keeper
+	from verify.Events
+	rows []store.Row
+	size int
+	// firsts holds the first event of each delivery that is not stored yet.
+	firsts []event.Event
+	last   int64
+}
+
+func (l *loader) add(ctx context.Context, e event.Event) error {
+	if e.Delivery != l.last {
+		l.firsts, l.last = append(l.firsts, e), e.Delivery
+	}
+	if l.rows, l.size = append(l.rows, store.Row{Event: &e}), l.size+e.Span.Length+len(e.Text); len(l.rows) < 5000 && l.size < 16<<20 {
+		return nil
+	}
+	return l.flush(ctx)
+}
+
+func (l *loader) flush(ctx context.Context) error {
+	var deliveries []*store.Delivery
+	err := l.from.EachBytes(ctx, l.firsts, func(_ int, _ []byte, d *store.Delivery, damage error) error {
+		if damage == nil { // or else it is an unsigned row's
+			stored := *d
+			stored.Packed, stored.Frames = frames.Pack(d.Body)
+			deliveries = append(deliveries, &stored)
+		}
+		return nil
+	})
+	if err != nil || len(l.rows) == 0 {
+		return err
+	}
+	rows := l.rows
+	l.rows, l.size, l.firsts = nil, 0, nil
+	return l.Writer.Amend(ctx, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {
+		if err := tx.PutDeliveries(ctx, deliveries); err != nil {
+			return err
+		}
+		return tx.PutEvents(ctx, rows)
+	})
+}

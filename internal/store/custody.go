@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"cairn/internal/event"
+	"cairn/internal/frames"
+)
+
+// What changes or removes events is here, and takes the role that owns the tables.
+
+// custodial is word for word the condition of the index audit_event_custody.
+const custodial = ` where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction')`
+
+// CustodyEvents returns the events about the trail's own keeping, in order.
+func (s session) CustodyEvents(ctx context.Context) ([]event.Event, error) {
+	// The "+ 0" keeps a planner from walking every position instead.
+	return list(ctx, s, eventFields, selectEvents+custodial+" order by position + 0")
+}
+
+// LastCustodyEvent returns the position of the newest of them, or -1.
+func (s session) LastCustodyEvent(ctx context.Context) (position int64, err error) {
+	err = s.one(ctx, "select coalesce(max(position + 0), -1) from audit_event"+custodial, nil, &position)
+	return position, err
+}
+
+// Erase replaces an event's row with what is left of it, and its rollups likewise.
+func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
+	if err := tx.exec(ctx, "delete from audit_event where position = ?", was.Position); err != nil {
+		return err
+	}
+	t := tally{}
+	RollUp(was, func(r Rollup) { t.add(Rollup{r.RollupKey, -r.Occurred, -r.Received}) })
+	if err := errors.Join(tx.addRollups(ctx, t), tx.PutEvents(ctx, []Row{{Event: left}})); err != nil {
+		return err
+	}
+	// A rollup's key may be the very text that is to go.
+	for key := range t {
+		err := tx.exec(ctx, "delete from rollup where field = ? and hour = ? and month = ? and source = ? and value = ? and occurred = 0 and received = 0",
+			key.Field, int64(key.Hour), int64(key.Month), key.Source, key.Value)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Rewrite replaces a delivery's body with one of the same size.
+func (tx *Tx) Rewrite(ctx context.Context, position int64, packed []byte, index frames.Index) error {
+	return tx.exec(ctx, "update delivery set body = ?, frames = ? where position = ?", packed, []byte(index), position)
+}
+
+// Scrub runs erase, and has the database overwrite what that frees, as far as it can.
+func (a *Appender) Scrub(ctx context.Context, erase func() error) error {
+	return a.Backend.Scrub(ctx, a.DB, erase)
+}
+
+// ForgetFindings removes findings from their index, unless they have changed since.
+func (tx *Tx) ForgetFindings(ctx context.Context, findings []event.Finding) error {
+	return inBatches(findings, func(f event.Finding) []any { return []any{f.Position} }, func(marks string, args []any) error {
+		return tx.exec(ctx, "delete from finding where position in ("+marks+")", args...)
+	})
+}
+
+// ErrBusy means that another process is archiving, dropping or restoring months.
+var ErrBusy = errors.New("another process is archiving, dropping or restoring a month; try again when it has finished")
+
+// Alone runs work while no other process is in Alone, or else fails with ErrBusy.
+func (a *Appender) Alone(ctx context.Context, work func() error) error {
+	return a.Backend.Alone(ctx, a.DB, work)
+}
+
+// MakeMonth makes room for a month that is coming back.
+func (a *Appender) MakeMonth(ctx context.Context, m event.Month) error {
+	conn, err := a.DB.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return a.Backend.MakeMonth(ctx, conn, m)
+}
+
+// Purge removes what is left of a month, in transactions short enough for ingest to go on
+// between them. Events go before their deliveries, so that none is ever without its bytes.
+func (a *Appender) Purge(ctx context.Context, m event.Month, first, last int64) error {
+	s := session{a.Backend, a.DB}
+	lowest := func(table string) (position int64, err error) {
+		err = s.one(ctx, "select coalesce(min(position), -1) from "+table+" where position >= ? and position <= ?", []any{first, last}, &position)
+		return position, err
+	}
+	if left, err := lowest("delivery"); err != nil {
+		return err
+	} else if left >= 0 {
+		if err := a.purgeRollups(ctx, m); err != nil {
+			return err
+		}
+	}
+	if err := a.Backend.DropMonth(ctx, a.DB, m); err != nil {
+		return err
+	}
+	for _, table := range []string{"audit_event", "delivery"} {
+		for {
+			from, err := lowest(table)
+			if err != nil {
+				return err
+			} else if from < 0 {
+				break
+			}
+			err = a.Append(ctx, func(tx *Tx) error {
+				return tx.exec(ctx, "delete from "+table+" where position >= ? and position <= ?", from, min(from+walkWindow, last))
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *Appender) purgeRollups(ctx context.Context, m event.Month) error {
+	days, err := list(ctx, session{a.Backend, a.DB}, func(k *RollupKey) []any { return []any{&k.Field, &k.Hour} },
+		"select field, min(hour) from rollup where month = ? group by field, hour / 24", int64(m))
+	for i := 0; i < len(days) && err == nil; i++ {
+		err = a.Append(ctx, func(tx *Tx) error {
+			return tx.exec(ctx, "delete from rollup where field = ? and hour >= ? and hour < ? and month = ?",
+				days[i].Field, int64(days[i].Hour), int64(days[i].Hour)+48, int64(m))
+		})
+	}
+	return err
+}

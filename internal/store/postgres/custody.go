@@ -1,0 +1,63 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+// DropMonth detaches concurrently. A plain DROP would wait for every reader, with ingest
+// queued behind it.
+func (backend) DropMonth(ctx context.Context, db *sql.DB, m event.Month) error {
+	for _, parent := range []string{"audit_event", "delivery"} {
+		child, pending := fmt.Sprint(parent, "_", int32(m)), false
+		err := db.QueryRowContext(ctx, "select inhdetachpending from pg_inherits where inhrelid = to_regclass($1)", child).Scan(&pending)
+		if err == nil {
+			how := map[bool]string{false: "concurrently", true: "finalize"}[pending] //nolint:misspell // as SQL spells it
+			_, err = db.ExecContext(ctx, fmt.Sprintf("alter table %s detach partition %s %s", parent, child, how))
+		}
+		if err == nil || errors.Is(err, sql.ErrNoRows) {
+			_, err = db.ExecContext(ctx, "drop table if exists "+child)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Alone holds its lock in a transaction that touches no table.
+func (backend) Alone(ctx context.Context, db *sql.DB, work func() error) error {
+	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	var owner, alone bool
+	err = tx.QueryRowContext(ctx, `
+		select pg_has_role(relowner, 'usage'), pg_try_advisory_xact_lock($1)
+		from pg_class, set_config('idle_in_transaction_session_timeout', '0', true) where oid = 'audit_event'::regclass`,
+		migrationLock+1).Scan(&owner, &alone)
+	switch {
+	case err != nil:
+		return err
+	case !owner:
+		return errors.New("this role may not change or remove events; give the one that owns the tables with --admin-database")
+	case !alone:
+		return store.ErrBusy
+	}
+	// A simple statement lets go of the snapshot, which would hold back vacuum for hours.
+	if _, err := tx.ExecContext(ctx, "set local jit = off"); err != nil {
+		return err
+	}
+	return work()
+}
+
+// Scrub can do nothing: old versions of a row last until vacuum reuses their room.
+func (backend) Scrub(_ context.Context, _ *sql.DB, erase func() error) error {
+	return explainPrivilege(erase())
+}
