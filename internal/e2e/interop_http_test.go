@@ -139,7 +139,7 @@ func TestInteropKubernetes(t *testing.T) {
 		"--endpoint-reconciler-type=none", "--tls-cert-file="+cert, "--tls-private-key-file="+key, "--service-cluster-ip-range=10.0.0.0/24",
 		"--service-account-key-file="+cert, "--service-account-signing-key-file="+key, "--service-account-issuer=https://cluster.invalid",
 		"--token-auth-file=tokens.csv", "--authorization-mode=RBAC")...), address)
-	call := func(user, method, path, body string) int {
+	call := func(user, method, path, body string) {
 		request, err := http.NewRequestWithContext(t.Context(), method, "https://"+address+path, strings.NewReader(body))
 		must(t, err)
 		request.Header = http.Header{
@@ -150,7 +150,6 @@ func TestInteropKubernetes(t *testing.T) {
 		must(t, err)
 		defer reply.Body.Close()
 		_, _ = io.Copy(io.Discard, reply.Body)
-		return reply.StatusCode
 	}
 	Await(t, "the API server", func() bool {
 		reply, _ := s.Try("https://"+address+"/readyz", "sam-token", nil)

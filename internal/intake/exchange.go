@@ -251,7 +251,7 @@ func (x *exchange) answer(status int, body []byte) {
 	}
 	if status < http.StatusUnauthorized {
 		x.w.WriteHeader(status)
-		_, _ = x.w.Write(body)
+		_, _ = x.w.Write(body) //nolint:gosec // JSON, and labelled so
 		return
 	}
 	// Many clients write their whole body before they read. Closing on one would
@@ -259,7 +259,7 @@ func (x *exchange) answer(status int, body []byte) {
 	header.Set("Connection", "close")
 	_ = control.EnableFullDuplex()
 	x.w.WriteHeader(status)
-	_, _ = x.w.Write(body)
+	_, _ = x.w.Write(body) //nolint:gosec // JSON, and labelled so
 	_ = control.Flush()
 	_ = control.SetReadDeadline(time.Now().Add(drainTime))
 	_, _ = io.Copy(io.Discard, x.r.Body)

@@ -1,6 +1,7 @@
 package jsonspan
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -63,10 +64,13 @@ func (s *step) find(name []byte) *step {
 // Pick checks that doc is one JSON value, after an optional byte order mark, and
 // returns a subslice of it for each path, in order. A path that leads nowhere or
 // through anything but objects gives nil.
-func (p *Picker) Pick(doc []byte) ([]Value, error) {
+func (p *Picker) Pick(doc []byte) ([]Value, error) { return p.PickInto(nil, doc) }
+
+// PickInto is Pick, in the room of an earlier result.
+func (p *Picker) PickInto(room []Value, doc []byte) ([]Value, error) {
 	r := newReader(doc)
 	defer r.release()
-	values := make([]Value, p.paths)
+	values := slices.Grow(room[:0], p.paths)[:p.paths]
 	if _, err := p.root.read(r, values); err != nil {
 		return nil, r.explain(err)
 	}

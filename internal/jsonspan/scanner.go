@@ -80,7 +80,7 @@ func (s *Scanner) Next() (Record, error) {
 		}
 		switch {
 		case p.fault != nil:
-			return s.skip(p), nil
+			return s.skip(p), nil //nolint:nilerr // the record carries the fault
 		case p.end == 0:
 			s.advance(p.next)
 		default:

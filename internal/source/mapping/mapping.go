@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"cairn/internal/config"
@@ -92,6 +93,9 @@ func spellings(path string) (all [][]string) {
 	return all
 }
 
+// rooms hold a place for each of some 250 paths, which is far larger than most records.
+var rooms = sync.Pool{New: func() any { return new([]jsonspan.Value) }}
+
 // A picked is one record's values.
 type picked struct {
 	values []jsonspan.Value
@@ -112,10 +116,12 @@ func (p picked) first(field string, read func(jsonspan.Value) string) string {
 
 // Read fails only if record is not JSON. If no sender is mapped, it is the source's name.
 func (m *Mapper) Read(record []byte) (source.Event, error) {
-	values, err := m.picker.Pick(record)
+	room := rooms.Get().(*[]jsonspan.Value)
+	values, err := m.picker.PickInto(*room, record)
 	if err != nil {
 		return source.Event{}, records.Limit(err)
 	}
+	defer func() { clear(values); *room = values; rooms.Put(room) }()
 	p, outcome := picked{values, m.common}, Outcome
 	if p.first(fieldClass, text) != "" {
 		p.fields, outcome = m.ocsf, func(s string) string { return cmp.Or(ocsfStatuses[s], Outcome(s)) }
