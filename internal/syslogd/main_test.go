@@ -132,6 +132,14 @@ func (r *rig) start(text string) {
 	r.t.Cleanup(r.Close)
 }
 
+// Close waits for a database that works however busy the machine, and for no other.
+func (r *rig) Close() {
+	if r.flushTime = time.Minute; r.backend.down.Load() || r.backend.mute.Load() {
+		r.flushTime = 0
+	}
+	r.Daemon.Close()
+}
+
 func dial(t testing.TB, network, address string) net.Conn {
 	t.Helper()
 	conn, err := net.Dial(network, address)

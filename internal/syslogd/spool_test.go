@@ -47,9 +47,11 @@ func TestAnUnknownOutcomeStoresNothingTwice(t *testing.T) {
 		}
 		_, _ = io.WriteString(conn, "<13>1 - h2 app - - - 3\n99 <13>half")
 		conn.Close()
-		r.Close()
 		want := append(numbers(4), "<13>half")
-		equal(t, "stored, though never confirmed", r.texts("source:net"), want)
+		r.awaitTexts("source:net", want...)
+		await(t, "the finding", func() bool { return len(r.lost()) > 0 })
+		r.Close()
+		equal(t, "never confirmed", r.metric("spool_bytes") > 0, true)
 
 		r.backend.mute.Store(false)
 		r.start(r.net("tcp", "max_senders = 5"))

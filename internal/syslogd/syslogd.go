@@ -44,6 +44,8 @@ type Options struct {
 type Daemon struct {
 	options Options
 	metrics metrics
+	// flushTime is how long a stop waits for the database. What is left stays spooled.
+	flushTime time.Duration
 
 	mu      sync.Mutex
 	sockets map[port]*socket
@@ -54,7 +56,10 @@ type Daemon struct {
 
 // Start resumes every spool that an earlier run left, and listens as setup says.
 func Start(o Options, setup *Setup) (*Daemon, error) {
-	d := &Daemon{options: o, metrics: newMetrics(o.Metrics), sockets: map[port]*socket{}, feeds: map[string]*feed{}}
+	d := &Daemon{
+		options: o, metrics: newMetrics(o.Metrics), flushTime: 3 * time.Second,
+		sockets: map[port]*socket{}, feeds: map[string]*feed{},
+	}
 	if err := d.Use(setup); err != nil {
 		d.Close()
 		return nil, err
@@ -163,9 +168,6 @@ func (d *Daemon) stop(ports ...port) {
 	stopping.Wait()
 }
 
-// flushTime is how long a stop waits for the database. What is left stays spooled.
-const flushTime = 3 * time.Second
-
 // Close reads what senders have already sent, and returns once all that was read
 // is in the trail or on disk. The writer must still be open.
 func (d *Daemon) Close() {
@@ -173,7 +175,7 @@ func (d *Daemon) Close() {
 	defer d.mu.Unlock()
 	d.closed = true
 	d.stop(slices.Collect(maps.Keys(d.sockets))...)
-	ctx, cancel := context.WithTimeout(context.Background(), flushTime)
+	ctx, cancel := context.WithTimeout(context.Background(), d.flushTime)
 	defer cancel()
 	var closing sync.WaitGroup
 	for _, f := range d.feeds {
