@@ -60,10 +60,11 @@ func (batches) Check(state source.State, a source.Arrival) []source.Report {
 	all := check.Load[streams](state, streamsKey)
 	s := all.find(b.Stream, a.At)
 	var losses []loss
-	reused := false
+	// A retry is no duplicate if retention has dropped the first try, but its chain is known.
+	again, reused := b.Again || s.Edges[b.last] == b.hash, false
 	for _, e := range a.Events {
 		if n, numbered := e.Claim.(number); numbered && e.Novelty != source.Duplicate {
-			reused = reused || s.Seen.Has(int64(n)) && !b.Again
+			reused = reused || s.Seen.Has(int64(n)) && !again
 			if e.Type == Loss {
 				losses = append(losses, loss{e.StoredAt, check.Brief(e.Text)})
 			}
