@@ -83,10 +83,18 @@ func (v Verifier) Trail() string { return v.verifier.Name() }
 
 // Open reads a checkpoint that this key signed.
 func (v Verifier) Open(signed string) (Checkpoint, error) {
-	if _, err := note.Open([]byte(signed), note.VerifierList(v.verifier)); err != nil {
-		return Checkpoint{}, fmt.Errorf("not signed by the key %s+%08x", v.Trail(), v.verifier.KeyHash())
+	if _, err := v.signedText(signed); err != nil {
+		return Checkpoint{}, err
 	}
 	return ParseCheckpoint(signed)
+}
+
+func (v Verifier) signedText(signed string) (string, error) {
+	n, err := note.Open([]byte(signed), note.VerifierList(v.verifier))
+	if err != nil {
+		return "", fmt.Errorf("not signed by the key %s+%08x", v.Trail(), v.verifier.KeyHash())
+	}
+	return n.Text, nil
 }
 
 // A Key signs a trail's checkpoints.
