@@ -1,4 +1,6 @@
 GOLANGCI_VERSION := v2.15.0
+VICTORIA_LOGS_VERSION := v1.52.2
+VICTORIA_LOGS := .tools/victoria-logs-$(VICTORIA_LOGS_VERSION)/victoria-logs
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NODE_MODULES := web/node_modules/.package-lock.json
 
@@ -6,7 +8,7 @@ NODE_MODULES := web/node_modules/.package-lock.json
 PKGS ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build web dev packages test test-go test-web interop lint lint-go lint-web
+.PHONY: build web dev packages test test-go test-web interop bench torture lint lint-go lint-web
 
 build:
 	go build ./cmd/cairn
@@ -34,6 +36,18 @@ test-web: packages $(NODE_MODULES)
 interop:
 	scripts/interop -v
 
+# About 45 minutes, and 20 GB of disk. For a quick look: make bench BENCH=Cairn EVENTS=200000
+BENCH ?= .
+EVENTS ?= 1000000
+bench: packages $(VICTORIA_LOGS)
+	go test ./internal/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -events $(EVENTS) -victoria-logs "$(CURDIR)/$(VICTORIA_LOGS)"
+
+# So many faults on each store. make test has one of each sort.
+FAULTS ?= 500
+SEED ?= 1
+torture: packages
+	go test ./internal/e2e -v -run '^TestTorture$$' -count=1 -timeout 2h -torture.faults $(FAULTS) -torture.seed $(SEED)
+
 lint: lint-go lint-web
 
 lint-go: $(GOLANGCI)
@@ -53,3 +67,6 @@ $(NODE_MODULES): web/package-lock.json
 # The version is in the path, so that changing it installs afresh.
 $(GOLANGCI):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(VICTORIA_LOGS):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/VictoriaMetrics/VictoriaLogs/app/victoria-logs@$(VICTORIA_LOGS_VERSION)

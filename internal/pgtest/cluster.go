@@ -68,6 +68,14 @@ func (c *Cluster) Restart(t testing.TB) {
 	c.stopped = false
 }
 
+// Revive is Restart, for a server that may have given up by itself.
+func (c *Cluster) Revive(t testing.TB) {
+	t.Helper()
+	_ = c.run("pg_ctl", "stop", "--mode=immediate")
+	c.stopped = true
+	c.Restart(t)
+}
+
 func newCluster(bin string) (*Cluster, error) {
 	f, err := newFolder(bin)
 	if err != nil {

@@ -59,7 +59,14 @@ type Trail struct {
 // Open starts a trail at l, or joins the one there as another instance.
 func Open(t testing.TB, l trail.Location) *Trail {
 	t.Helper()
+	return OpenAt(t, l, 0)
+}
+
+// OpenAt is Open, with the clock moved from the first.
+func OpenAt(t testing.TB, l trail.Location, ahead time.Duration) *Trail {
+	t.Helper()
 	tr := &Trail{Location: l, t: t, ahead: new(atomic.Int64)}
+	tr.Advance(ahead)
 	tr.Start()
 	t.Cleanup(tr.Stop)
 	return tr

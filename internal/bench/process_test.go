@@ -1,0 +1,189 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"cairn/internal/testenv"
+	"cairn/internal/trail"
+	"cairn/internal/trailtest"
+)
+
+var must = trailtest.Must
+
+const (
+	ingestToken, readToken = "benchmark-ingest", "benchmark-read"
+	connections            = 8
+)
+
+var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256, ExpectContinueTimeout: time.Minute}}
+
+// A target is where batches go.
+type target struct {
+	url     string
+	framing framing
+}
+
+// post returns the status, or 0 if there was no answer.
+func (t target) post(body io.Reader, size int) (status int, said string) {
+	request, _ := http.NewRequest(http.MethodPost, t.url, body)
+	request.ContentLength = int64(size)
+	request.Header.Set("Authorization", "Bearer "+ingestToken)
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := client.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer reply.Body.Close()
+	text, _ := io.ReadAll(reply.Body)
+	return reply.StatusCode, string(text)
+}
+
+// send delivers the batches from first up to end, and returns events a second and the longest wait.
+func (t target) send(b *testing.B, in *input, first, end int) (rate float64, longest time.Duration) {
+	var next atomic.Int64
+	var senders sync.WaitGroup
+	var waits [connections]time.Duration
+	began := time.Now()
+	for i := range connections {
+		senders.Go(func() {
+			var body []byte
+			for n := first + int(next.Add(1)) - 1; n < end && !b.Failed(); n = first + int(next.Add(1)) - 1 {
+				body = in.batch(body, n, t.framing)
+				sent := time.Now()
+				if status, said := t.post(bytes.NewReader(body), len(body)); status/100 != 2 {
+					b.Errorf("batch %d: %d %s", n, status, said)
+				}
+				waits[i] = max(waits[i], time.Since(sent))
+			}
+		})
+	}
+	senders.Wait()
+	return float64((end-first)*batchSize) / time.Since(began).Seconds(), slices.Max(waits[:])
+}
+
+func get(b *testing.B, url string, into io.Writer) {
+	request, _ := http.NewRequest(http.MethodGet, url, nil)
+	request.Header.Set("Authorization", "Bearer "+readToken)
+	reply, err := client.Do(request)
+	if err == nil {
+		defer reply.Body.Close()
+		_, err = io.Copy(into, reply.Body)
+	}
+	if err != nil || reply.StatusCode != http.StatusOK {
+		b.Errorf("%s: %v %v", url, reply, err)
+	}
+}
+
+func text(b *testing.B, url string) string {
+	var out bytes.Buffer
+	get(b, url, &out)
+	return out.String()
+}
+
+// median runs work once to warm the caches, and then five times.
+func median(work func()) time.Duration {
+	var times [6]time.Duration
+	for i := range times {
+		began := time.Now()
+		work()
+		times[i] = time.Since(began)
+	}
+	return slices.Sorted(slices.Values(times[1:]))[2]
+}
+
+// A process is a server that this benchmark has started.
+type process struct {
+	target
+	base string
+	cmd  *exec.Cmd
+}
+
+// stop lets it put its files in order.
+func (p process) stop() {
+	_ = p.cmd.Process.Signal(syscall.SIGTERM)
+	for p.cmd.Process.Signal(syscall.Signal(0)) == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// peak is the most memory that it has held, in MB.
+func (p process) peak(b *testing.B) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	must(b, err)
+	kB, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	return kB * 1024 / 1e6
+}
+
+var binary = sync.OnceValue(func() string {
+	path, _ := filepath.Abs("../../.tools/cairn-bench")
+	if out, err := exec.Command("go", "build", "-o", path, "cairn/cmd/cairn").CombinedOutput(); err != nil {
+		panic(string(out))
+	}
+	return path
+})
+
+func cairn(l trail.Location, args ...string) *exec.Cmd {
+	cmd := exec.Command(binary(), args...)
+	cmd.Env = append(os.Environ(), "CAIRN_DATA="+l.Data, "CAIRN_DATABASE="+l.Database, "CAIRN_INGEST_TOKEN="+ingestToken, "CAIRN_READ_TOKEN="+readToken)
+	return cmd
+}
+
+func startCairn(b *testing.B, l trail.Location) process {
+	address := testenv.FreeAddress(b)
+	p := process{target: target{"http://" + address + "/api/ingest", array}, base: "http://" + address, cmd: cairn(l, "serve", "--listen", address)}
+	testenv.Daemon(b, p.cmd, address)
+	get(b, p.base+"/readyz", io.Discard)
+	return p
+}
+
+func startVictoriaLogs(b *testing.B, program, dir string) process {
+	address := testenv.FreeAddress(b)
+	p := process{
+		target: target{"http://" + address + "/insert/jsonline?_stream_fields=host&_time_field=event.@timestamp&_msg_field=event.process.args", lines},
+		base:   "http://" + address, cmd: exec.Command(program, "-httpListenAddr", address, "-storageDataPath", dir, "-retentionPeriod", "2y"),
+	}
+	testenv.Daemon(b, p.cmd, address)
+	return p
+}
+
+func folderSize(b *testing.B, dir string) (size float64) {
+	must(b, filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				size += float64(info.Size())
+			}
+		}
+		return nil
+	}))
+	return size
+}
+
+// settle does now what PostgreSQL would do in the background, and returns the database's size.
+func settle(b *testing.B, database string) (size float64) {
+	conn, err := pgx.Connect(b.Context(), database)
+	must(b, err)
+	defer conn.Close(b.Context())
+	for _, statement := range []string{"vacuum analyze", "checkpoint"} { //nolint:misspell // as SQL spells it
+		_, err = conn.Exec(b.Context(), statement)
+		must(b, err)
+	}
+	must(b, conn.QueryRow(b.Context(), "select pg_database_size(current_database())::float8").Scan(&size))
+	return size
+}
