@@ -67,7 +67,7 @@ func (a *API) placeHold(c call) error {
 	}
 	late := []string{}
 	for _, m := range state.Departed {
-		if m.File == nil && h.Covers(m.Month) {
+		if m.Files == nil && h.Covers(m.Month) {
 			late = append(late, m.Month.String()+" was dropped before this hold was placed")
 		}
 	}
@@ -109,7 +109,7 @@ func (a *API) absent(ctx context.Context, position int64) error {
 	switch m := state.At(position); {
 	case m == nil || !m.Away():
 		return faultf(http.StatusNotFound, "no event is at position %d", position)
-	case m.File == nil:
+	case m.Files == nil:
 		return faultf(http.StatusNotFound, "position %d was dropped by retention, with the rest of %s", position, m.Month)
 	default:
 		return faultf(http.StatusNotFound, "position %d is in the archive; `cairn archive restore %s` brings it back", position, m.Month)

@@ -57,8 +57,8 @@ type Month struct {
 
 	// DepartedAt is when it was last archived, or dropped.
 	DepartedAt event.Time `json:"departed_at"`
-	// File is nil unless it is in the archive.
-	File *File `json:"file"`
+	// Files is nil unless it is in the archive. They are in order of position.
+	Files []File `json:"files"`
 	// BackUntil is set while it is in the database again, and says when it may leave.
 	BackUntil event.Time `json:"back_until"`
 }
@@ -69,10 +69,13 @@ func (m Month) Away() bool { return m.BackUntil == 0 }
 // Holds reports whether position is in the month.
 func (m Month) Holds(position int64) bool { return m.First <= position && position <= m.Last }
 
-// A File is a month in the archive.
+// A File in the archive holds a run of a month's events.
 type File struct {
 	// Name is its path from the archive's root.
 	Name   string      `json:"name"`
+	First  int64       `json:"first_position"`
+	Last   int64       `json:"last_position"`
+	Events int64       `json:"events"`
 	Size   int64       `json:"size"`
 	SHA256 ledger.Hash `json:"sha256"`
 }

@@ -81,7 +81,7 @@ func erasable(ctx context.Context, reader *store.Reader, state *custody.State, r
 	if strings.TrimSpace(r.Reason) == "" {
 		return nil, errors.New("the reason is empty; say why with --reason, without repeating the secret")
 	}
-	if m := state.At(r.Position); m != nil && m.File == nil {
+	if m := state.At(r.Position); m != nil && m.Files == nil {
 		return nil, fmt.Errorf("position %d was dropped with %s, so nothing is left to erase", r.Position, m.Month)
 	} else if m != nil && m.Away() {
 		return nil, fmt.Errorf("position %d is in the archive; run `cairn archive restore %s` first", r.Position, m.Month)

@@ -92,8 +92,8 @@ func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
 		if step.Action == Keep {
 			continue
 		}
-		if m.File, m.BackUntil = nil, 0; step.Action == ToArchive {
-			if m.File, err = k.archive(ctx, m); err != nil {
+		if m.Files, m.BackUntil = nil, 0; step.Action == ToArchive {
+			if m.Files, err = k.archive(ctx, m, report.Damage); err != nil {
 				errs = append(errs, fmt.Errorf("archiving %s: %w", m.Month, err))
 				continue
 			}
@@ -107,20 +107,21 @@ func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
 	return taken, errors.Join(errs...)
 }
 
-// archive returns a file only once it has read it back, and found every leaf in it.
-func (k Keeper) archive(ctx context.Context, m custody.Month) (*custody.File, error) {
-	file, err := k.Archive.Write(ctx, m, k.Trail)
-	if err != nil {
+// archive returns files only once it has read them back, and found every leaf in them.
+func (k Keeper) archive(ctx context.Context, m custody.Month, known []verify.Damage) (_ []custody.File, err error) {
+	if i := slices.IndexFunc(known, func(d verify.Damage) bool { return d.First <= m.Last && m.First <= d.Last }); i >= 0 {
+		return nil, fmt.Errorf("its files could never verify (%s), so it stays in the database until it is mended or dropped", known[i])
+	}
+	if m.Files, err = k.Archive.Write(ctx, k.Writer.Key.Trail(), m, k.Trail); err != nil {
 		return nil, err
 	}
-	m.File = &file
-	return m.File, k.Archive.Read(ctx, m, func(events verify.Events) error { return k.check(ctx, m, events) })
+	return m.Files, k.Archive.Read(ctx, m, func(events verify.Events) error { return k.check(ctx, m, events) })
 }
 
 func (k Keeper) check(ctx context.Context, m custody.Month, events verify.Events) error {
 	report, err := verify.Range(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key}, events, m.First, m.Last+1)
 	if err == nil && !report.OK() {
-		err = fmt.Errorf("its file does not verify: %s", report.Failures()[0])
+		err = fmt.Errorf("its files do not verify: %s", report.Failures()[0])
 	}
 	return err
 }
@@ -128,7 +129,7 @@ func (k Keeper) check(ctx context.Context, m custody.Month, events verify.Events
 // depart writes the retention event, and brings state up to date.
 func (k Keeper) depart(ctx context.Context, state *custody.State, m custody.Month) error {
 	kind, fate := custody.Archived, "archived"
-	if m.File == nil {
+	if m.Files == nil {
 		kind, fate = custody.Dropped, "dropped"
 	}
 	var next custody.State
@@ -139,7 +140,7 @@ func (k Keeper) depart(ctx context.Context, state *custody.State, m custody.Mont
 		restated := next
 		var forgotten []event.Finding
 		for _, f := range state.Findings {
-			if f.State == event.Resolved && m.File == nil && m.Holds(f.Position) {
+			if f.State == event.Resolved && m.Files == nil && m.Holds(f.Position) {
 				forgotten = append(forgotten, f)
 			} else if next.Findings = append(next.Findings, f); f.Position < next.Horizon() {
 				restated.Findings = append(restated.Findings, f)
@@ -165,7 +166,7 @@ func (k Keeper) clear(ctx context.Context, m custody.Month) error {
 		return fmt.Errorf("removing %s from the database: %w", m.Month, err)
 	}
 	if k.Archive != nil {
-		if err := k.Archive.Tidy(ctx, m.Month, m.File); err != nil {
+		if err := k.Archive.Tidy(ctx, k.Writer.Key.Trail(), m); err != nil {
 			return fmt.Errorf("removing old files of %s from the archive: %w", m.Month, err)
 		}
 	}

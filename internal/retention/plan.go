@@ -27,14 +27,14 @@ type Policy struct {
 	TrustClock bool
 }
 
-// An Archive holds a file for each month.
+// An Archive holds the files of each month, apart from those of any other trail.
 type Archive interface {
 	verify.Archive
-	// Write stores the events at a month's positions durably, with their deliveries. The
+	// Write stores the events at a month's positions durably, with their deliveries. A
 	// file's name depends on its content, so it replaces no other.
-	Write(ctx context.Context, m custody.Month, from verify.Events) (custody.File, error)
-	// Tidy removes a month's other files, if keep is there, or all of them if keep is nil.
-	Tidy(ctx context.Context, m event.Month, keep *custody.File) error
+	Write(ctx context.Context, trail string, m custody.Month, from verify.Events) ([]custody.File, error)
+	// Tidy removes a month's files other than m.Files, provided that those are sound.
+	Tidy(ctx context.Context, trail string, m custody.Month) error
 }
 
 // An Action is what is due to happen to a month.
@@ -119,7 +119,7 @@ func (f facts) step(m custody.Month) Step {
 	s := Step{Month: m.Month, First: m.First, Last: m.Last, Place: "database", Action: Keep}
 	switch {
 	case m.DepartedAt == 0:
-	case m.File == nil:
+	case m.Files == nil:
 		s.Place, s.Why = "dropped", "dropped on "+day(m.DepartedAt)
 		return s
 	case m.Away():
@@ -174,7 +174,7 @@ func (f facts) whyNotDrop(m custody.Month) string {
 		return "retention is off"
 	case !come:
 		return "to be dropped from " + day(at)
-	case m.File != nil && f.Archive == nil:
+	case m.Files != nil && f.Archive == nil:
 		return "it is due, but its archive is not configured"
 	}
 	// The uptime clock does not jump, and stands still while no server runs.

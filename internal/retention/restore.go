@@ -26,7 +26,7 @@ func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Durati
 		switch departed := state.Month(month); {
 		case departed == nil:
 			return fmt.Errorf("%s is not in the archive; `cairn retention` lists the months", month)
-		case departed.File == nil:
+		case departed.Files == nil:
 			return fmt.Errorf("%s was dropped on %s, and cannot come back", month, day(departed.DepartedAt))
 		default:
 			m = *departed

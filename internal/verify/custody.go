@@ -135,7 +135,7 @@ func (v *verifier) restate() {
 // checkArchive holds each archived month to the same leaves as it had in the database.
 func (v *verifier) checkArchive(epochs []epoch) error {
 	for _, m := range v.custody.Departed {
-		if m.File == nil || !m.Away() {
+		if m.Files == nil || !m.Away() {
 			continue
 		}
 		err := errNoArchive

@@ -168,7 +168,7 @@ func (r *Report) Print(w io.Writer) error {
 	}
 	for _, m := range r.Custody.Departed {
 		if m.Away() {
-			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.File == nil], m.DepartedAt)
+			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.Files == nil], m.DepartedAt)
 		}
 	}
 	for _, each := range r.Custody.Redactions {

@@ -37,8 +37,8 @@ type Events interface {
 
 // An Archive holds months that have left the database.
 type Archive interface {
-	// Read checks a month's file against its size and hash, or fails with
-	// custody.ErrBadFile. Then it calls use with the file's events.
+	// Read checks a month's files against their sizes and hashes, or fails with
+	// custody.ErrBadFile. Then it calls use with their events.
 	Read(ctx context.Context, m custody.Month, use func(Events) error) error
 }
 
