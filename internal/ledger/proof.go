@@ -34,6 +34,12 @@ var ErrNotIncluded = errors.New("the event does not match the ledger")
 // ProveInclusion returns the proof for e and its bytes, having checked it. It
 // reads about one tile for each factor of 256 in c's size.
 func ProveInclusion(c Checkpoint, read TileReader, e *event.Event, bytes []byte, seal Seal) (*Inclusion, error) {
+	return NewProver(c, read).Prove(e, bytes, seal)
+}
+
+// Prove is ProveInclusion under the Prover's checkpoint.
+func (pr *Prover) Prove(e *event.Event, bytes []byte, seal Seal) (*Inclusion, error) {
+	c := pr.checkpoint
 	if e.Position < c.Start || e.Position >= c.End() {
 		return nil, fmt.Errorf("%w: no checkpoint covers it", ErrNotIncluded)
 	}
@@ -47,10 +53,10 @@ func ProveInclusion(c Checkpoint, read TileReader, e *event.Event, bytes []byte,
 		}
 	}
 	var err error
-	if p.Hashes, err = tlog.ProveRecord(c.Size, p.Index, read); err != nil {
+	if p.Hashes, err = tlog.ProveRecord(c.Size, p.Index, pr); err != nil {
 		return nil, err
 	}
-	return p, p.check(c, bytes)
+	return p, p.Check(c, bytes)
 }
 
 // CheckInclusion checks that p proves an event with these bytes under a
@@ -60,10 +66,11 @@ func CheckInclusion(p *Inclusion, bytes []byte, key Verifier) error {
 	if err != nil {
 		return err
 	}
-	return p.check(c, bytes)
+	return p.Check(c, bytes)
 }
 
-func (p *Inclusion) check(c Checkpoint, bytes []byte) error {
+// Check is CheckInclusion under c, whose signature the caller has checked.
+func (p *Inclusion) Check(c Checkpoint, bytes []byte) error {
 	leaf := appendLeafHead(nil, p.Position, p.Salt, p.EventHash, p.DeliveryHash)
 	for _, name := range slices.Sorted(maps.Keys(p.Columns)) {
 		leaf = appendColumn(leaf, name, p.Columns[name])

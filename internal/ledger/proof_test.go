@@ -39,15 +39,15 @@ func TestEveryHashOfEveryProofCounts(t *testing.T) {
 				hashes = append(hashes, &p.Hashes[i])
 			}
 			for i, hash := range hashes {
-				if hash[0] ^= 1; p.check(c, bytes) == nil {
+				if hash[0] ^= 1; p.Check(c, bytes) == nil {
 					t.Fatalf("size %d, position %d: hash %d does not count", c.Size, at, i)
 				}
 				hash[0] ^= 1
 			}
-			if p.check(c, []byte("{ }")) == nil {
+			if p.Check(c, []byte("{ }")) == nil {
 				t.Fatal("other bytes pass")
 			}
-			if p.Columns["actor"] = "nobody"; p.check(c, bytes) == nil {
+			if p.Columns["actor"] = "nobody"; p.Check(c, bytes) == nil {
 				t.Fatal("another actor passes")
 			}
 		}

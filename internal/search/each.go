@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/store"
 )
 
@@ -15,6 +16,8 @@ type Record struct {
 	Bytes []byte
 	// Kind is that of the event's source when it arrived.
 	Kind string
+	// Seal is that of its delivery, which a proof needs.
+	Seal ledger.Seal
 	// Omitted, if set, is why the record has no bytes.
 	Omitted string
 }
@@ -27,7 +30,7 @@ func Records(ctx context.Context, trail *store.Reader, events []event.Event) ([]
 		if damage != nil {
 			return fmt.Errorf("position %d: %w", events[i].Position, damage)
 		}
-		records[i] = Record{Event: &events[i], Bytes: bytes.Clone(raw), Kind: d.Kind}
+		records[i] = Record{Event: &events[i], Bytes: bytes.Clone(raw), Kind: d.Kind, Seal: d.Seal}
 		return nil
 	})
 }

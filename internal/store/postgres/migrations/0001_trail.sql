@@ -92,6 +92,7 @@ create index audit_event_auid on audit_event (auid, occurred_at);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
 create index audit_event_custody on audit_event (type)
     where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
+create index audit_event_outage on audit_event (type) where source = 'cairn' and type in ('outage', 'outage.explained');
 
 -- Of the events of a source and month of arrival whose column named field holds
 -- value: how many occurred in an hour, and how many were received in it. Hours
@@ -143,6 +144,16 @@ create table sink (
     last_error_at   timestamptz,
     summarised_at   timestamptz
 ) with (fillfactor = 50);
+
+-- The last checkpoint of an epoch that a witness cosigned on each day, counted from 1970.
+-- witness is its key. Whoever relies on a row checks the signatures in its note.
+create table cosignature (
+    witness text collate "C" not null,
+    epoch   bigint not null,
+    day     bigint not null,
+    note    text   not null,
+    primary key (witness, epoch, day)
+);
 
 create table checker_state (
     source text collate "C" not null,

@@ -79,6 +79,7 @@ create index audit_event_auid on audit_event (auid, occurred_at);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
 create index audit_event_custody on audit_event (type)
     where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
+create index audit_event_outage on audit_event (type) where source = 'cairn' and type in ('outage', 'outage.explained');
 
 create table rollup (
     hour     integer not null,
@@ -124,6 +125,14 @@ create table sink (
     last_error      text    not null,
     last_error_at   integer,
     summarised_at   integer
+) strict;
+
+create table cosignature (
+    witness text    not null,
+    epoch   integer not null,
+    day     integer not null,
+    note    text    not null,
+    primary key (witness, epoch, day)
 ) strict;
 
 create table checker_state (
