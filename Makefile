@@ -1,6 +1,8 @@
 GOLANGCI_VERSION := v2.15.0
 VICTORIA_LOGS_VERSION := v1.52.2
 VICTORIA_LOGS := .tools/victoria-logs-$(VICTORIA_LOGS_VERSION)/victoria-logs
+NFPM_VERSION := v2.49.1
+NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NODE_MODULES := web/node_modules/.package-lock.json
 
@@ -8,10 +10,13 @@ NODE_MODULES := web/node_modules/.package-lock.json
 PKGS ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build web dev packages test test-go test-web interop bench torture lint lint-go lint-web
+.PHONY: build dist web dev packages test test-go test-web interop bench torture fuzz lint lint-go lint-web
 
 build:
 	go build ./cmd/cairn
+
+dist: $(NFPM)
+	NFPM=$(NFPM) scripts/dist
 
 # Rebuilds internal/ui/dist, which is committed so that Go alone builds Cairn.
 web: $(NODE_MODULES)
@@ -48,6 +53,10 @@ SEED ?= 1
 torture: packages
 	go test ./internal/e2e -v -run '^TestTorture$$' -count=1 -timeout 2h -torture.faults $(FAULTS) -torture.seed $(SEED)
 
+FUZZTIME ?= 2m
+fuzz:
+	scripts/fuzz $(FUZZTIME)
+
 lint: lint-go lint-web
 
 lint-go: $(GOLANGCI)
@@ -70,3 +79,6 @@ $(GOLANGCI):
 
 $(VICTORIA_LOGS):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/VictoriaMetrics/VictoriaLogs/app/victoria-logs@$(VICTORIA_LOGS_VERSION)
+
+$(NFPM):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)

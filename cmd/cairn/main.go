@@ -29,6 +29,7 @@ type commands struct {
 	Export   exportCmd   `cmd:"" help:"Save events with their exact bytes."`
 	Senders  sendersCmd  `cmd:"" help:"List senders, or retire one."`
 	Findings findingsCmd `cmd:"" help:"List what is wrong with the trail, or acknowledge it."`
+	Outages  outagesCmd  `cmd:"" help:"List Cairn's own outages, or record their causes."`
 	Sinks    sinksCmd    `cmd:"" help:"List the ways out, or move one's cursor."`
 	Holds    holdsCmd    `cmd:"" help:"List, place and lift legal holds."`
 
@@ -42,6 +43,10 @@ type commands struct {
 	Ledger  ledgerCmd  `cmd:"" help:"Show the public key, or go on after losing the key or the database."`
 	Roles   rolesCmd   `cmd:"" help:"Print the SQL that creates a PostgreSQL database with split roles."`
 	Migrate migrateCmd `cmd:"" help:"Bring the database's tables up to date, as serve does at its start."`
+
+	Version    versionCmd    `cmd:"" help:"Print the version."`
+	Completion completionCmd `cmd:"" help:"Print a script that completes commands in a shell."`
+	Complete   completeCmd   `cmd:"" hidden:""`
 }
 
 // errFound is returned by a check that has printed the problem it found.
