@@ -1,0 +1,94 @@
+package bundle
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/query"
+	"cairn/internal/search"
+	"cairn/internal/store"
+)
+
+// A redaction is an event of that type, with what it says.
+type redaction struct {
+	custody.Redaction
+	record search.Record
+}
+
+// redaction returns the first that is wanted, and its epoch, or else nil. They are
+// read on trust, and only if some event needs one.
+func (m *maker) redaction(wanted func(redaction) bool) (*search.Record, *epoch, error) {
+	if m.redactions == nil {
+		q, err := query.Parse("source:" + event.Own + " type:" + custody.Redacted)
+		if err != nil {
+			return nil, nil, err
+		}
+		err = m.Each(m.ctx, search.Request{Query: q}, func(r search.Record) error {
+			if each := (redaction{record: r}); json.Unmarshal(r.Bytes, &each.Redaction) == nil {
+				m.redactions = append(m.redactions, each)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, each := range m.redactions {
+		if e := holding(m.epochs, each.record.Position); e != nil && wanted(each) {
+			return &each.record, e, nil
+		}
+	}
+	return nil, nil, nil
+}
+
+func unexplained(position int64, what string) error {
+	return fmt.Errorf("position %d: %w: %s, and no redaction says why (if one was made just now, try again)", position, ledger.ErrNotIncluded, what)
+}
+
+// hole shows an erased event by the proven record of its redaction. It leaves out the row's
+// dedupe columns, which would confirm a guess at what was erased.
+func (m *maker) hole(r search.Record) (*line, error) {
+	leaf := new(ledger.Hasher).Leaf(r.Event, sha256.Sum256(nil), r.Seal)
+	record, e, err := m.redaction(func(each redaction) bool { return each.Position == r.Position && each.Leaf == leaf })
+	if err != nil {
+		return nil, err
+	} else if record == nil {
+		return nil, unexplained(r.Position, "it is erased")
+	}
+	l := &line{Position: r.Position, Columns: map[string]string{
+		"source": r.Source, "sender": r.Sender, "type": r.Type, "occurred_at": r.OccurredAt.String(), "received_at": r.ReceivedAt.String(),
+	}}
+	l.Redaction, err = m.event(e, *record)
+	return l, err
+}
+
+// wholeDelivery adds the body that r came in. One that a redaction rewrote is left out: no
+// signature holds over it, and with its nonce its first hash would confirm a guess.
+func (m *maker) wholeDelivery(r search.Record) (whole *delivery, err error) {
+	now := custody.Rewritten{Position: r.Delivery}
+	err = m.Trail.EachBytes(m.ctx, []event.Event{*r.Event}, func(_ int, _ []byte, d *store.Delivery, damage error) error {
+		if damage != nil {
+			return fmt.Errorf("position %d: %w (if its month is archived, restore that first)", r.Position, damage)
+		}
+		if now.Hash = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash; now.Hash == r.Seal.Hash {
+			whole = &delivery{Nonce: d.Seal.Nonce, Kind: d.Kind, Via: d.Via, Headers: d.Headers, Body: put(&m.deliveries, d.Body)}
+		}
+		return nil
+	})
+	if err != nil || whole != nil {
+		return whole, err
+	}
+	record, e, err := m.redaction(func(each redaction) bool { return slices.Contains(each.Deliveries, now) })
+	if err != nil {
+		return nil, err
+	} else if record == nil {
+		return nil, unexplained(r.Position, "its delivery has changed")
+	}
+	_, err = e.prover.Prove(record.Event, record.Bytes, record.Seal)
+	return &delivery{Rewritten: true}, err
+}

@@ -1,0 +1,240 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/klauspost/compress/flate"
+
+	"cairn/internal/check"
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/search"
+	"cairn/internal/store"
+	"cairn/internal/terminal"
+)
+
+// Each is search.Each on one trail.
+type Each func(context.Context, search.Request, func(search.Record) error) error
+
+// A Source is a trail that bundles are made from.
+type Source struct {
+	Trail *store.Reader
+	Each  Each
+	Key   ledger.Verifier
+	// Sign is the writer's SignStatement.
+	Sign func(kind string, body []byte) (string, error)
+	// Cosign, if set, gives the witnesses a moment to catch up.
+	Cosign func(context.Context)
+}
+
+// A Request asks for a bundle.
+type Request struct {
+	search.Request
+	// Q is the query as it was written, and By who asked.
+	Q, By      string
+	Warnings   []string
+	Deliveries bool
+}
+
+func (r Request) question() Question {
+	text := func(t *event.Time) *string {
+		if t == nil {
+			return nil
+		}
+		return new(t.String())
+	}
+	q := Question{Q: r.Q, From: text(r.From), To: text(r.To), Clock: "occurred", Deliveries: r.Deliveries}
+	if r.Clock == store.Received {
+		q.Clock = "received"
+	}
+	return q
+}
+
+// A maker writes one bundle.
+type maker struct {
+	Source
+	ctx      context.Context
+	zip      *zip.Writer
+	manifest Manifest
+	epochs   []*epoch
+
+	// These are the members of the part that is being filled.
+	events, proofs, deliveries bytes.Buffer
+	// delivery is the position of the last one that was added.
+	delivery   int64
+	redactions []redaction
+	// unsigned holds the matching rows that no checkpoint covers.
+	unsigned check.Ranges
+}
+
+var errPastEnd = errors.New("past the end")
+
+// Write streams the bundle of every match that was stored when it began. It checks each
+// proof as it makes it, and fails on an event that is not the one signed. The signature
+// comes last, so what was written before an error can never verify.
+func (s Source) Write(ctx context.Context, w io.Writer, r Request) error {
+	// In this order, each of the three reaches at least as far as the one before.
+	end, err := s.Trail.End(ctx)
+	if err != nil {
+		return err
+	}
+	if s.Cosign != nil {
+		s.Cosign(ctx)
+	}
+	kept, err := s.Trail.Cosignatures(ctx)
+	if err != nil {
+		return err
+	}
+	epochs, err := s.epochs(ctx)
+	if err != nil {
+		return err
+	}
+
+	m := &maker{Source: s, ctx: ctx, zip: newZip(w), epochs: epochs, delivery: -1, manifest: Manifest{
+		Version: version, MadeAt: event.At(time.Now()), MadeBy: r.By, Question: r.question(), End: end,
+		Warnings: append([]string{}, r.Warnings...), Files: map[string]File{},
+	}}
+	if err := m.list(readmeName, readme); err != nil {
+		return err
+	}
+	if err := s.Each(ctx, r.Request, m.add); err != nil && !errors.Is(err, errPastEnd) {
+		return err
+	}
+	return m.finish(kept)
+}
+
+func newZip(w io.Writer) *zip.Writer {
+	archive := zip.NewWriter(w)
+	// One compressor serves each member in turn. It cannot fail at this level.
+	compressor, _ := flate.NewWriter(nil, flate.DefaultCompression)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		compressor.Reset(w)
+		return compressor, nil
+	})
+	return archive
+}
+
+func (m *maker) add(r search.Record) error {
+	if r.Position >= m.manifest.End {
+		return errPastEnd
+	}
+	e := holding(m.epochs, r.Position)
+	if e == nil {
+		m.unsigned.Add(r.Position, r.Position)
+		return nil
+	}
+	var l *line
+	var err error
+	if r.IsRedacted() {
+		l, err = m.hole(r)
+	} else if l, err = m.event(e, r); err == nil && m.manifest.Question.Deliveries && r.Delivery != m.delivery {
+		m.delivery = r.Delivery
+		l.Delivery, err = m.wholeDelivery(r)
+	}
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(l)
+	if err != nil {
+		return err
+	}
+	put(&m.proofs, terminal.SafeJSON(text))
+	if m.manifest.Events++; m.events.Len()+m.proofs.Len()+m.deliveries.Len() > partBytes {
+		return m.endPart()
+	}
+	return nil
+}
+
+func (m *maker) event(e *epoch, r search.Record) (*line, error) {
+	l, err := e.prove(r)
+	if err == nil {
+		l.Bytes = put(&m.events, r.Bytes)
+	}
+	return l, err
+}
+
+func put(member *bytes.Buffer, content []byte) place {
+	at := place{member.Len(), len(content)}
+	member.Write(content)
+	member.WriteByte('\n')
+	return at
+}
+
+func (m *maker) endPart() error {
+	if m.proofs.Len() == 0 {
+		return nil
+	}
+	m.manifest.Parts++
+	n := m.manifest.Parts
+	err := errors.Join(m.list(eventsName(n), m.events.Bytes()), m.list(proofsName(n), m.proofs.Bytes()))
+	if err == nil && m.deliveries.Len() > 0 {
+		err = m.list(deliveriesName(n), m.deliveries.Bytes())
+	}
+	m.events.Reset()
+	m.proofs.Reset()
+	m.deliveries.Reset()
+	return err
+}
+
+func (m *maker) finish(kept []store.Cosignature) error {
+	if err := m.endPart(); err != nil {
+		return err
+	}
+	for i, e := range m.epochs {
+		cosignatures := []Cosignature{}
+		if needsWitness(m.epochs, i, m.manifest.Events) {
+			var err error
+			if cosignatures, err = e.cosignatures(kept, m.Trail.Tiles(m.ctx, e.Start)); err != nil {
+				return err
+			}
+		}
+		m.manifest.Epochs = append(m.manifest.Epochs, Epoch{e.Start, e.key.String(), e.broken, cosignatures})
+		if err := m.list(checkpointName(e.Start), []byte(e.Note)); err != nil {
+			return err
+		}
+	}
+	if len(m.unsigned) > 0 {
+		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because no checkpoint covers them: positions %s",
+			check.Plural(m.unsigned.Count(), "matching row is", "matching rows are"), m.unsigned))
+	}
+	manifest, err := json.MarshalIndent(m.manifest, "", "  ")
+	if err != nil {
+		return err
+	}
+	manifest = append(manifest, '\n')
+	signature, err := m.Sign(statementKind, manifest)
+	if err != nil {
+		return err
+	}
+	if err := m.member(manifestName, manifest, maxManifest); err != nil {
+		return err
+	}
+	if err := m.member(signatureName, []byte(signature), maxSignature); err != nil {
+		return err
+	}
+	return m.zip.Close()
+}
+
+// list writes a member that the manifest names.
+func (m *maker) list(name string, content []byte) error {
+	m.manifest.Files[name] = fileOf(content)
+	return m.member(name, content, maxMember)
+}
+
+func (m *maker) member(name string, content []byte, limit int) error {
+	if len(content) > limit {
+		return fmt.Errorf("%s would hold over %d bytes, which no checker unpacks; narrow the query", name, limit)
+	}
+	file, err := m.zip.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: m.manifest.MadeAt.Std()})
+	if err == nil {
+		_, err = file.Write(content)
+	}
+	return err
+}
