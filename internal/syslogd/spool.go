@@ -67,6 +67,10 @@ func (s *spool) open(path string) (found contents, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return found, err
 	}
+	// SQLite would make it readable by all. If this fails, SQLite says why.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
 	// The one connection keeps its lock for good, and the file shrinks as it empties.
 	s.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
 		"_pragma": {"auto_vacuum(full)", "locking_mode(exclusive)", "synchronous(full)", "journal_size_limit(8388608)"},
