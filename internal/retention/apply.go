@@ -22,6 +22,8 @@ type Keeper struct {
 	Trail  *store.Reader
 	// By is who asked, or empty for the server's schedule.
 	By string
+	// JSONB has Restore fill PostgreSQL's jsonb column.
+	JSONB bool
 }
 
 // Apply takes every step that is due, and returns those that it took. It may be stopped at

@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 
+	"cairn/internal/archive"
 	"cairn/internal/config"
 	"cairn/internal/store"
 	"cairn/internal/trail"
@@ -14,12 +15,17 @@ func PolicyOf(c *config.Config) (Policy, error) {
 	for _, s := range c.Sinks {
 		p.Sinks = append(p.Sinks, s.Name)
 	}
-	return p, nil
+	if c.Archive == nil {
+		return p, nil
+	}
+	files, err := archive.New(c.Archive)
+	p.Archive, p.ArchiveAfter = files, c.Archive.AfterMonths
+	return p, err
 }
 
 // With calls use with a Keeper of the trail at l.
 func With(ctx context.Context, l trail.Location, p Policy, use func(Keeper) error) error {
 	return l.WithOwner(ctx, func(w *trail.Writer, reader *store.Reader) error {
-		return use(Keeper{Policy: p, Writer: w, Trail: reader})
+		return use(Keeper{Policy: p, Writer: w, Trail: reader, JSONB: l.JSONB})
 	})
 }

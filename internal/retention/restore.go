@@ -9,6 +9,7 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/frames"
+	"cairn/internal/jsonspan"
 	"cairn/internal/store"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
@@ -81,39 +82,39 @@ func (k Keeper) load(ctx context.Context, m custody.Month) error {
 // A loader stores rows in commits short enough for ingest to go on between them.
 type loader struct {
 	Keeper
-	from verify.Events
-	rows []store.Row
-	size int
-	// firsts holds the first event of each delivery that is not stored yet.
-	firsts []event.Event
-	last   int64
+	from   verify.Events
+	events []event.Event
+	size   int
+	// last is the position of the newest delivery stored.
+	last int64
 }
 
 func (l *loader) add(ctx context.Context, e event.Event) error {
-	if e.Delivery != l.last {
-		l.firsts, l.last = append(l.firsts, e), e.Delivery
-	}
-	if l.rows, l.size = append(l.rows, store.Row{Event: &e}), l.size+e.Span.Length+len(e.Text); len(l.rows) < 5000 && l.size < 16<<20 {
+	if l.events, l.size = append(l.events, e), l.size+e.Span.Length+len(e.Text); len(l.events) < 5000 && l.size < 16<<20 {
 		return nil
 	}
 	return l.flush(ctx)
 }
 
 func (l *loader) flush(ctx context.Context) error {
-	var deliveries []*store.Delivery
-	err := l.from.EachBytes(ctx, l.firsts, func(_ int, _ []byte, d *store.Delivery, damage error) error {
-		if damage == nil { // or else it is an unsigned row's
+	events, rows, deliveries := l.events, make([]store.Row, len(l.events)), []*store.Delivery{}
+	l.events, l.size = nil, 0
+	err := l.from.EachBytes(ctx, events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+		e := &events[i]
+		if rows[i].Event = e; l.JSONB && len(bytes) > 0 {
+			rows[i].JSONB = jsonspan.Tame(bytes)
+		}
+		// An unsigned row may name any delivery, or repeat a position.
+		if damage == nil && e.Position == d.Position && d.Position != l.last {
 			stored := *d
 			stored.Packed, stored.Frames = frames.Pack(d.Body)
-			deliveries = append(deliveries, &stored)
+			deliveries, stored.Body, l.last = append(deliveries, &stored), nil, d.Position
 		}
 		return nil
 	})
-	if err != nil || len(l.rows) == 0 {
+	if err != nil || len(rows) == 0 {
 		return err
 	}
-	rows := l.rows
-	l.rows, l.size, l.firsts = nil, 0, nil
 	return l.Writer.Amend(ctx, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {
 		if err := tx.PutDeliveries(ctx, deliveries); err != nil {
 			return err

@@ -1,0 +1,210 @@
+package archive
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+	"pgregory.net/rapid"
+
+	"cairn/internal/config"
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/store"
+	"cairn/internal/verify"
+)
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(m.Run())
+}
+
+func must(t interface{ Fatal(...any) }, err error) {
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// held is a month in memory.
+type held struct {
+	events     []event.Event
+	deliveries map[int64]*store.Delivery
+}
+
+func (h held) Walk(_ context.Context, from, to int64, visit func(*event.Event) error) (err error) {
+	for _, e := range h.events {
+		if from <= e.Position && e.Position < to && err == nil {
+			err = visit(&e)
+		}
+	}
+	return err
+}
+
+func (h held) EachBytes(_ context.Context, events []event.Event, visit func(int, []byte, *store.Delivery, error) error) (err error) {
+	for i := len(events) - 1; i >= 0 && err == nil; i-- {
+		d := h.deliveries[events[i].Delivery]
+		raw, _ := events[i].Span.In(d.Body)
+		err = visit(i, raw, d, nil)
+	}
+	return err
+}
+
+var january = custody.Month{Month: 202601, Last: 10_000}
+
+// anyMonth has spans that are empty, overlap and run backwards, and holes between positions.
+var anyMonth = rapid.Custom(func(t *rapid.T) held {
+	h, position := held{deliveries: map[int64]*store.Delivery{}}, int64(0)
+	times := rapid.SampledFrom([]event.Time{event.MinTime, event.MaxTime, -1, 1767607200_000001})
+	for range rapid.IntRange(1, 12).Draw(t, "deliveries") {
+		position += rapid.Int64Range(0, 2).Draw(t, "hole")
+		d := &store.Delivery{
+			Position: position, ReceivedAt: times.Draw(t, "received"), Month: january.Month, Kind: "corvo", Via: event.ViaHTTP,
+			Headers: rapid.String().Draw(t, "headers"), Body: append([]byte{}, rapid.SliceOfN(rapid.Byte(), 0, 900).Draw(t, "body")...),
+		}
+		d.Seal, d.Size = ledger.SealDelivery(fmt.Append(nil, position), d.Kind, d.Via, d.Headers, d.Body), len(d.Body)
+		h.deliveries[position] = d
+		for range rapid.IntRange(1, 5).Draw(t, "events") {
+			e := event.Event{Position: position, Delivery: d.Position, Month: d.Month, ReceivedAt: d.ReceivedAt, OccurredAt: times.Draw(t, "occurred")}
+			e.Span.Start = rapid.IntRange(0, d.Size).Draw(t, "start")
+			e.Span.Length = rapid.IntRange(0, d.Size-e.Span.Start).Draw(t, "length")
+			e.DedupeKey[15], e.DedupeSum[0] = rapid.Byte().Draw(t, "key"), rapid.Byte().Draw(t, "sum")
+			for _, c := range event.Columns {
+				*c.Field(&e) = rapid.StringN(0, 3, -1).Draw(t, c.Name)
+			}
+			h.events, position = append(h.events, e), position+1
+		}
+	}
+	return h
+})
+
+// holds reads each event's bytes from inside the walk.
+func holds(ctx context.Context, files verify.Events, want held, from, to int64) error {
+	var got []event.Event
+	err := files.Walk(ctx, from, to, func(e *event.Event) error {
+		got = append(got, *e)
+		return files.EachBytes(ctx, []event.Event{*e, want.events[0]}, func(i int, raw []byte, d *store.Delivery, damage error) error {
+			e := []event.Event{*e, want.events[0]}[i]
+			if exact, _ := e.Span.In(want.deliveries[e.Delivery].Body); !bytes.Equal(raw, exact) || !reflect.DeepEqual(d, want.deliveries[e.Delivery]) {
+				return fmt.Errorf("position %d has %q of %+v: %w", e.Position, raw, d, damage)
+			}
+			return damage
+		})
+	})
+	if err == nil && !slices.Equal(got, slices.DeleteFunc(slices.Clone(want.events), func(e event.Event) bool { return e.Position < from || e.Position >= to })) {
+		err = fmt.Errorf("from %d to %d, got %+v", from, to, got)
+	}
+	return err
+}
+
+func TestWhatIsWrittenIsReadBack(t *testing.T) {
+	place := Folder(t.TempDir())
+	rapid.Check(t, func(t *rapid.T) {
+		sizes := rapid.SampledFrom([]int64{1, 600, 4000, 1 << 20})
+		a, want, m := &Archive{place, sizes.Draw(t, "group"), sizes.Draw(t, "file")}, anyMonth.Draw(t, "month"), january
+		var err error
+		m.Files, err = a.Write(t.Context(), "cairn/a", m, want)
+		must(t, err)
+		from := rapid.Int64Range(0, 30).Draw(t, "from")
+		must(t, a.Read(t.Context(), m, func(files verify.Events) error {
+			var both errgroup.Group
+			both.Go(func() error { return holds(t.Context(), files, want, math.MinInt64, math.MaxInt64) })
+			both.Go(func() error { return holds(t.Context(), files, want, from, from+7) })
+			return both.Wait()
+		}))
+	})
+}
+
+func written(t testing.TB, a *Archive, trail string, seed int) (m custody.Month) {
+	m = january
+	var err error
+	m.Files, err = a.Write(t.Context(), trail, m, anyMonth.Filter(func(h held) bool { return len(h.deliveries) > 2 }).Example(seed))
+	must(t, err)
+	return m
+}
+
+func TestTidyingSparesOtherTrailsAndTheLastSoundCopy(t *testing.T) {
+	folder := Folder(t.TempDir())
+	a := &Archive{folder, 1, 1}
+	old, other, current := written(t, a, "cairn/a", 1), written(t, a, "cairn/b", 1), written(t, a, "cairn/a", 2)
+	must(t, os.WriteFile(folder.path("cairn-a/events/.2026-01_0000_00.parquet.partial"), nil, 0o600))
+	must(t, os.Remove(folder.path(current.Files[1].Name)))
+	must(t, a.Tidy(t.Context(), "cairn/a", current))
+	must(t, a.check(t.Context(), old.Files))
+
+	if again := written(t, a, "cairn/a", 2); !slices.Equal(again.Files, current.Files) {
+		t.Errorf("the same month made other files: %v", again.Files)
+	}
+	for _, m := range []custody.Month{current, january} {
+		must(t, a.Tidy(t.Context(), "cairn/a", m))
+		must(t, a.check(t.Context(), slices.Concat(m.Files, other.Files)))
+		if left, _ := os.ReadDir(folder.path("cairn-a/events")); len(left) != len(m.Files) {
+			t.Errorf("%v are left", left)
+		}
+	}
+}
+
+func TestOnlyABucketThatAnswersCanShowDamage(t *testing.T) {
+	for code, damage := range map[string]bool{"NoSuchKey": true, "NoSuchBucket": false, "AccessDenied": false, "InternalError": false, "cut": false} {
+		s3 := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Last-Modified", "Mon, 05 Jan 2026 10:00:00 GMT")
+			if code == "cut" {
+				w.Header().Set("Content-Length", "9")
+			} else if !strings.HasSuffix(r.URL.Path, "README.txt") {
+				w.WriteHeader(map[byte]int{'N': 404, 'A': 403, 'I': 500}[code[0]])
+				fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", code)
+			}
+		}))
+		address, _ := url.Parse(s3.URL)
+		a, err := New(&config.Archive{URL: address, Bucket: "audit", Region: "here", Keys: func() (string, string, error) { return "a", "b", nil }})
+		must(t, err)
+		err = a.check(t.Context(), []custody.File{{Name: "a/events/b", Size: 9}})
+		if s3.Close(); err == nil || errors.Is(err, custody.ErrBadFile) != damage {
+			t.Errorf("%s: %v", code, err)
+		}
+	}
+}
+
+// A search reads files without hashing them first.
+func FuzzADamagedFileIsAnErrorAndNoCrash(f *testing.F) {
+	folder := Folder(f.TempDir())
+	file := written(f, &Archive{folder, 2000, 1 << 20}, "a", 1).Files[0]
+	sound, err := os.ReadFile(folder.path(file.Name))
+	must(f, err)
+	for at := 0; at < len(sound); at += 97 {
+		f.Add(uint(at), byte(at|1))
+	}
+	f.Fuzz(func(t *testing.T, at uint, flip byte) {
+		content := slices.Clone(sound)
+		content[at%uint(len(content))] ^= flip
+		err := (&Archive{Place: inMemory{content: content}}).Open([]custody.File{file}).Walk(t.Context(), 0, january.Last, func(*event.Event) error { return nil })
+		if err != nil && !errors.Is(err, ErrUnreadable) {
+			t.Error(err)
+		}
+	})
+}
+
+type inMemory struct {
+	Place
+	content []byte
+}
+
+func (m inMemory) Get(_ context.Context, _ string, offset, length int64) (io.ReadCloser, error) {
+	return io.NopCloser(io.NewSectionReader(bytes.NewReader(m.content), offset, length)), nil
+}

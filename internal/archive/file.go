@@ -1,0 +1,112 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go"
+
+	"cairn/internal/custody"
+)
+
+// A file is a Parquet file whose footer has been read.
+type file struct {
+	custody.File
+	place   Place
+	parquet *parquet.File
+
+	// These serve ReadAt, which takes no context. held is the row group being decoded, so
+	// that all of its columns cost one request.
+	ctx    context.Context
+	held   []byte
+	heldAt int64
+}
+
+func openFile(ctx context.Context, place Place, f custody.File) (_ *file, err error) {
+	opened := &file{File: f, place: place, ctx: ctx}
+	defer malformed(&err)
+	if opened.parquet, err = parquet.OpenFile(opened, f.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.SkipMagicBytes(true)); err != nil {
+		return nil, err
+	}
+	if version, _ := opened.parquet.Lookup(formatKey); version != format {
+		return nil, fmt.Errorf("its format is %q, and this Cairn reads only %q; upgrade Cairn", version, format)
+	}
+	return opened, nil
+}
+
+// malformed keeps a damaged file from ending the process. A search does not hash a file first.
+func malformed(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("it is malformed: %v", cause)
+	}
+}
+
+func (f *file) ReadAt(p []byte, offset int64) (int, error) {
+	if at := offset - f.heldAt; at >= 0 && at+int64(len(p)) <= int64(len(f.held)) {
+		return copy(p, f.held[at:]), nil
+	}
+	if len(p) == 0 {
+		return 0, nil
+	}
+	content, err := f.place.Get(f.ctx, f.Name, offset, int64(len(p)))
+	if err != nil {
+		return 0, err
+	}
+	defer content.Close()
+	n, err := io.ReadFull(content, p)
+	if err != nil {
+		err = fmt.Errorf("it ends early: %s", err.Error()) // io.EOF would pass for the last row
+	}
+	return n, err
+}
+
+// group decodes the first row group that reaches position.
+func (f *file) group(ctx context.Context, position int64) (_ *group, err error) {
+	defer malformed(&err)
+	for i, rowGroup := range f.parquet.RowGroups() {
+		if _, last, _ := rowGroup.ColumnChunks()[0].(*parquet.FileColumnChunk).Bounds(); last.Int64() < position {
+			continue
+		}
+		meta := &f.parquet.Metadata().RowGroups[i]
+		if meta.TotalCompressedSize > f.Size || meta.NumRows > f.Events {
+			break
+		}
+		held := make([]byte, meta.TotalCompressedSize)
+		f.ctx = ctx
+		if _, err := f.ReadAt(held, meta.FileOffset); err != nil {
+			return nil, err
+		}
+		f.held, f.heldAt = held, meta.FileOffset
+		return decode(rowGroup, position)
+	}
+	return nil, errOtherEvents
+}
+
+var errOtherEvents = errors.New("it does not hold the events that it should")
+
+func decode(rowGroup parquet.RowGroup, position int64) (*group, error) {
+	reader := parquet.NewGenericRowGroupReader[row](rowGroup)
+	defer reader.Close()
+	rows := make([]row, rowGroup.NumRows())
+	for done := 0; done < len(rows); {
+		n, err := reader.Read(rows[done:min(done+1024, len(rows))])
+		if done += n; n == 0 || err != nil && done < len(rows) {
+			return nil, errors.Join(errOtherEvents, err)
+		}
+	}
+	g := &group{}
+	for len(rows) > 0 {
+		run := rows[:runLength(rows)]
+		d, damage := join(run)
+		for i := range run {
+			g.events, g.deliveries, g.damage = append(g.events, run[i].event()), append(g.deliveries, d), append(g.damage, damage)
+		}
+		rows = rows[len(run):]
+	}
+	if g.last() < position {
+		return nil, errOtherEvents
+	}
+	return g, nil
+}
