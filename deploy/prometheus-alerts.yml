@@ -25,6 +25,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The pin file cannot be written, so a restore could go unnoticed.
+      - alert: CairnDiskFilling
+        # On a full disk Cairn cannot record its own low_disk finding.
+        expr: cairn_disk_free_bytes < 3 * 86400 * cairn_disk_growth_bytes_per_second or cairn_disk_free_bytes < 256 * 1024 * 1024
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: The data folder's disk is full, or will be within three days.
       - alert: CairnFindingOpen
         expr: max by (kind) (cairn_open_findings) > 0
         for: 1m

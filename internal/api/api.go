@@ -97,6 +97,8 @@ var routes = []route{
 	{"POST /api/senders/reinstate", auth.Admin, (*API).reinstate},
 	{"GET /api/findings", auth.Read, (*API).findings},
 	{"POST /api/findings/{id}/acknowledge", auth.Admin, (*API).acknowledge},
+	{"GET /api/outages", auth.Read, (*API).outages},
+	{"POST /api/outages/{id}/explain", auth.Admin, (*API).explainOutage},
 	{"GET /api/sinks", auth.Read, (*API).sinks},
 	{"POST /api/sinks/{name}/move", auth.Admin, (*API).moveSink},
 	{"POST /api/sinks/{name}/summary", auth.Admin, (*API).summariseSink},

@@ -24,6 +24,9 @@ const (
 	KindOversize    FindingKind = "oversize"
 	KindLedgerBreak FindingKind = "ledger_break"
 	KindDamage      FindingKind = "damage"
+	KindOutage      FindingKind = "outage"
+	KindLowDisk     FindingKind = "low_disk"
+	KindWitness     FindingKind = "witness"
 	KindRule        FindingKind = "rule"
 )
 
@@ -95,6 +98,12 @@ var advice = map[FindingKind]string{
 		"under [limits] in the configuration, then have the sender send it again.",
 	KindLedgerBreak: "If the database was restored or failed over, have senders send the lost period again. " +
 		"If nobody did that, treat it as tampering. Run `cairn verify`, and acknowledge with the cause.",
+	KindOutage: "Record the cause and the remedy of each outage with `cairn outages explain`, which resolves this. " +
+		"Senders that do not retry, such as GitHub and syslog over UDP, may have lost events: have them send that time again.",
+	KindLowDisk: "Enlarge the disk, remove other files from it, or turn on the archive or retention. " +
+		"Once it is full, Cairn cannot store what arrives, and senders that do not retry lose events.",
+	KindWitness: "If the witness does not know the trail, have it registered, which resolves this. If it has seen another history, " +
+		"the database was restored or rewritten, or a second server runs on a copy with the same key: find out which, and acknowledge with the cause.",
 	KindRule: "Open the events that matched, and find out whether they were meant. Acknowledge with the answer; " +
 		"the next match opens this again. If the rule is too eager, narrow its query or raise its count.",
 	KindDamage: "Cairn's own copy is not what it signed. Keep the database as it is, run `cairn verify` for the whole list, " +

@@ -75,6 +75,7 @@ type Server struct {
 	settings atomic.Pointer[settings]
 	ready    readiness
 	refusals watch.Refusals
+	disk     diskWatch
 }
 
 // Open reads the settings, takes the port and opens the trail.
@@ -112,7 +113,8 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 		Trail: s.reader, Key: s.writer.Key, Writer: s.writer.Writer,
 		Archive: func() verify.Archive { return s.settings.Load().retention.Archive },
 	}
-	s.ready.ping = s.writer.Ping
+	s.ready.ping, s.disk.folder = s.writer.Ping, o.Trail.Data
+	s.metrics.MustRegister(&s.disk)
 	o.warnOfSignIn()
 	if err := s.openOnward(ctx, settings); err != nil {
 		return nil, err
@@ -157,6 +159,7 @@ func (s *Server) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
 	running.Go(func() { every(ctx, time.Hour, "retention", s.retain) })
+	running.Go(func() { every(ctx, 5*time.Minute, "checking the free space", s.checkDisk) })
 	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() { s.checker.Run(ctx, cmp.Or(s.options.CheckEvery, time.Minute)) })
 	running.Go(func() { s.feed.Run(ctx) })

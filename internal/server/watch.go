@@ -39,7 +39,7 @@ func (s *Server) tick(ctx context.Context, policy *watch.Policy) error {
 	return s.refusals.Flush(func(refused []store.Refusals) error { return s.writer.Tick(ctx, policy, refused) })
 }
 
-// lastTick stores the refusals that would otherwise end with the process.
+// lastTick stores the refusals that would otherwise end with the process, and the time of the stop.
 func (s *Server) lastTick(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
@@ -48,5 +48,8 @@ func (s *Server) lastTick(ctx context.Context) {
 			slog.Warn("the latest refusals were not stored", "error", err)
 			return
 		}
+	}
+	if err := s.writer.Leave(ctx, s.settings.Load().policy); err != nil {
+		slog.Warn("the time of the stop was not stored", "error", err)
 	}
 }

@@ -22,6 +22,8 @@ const (
 	heartbeatFloor = 5 * time.Minute
 	// MaxHeartbeat keeps a sender from putting off its own alarm for ever.
 	MaxHeartbeat = 24 * time.Hour
+	// longestInterval is that between ticks, unless a threshold needs a shorter one.
+	longestInterval = 15 * time.Second
 	// maxGrace is the time that senders get to reconnect after Cairn's downtime.
 	maxGrace = 10 * time.Minute
 )
@@ -55,7 +57,9 @@ func NewPolicy(sources []config.Source) *Policy {
 func (p *Policy) Shortest() time.Duration { return p.shortest }
 
 // Interval is how often a serving instance ticks.
-func (p *Policy) Interval() time.Duration { return min(max(p.shortest/4, time.Second), 15*time.Second) }
+func (p *Policy) Interval() time.Duration {
+	return min(max(p.shortest/4, time.Second), longestInterval)
+}
 
 // Threshold is the uptime without a delivery after which s is silent. A source
 // that has left the configuration keeps the default, since that may be a mistake.

@@ -22,6 +22,7 @@ type round struct {
 
 	tip    *tip
 	broke  bool // this round began a new epoch
+	ticked bool
 	month  event.Month
 	hasher ledger.Hasher
 	clock  store.UptimeClock

@@ -12,14 +12,13 @@ import (
 // silencesPerCommit keeps deliveries moving when a whole fleet falls silent at once.
 const silencesPerCommit = 1000
 
-// Tick advances the uptime clock, stores counts of refusals, and opens a finding
-// for each sender that is due one. Only a serving instance calls it, and again
-// after each p.Interval().
+// Tick advances the uptime clock, records an outage that has ended, stores counts of
+// refusals, and opens a finding for each sender that is due one. Only a serving
+// instance calls it, and again after each p.Interval().
 func (w *Writer) Tick(ctx context.Context, p *watch.Policy, refused []store.Refusals) error {
 	for more := true; more; refused = nil {
 		err := w.do(ctx, func(r *round) (err error) {
-			r.clock = watch.Tick(r.clock, r.tx.Now, p.Interval())
-			if err := r.tx.PutUptimeClock(r.ctx, r.clock); err != nil {
+			if err := r.tick(p); err != nil {
 				return err
 			}
 			if err := r.addRefusals(refused); err != nil {

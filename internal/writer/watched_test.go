@@ -78,10 +78,10 @@ func (w watched) statuses() map[string]watch.Status {
 	return statuses
 }
 
-// want checks the status of h, and the types of all of Cairn's own events.
+// want checks the status of h, and the types of Cairn's own events, apart from its outages.
 func (w watched) want(status watch.Status, own ...string) {
 	w.t.Helper()
-	got := column(w.Trail, "source:cairn", func(e event.Event) string { return e.Type })
+	got := column(w.Trail, "source:cairn NOT type:outage NOT text:\"outage *\"", func(e event.Event) string { return e.Type })
 	if now := w.statuses()[host.Sender]; now != status || !slices.Equal(got, own) {
 		w.t.Fatalf("got %s and %q, want %s and %q", now, got, status, own)
 	}

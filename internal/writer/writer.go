@@ -53,6 +53,7 @@ type Writer struct {
 	// These belong to the goroutine that commits.
 	pinned ledger.Checkpoint
 	tip    *tip
+	ticked time.Time // when this instance last ticked
 }
 
 // A Result says what became of a batch's events.
@@ -211,6 +212,9 @@ func (w *Writer) commit(ctx context.Context, may consent, take func() []*job) (e
 		return err
 	}
 	w.tip, w.pinned = r.tip, r.tip.checkpoint
+	if r.ticked {
+		w.ticked = time.Now()
+	}
 	w.metrics.observe(r, time.Since(began))
 	r.log()
 	return nil

@@ -1,0 +1,41 @@
+package api
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+
+	"cairn/internal/report"
+	"cairn/internal/writer"
+)
+
+func (a *API) outages(c call) error {
+	outages, err := report.Outages(c.Context(), a.Trail)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(outages)
+	return c.json(map[string]any{"outages": outages})
+}
+
+func (a *API) explainOutage(c call) error {
+	id, err := number("id", c.PathValue("id"), 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	var body struct{ Cause, Remedy string }
+	if err := c.body(&body); err != nil {
+		return err
+	} else if strings.TrimSpace(body.Cause) == "" {
+		return faultf(http.StatusBadRequest, "cause: say why Cairn was out, for the record")
+	}
+	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
+	defer cancel()
+	if err := a.Writer.Explain(ctx, writer.Explanation{Outage: id, By: c.caller.Name, Cause: body.Cause, Remedy: body.Remedy}); err != nil {
+		return orNotFound(err, "no outage has the id %d; `cairn outages` lists them", id)
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}

@@ -1,0 +1,11 @@
+//go:build !(linux || darwin || freebsd)
+
+package server
+
+import (
+	"errors"
+
+	"cairn/internal/watch"
+)
+
+func spaceAt(string) (watch.Space, error) { return watch.Space{}, errors.ErrUnsupported }
