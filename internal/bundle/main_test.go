@@ -1,0 +1,138 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"cairn/internal/pgtest"
+	"cairn/internal/query"
+	"cairn/internal/search"
+	"cairn/internal/trailtest"
+)
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	os.Exit(pgtest.Main(m))
+}
+
+var must = trailtest.Must
+
+func onSQLite(t testing.TB) *trailtest.Trail { return trailtest.Open(t, trailtest.Backends[0].New(t)) }
+
+func sourceOf(tr *trailtest.Trail) Source {
+	return Source{
+		Trail: tr.Reader, Key: tr.Owner().Key, Sign: tr.Writer.SignStatement,
+		Each: func(ctx context.Context, r search.Request, visit func(search.Record) error) error {
+			return search.Each(ctx, tr.Reader, r, visit)
+		},
+	}
+}
+
+func ask(q string) Request {
+	parsed, err := query.Parse(q)
+	if err != nil {
+		panic(err)
+	}
+	return Request{Request: search.Request{Query: parsed}, Q: q, By: "pat", Warnings: parsed.Warnings}
+}
+
+func whole(q string) Request {
+	r := ask(q)
+	r.Deliveries = true
+	return r
+}
+
+// unpacked is a bundle's members, for a test to change.
+type unpacked map[string][]byte
+
+func export(t testing.TB, s Source, r Request) unpacked {
+	t.Helper()
+	var out bytes.Buffer
+	must(t, s.Write(t.Context(), &out, r))
+	all, err := unzip(bytes.NewReader(out.Bytes()), int64(out.Len()))
+	must(t, err)
+	b := unpacked{}
+	for name := range all {
+		b[name], err = all.read(name, maxMember)
+		must(t, err)
+	}
+	return b
+}
+
+func (b unpacked) with(name string, content []byte) unpacked {
+	b = maps.Clone(b)
+	if b[name] = content; content == nil {
+		delete(b, name)
+	}
+	return b
+}
+
+func (b unpacked) holds(text string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(b)), func(content []byte) bool { return bytes.Contains(content, []byte(text)) })
+}
+
+// zipped packs b uncompressed and backwards, under other names, and then the extra members.
+func (b unpacked) zipped(rename func(string) string, extra ...string) []byte {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(b))) {
+		file, _ := archive.CreateHeader(&zip.FileHeader{Name: rename(name), Method: zip.Store})
+		_, _ = file.Write(b[name])
+	}
+	for _, name := range extra {
+		file, _ := archive.Create(name)
+		_, _ = io.WriteString(file, "more")
+	}
+	_ = archive.Close()
+	return out.Bytes()
+}
+
+func same(name string) string { return name }
+
+// resigned is b as the key's holder could forge it.
+func (b unpacked) resigned(t testing.TB, s Source, edit func(*Manifest)) unpacked {
+	var m Manifest
+	must(t, json.Unmarshal(b[manifestName], &m))
+	for name := range m.Files {
+		m.Files[name] = fileOf(b[name])
+	}
+	edit(&m)
+	text, err := json.Marshal(m)
+	must(t, err)
+	signature, err := s.Sign(statementKind, text)
+	must(t, err)
+	return b.with(manifestName, text).with(signatureName, []byte(signature))
+}
+
+func verdictOn(t testing.TB, packed []byte, trust Trust) (*Report, error) {
+	all, err := unzip(bytes.NewReader(packed), int64(len(packed)))
+	return verdict(t.Context(), all, err, trust)
+}
+
+// expect wants the printed report to have each part. "OK:" or "FAILED:" is among them.
+func expect(t testing.TB, packed []byte, trust Trust, parts ...string) {
+	t.Helper()
+	report, err := verdictOn(t, packed, trust)
+	must(t, err)
+	var printed strings.Builder
+	must(t, report.Print(&printed))
+	for _, part := range parts {
+		if !strings.Contains(printed.String(), part) {
+			t.Errorf("%q is not in:\n%s", part, &printed)
+		}
+	}
+}
+
+func (b unpacked) expect(t testing.TB, s Source, parts ...string) {
+	t.Helper()
+	expect(t, b.zipped(same), Trust{Key: s.Key}, parts...)
+}
