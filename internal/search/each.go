@@ -24,7 +24,7 @@ type Record struct {
 
 // Records fetches the bytes of events. It fails on any that it cannot read, since
 // passing over them would look like "no".
-func Records(ctx context.Context, trail *store.Reader, events []event.Event) ([]Record, error) {
+func Records(ctx context.Context, trail Trail, events []event.Event) ([]Record, error) {
 	records := make([]Record, len(events))
 	return records, trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
 		if damage != nil {
@@ -37,7 +37,7 @@ func Records(ctx context.Context, trail *store.Reader, events []event.Event) ([]
 
 // Each visits, in order of position, every match that was stored when it began.
 // It holds a few megabytes at a time, and no query is open during a visit.
-func Each(ctx context.Context, trail *store.Reader, r Request, visit func(Record) error) error {
+func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error) error {
 	end, err := trail.End(ctx)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func floor(t event.Time, interval int64) event.Time {
 
 // Over counts the matches in about so many buckets. An end that r leaves open is
 // that of the matches; if there is none, there is no bucket.
-func Over(ctx context.Context, trail *store.Reader, r Request, buckets int) (Histogram, error) {
+func Over(ctx context.Context, trail Trail, r Request, buckets int) (Histogram, error) {
 	h := Histogram{IntervalSeconds: 1, Buckets: []Bucket{}}
 	var src timeline = columnTimeline{trail, r, buckets}
 	if r.Query.NeedsBytes() {
@@ -114,7 +114,7 @@ type timeline interface {
 
 // A columnTimeline asks the database.
 type columnTimeline struct {
-	trail   *store.Reader
+	trail   Trail
 	request Request
 	buckets int
 }
@@ -142,9 +142,9 @@ type scannedTimeline map[event.Time]int64
 
 // scanTimeline moves to a coarser grain only when the matches are so spread that
 // the histogram's interval will be a multiple of it.
-func scanTimeline(ctx context.Context, trail *store.Reader, r Request, buckets int) (scannedTimeline, error) {
+func scanTimeline(ctx context.Context, trail Trail, r Request, buckets int) (scannedTimeline, error) {
 	counts, grains := scannedTimeline{}, []int64{second, minute, hour, day}
-	err := r.scan(ctx, trail, nil, func(e *event.Event) error {
+	err := r.all(ctx, trail, func(e *event.Event) error {
 		counts[floor(r.Clock.Of(e), grains[0])]++
 		if len(grains) > 1 && len(counts) > 60*(buckets+2) {
 			fine := counts

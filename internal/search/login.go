@@ -38,7 +38,7 @@ func (l *Login) number() query.And { return append(l.host(), is("session", l.Ses
 
 // LoginOf finds the login that e belongs to. It reads the host's events forwards,
 // from where the login can have begun at the earliest.
-func LoginOf(ctx context.Context, trail *store.Reader, e *event.Event) (Login, error) {
+func LoginOf(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
 	blank := Login{Source: e.Source, Sender: e.Sender, Session: e.Session}
 	// Logins count from 1. The kernel writes 0 in its own records as it boots.
 	if !isSet(e.Session) || e.Session == "0" {
@@ -78,7 +78,7 @@ func LoginOf(ctx context.Context, trail *store.Reader, e *event.Event) (Login, e
 
 // reach selects the host's events from the last LOGIN record of e's session number
 // up to e, or else the number's first use, to its last use.
-func (l *Login) reach(ctx context.Context, trail *store.Reader, e *event.Event) (store.Filter, error) {
+func (l *Login) reach(ctx context.Context, trail Trail, e *event.Event) (store.Filter, error) {
 	opening := append(l.number(), is("type", "login"), query.Not{Node: is("outcome", event.Failure)})
 	opened, err := latest(ctx, trail, store.Filter{Where: opening, Clock: store.Occurred, To: justAfter(e.OccurredAt)}, 1)
 	if err != nil {
@@ -112,13 +112,13 @@ func (l *Login) add(e *event.Event) {
 	}
 }
 
-func latest(ctx context.Context, trail *store.Reader, f store.Filter, n int) (events []event.Event, err error) {
+func latest(ctx context.Context, trail Trail, f store.Filter, n int) (events []event.Event, err error) {
 	err = trail.Newest(ctx, f, nil, n, func(e *event.Event) error { events = append(events, *e); return nil })
 	return events, err
 }
 
 // forwards visits all that f selects, oldest first, in short queries.
-func forwards(ctx context.Context, trail *store.Reader, f store.Filter, visit func(*event.Event) error) error {
+func forwards(ctx context.Context, trail Trail, f store.Filter, visit func(*event.Event) error) error {
 	var after *store.Mark
 	for n := scanChunk; n == scanChunk; {
 		n = 0

@@ -7,13 +7,12 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/store"
 )
 
 // Checkpoints returns each epoch's newest checkpoint that parses and is filed under
 // its own start, newest first. Their signatures are for whoever receives them
 // to check.
-func Checkpoints(ctx context.Context, trail *store.Reader) ([]ledger.Checkpoint, error) {
+func Checkpoints(ctx context.Context, trail Ledger) ([]ledger.Checkpoint, error) {
 	epochs, err := trail.Epochs(ctx)
 	var checkpoints []ledger.Checkpoint
 	for _, e := range slices.Backward(epochs) {
@@ -25,7 +24,7 @@ func Checkpoints(ctx context.Context, trail *store.Reader) ([]ledger.Checkpoint,
 }
 
 // Prove returns the inclusion proof of e under the newest checkpoint of its epoch.
-func Prove(ctx context.Context, trail *store.Reader, e *event.Event) (*ledger.Inclusion, error) {
+func Prove(ctx context.Context, trail Trail, e *event.Event) (*ledger.Inclusion, error) {
 	bytes, delivery, err := trail.Bytes(ctx, e)
 	if err != nil {
 		return nil, err

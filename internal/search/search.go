@@ -21,7 +21,7 @@ type Request struct {
 }
 
 func (r Request) filter() store.Filter {
-	return store.Filter{Where: r.Query.Narrow(), Clock: r.Clock, From: r.From, To: r.To}
+	return store.Filter{Where: r.Query.Narrow(), Hint: r.Query.Root, Clock: r.Clock, From: r.From, To: r.To}
 }
 
 // errEnough stops a visit that has all it needs.
@@ -33,7 +33,7 @@ const pageText = 8 << 20
 // Page returns up to limit events, newest first, and the mark to go on from, or
 // nil at the end. Marks are places in the order and not counts, so events that
 // arrive between pages cause no skip and no repeat.
-func Page(ctx context.Context, trail *store.Reader, r Request, after *store.Mark, limit int) ([]event.Event, *store.Mark, error) {
+func Page(ctx context.Context, trail Trail, r Request, after *store.Mark, limit int) ([]event.Event, *store.Mark, error) {
 	return fill(limit, func(visit func(*event.Event) error) error { return r.newest(ctx, trail, after, limit+1, visit) })
 }
 
@@ -62,19 +62,19 @@ func markOf(e *event.Event) *store.Mark {
 }
 
 // newest visits the matches after the mark in order: at least the first want.
-func (r Request) newest(ctx context.Context, trail *store.Reader, after *store.Mark, want int, visit func(*event.Event) error) error {
+func (r Request) newest(ctx context.Context, trail Trail, after *store.Mark, want int, visit func(*event.Event) error) error {
 	if r.Query.NeedsBytes() {
-		return r.scan(ctx, trail, after, visit)
+		return r.scan(ctx, trail, after, want, visit)
 	}
 	return trail.Newest(ctx, r.filter(), after, want, visit)
 }
 
 // Count returns the exact number of matches.
-func Count(ctx context.Context, trail *store.Reader, r Request) (n int64, err error) {
+func Count(ctx context.Context, trail Trail, r Request) (n int64, err error) {
 	if !r.Query.NeedsBytes() {
 		return trail.Count(ctx, r.filter())
 	}
-	err = r.scan(ctx, trail, nil, func(*event.Event) error { n++; return nil })
+	err = r.all(ctx, trail, func(*event.Event) error { n++; return nil })
 	return n, err
 }
 

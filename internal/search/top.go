@@ -22,34 +22,56 @@ const (
 
 // Top returns the commonest values of each column among the matches, as
 // store.Reader.Top does.
-func Top(ctx context.Context, trail *store.Reader, r Request, columns []event.Column, limit int) (map[string][]store.Frequency, error) {
+func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, limit int) (map[string][]store.Frequency, error) {
 	if !r.Query.NeedsBytes() {
 		return trail.Top(ctx, r.filter(), columns, limit)
 	}
-	counts, held := make([]map[string]int64, len(columns)), 0
-	for i := range counts {
-		counts[i] = map[string]int64{}
-	}
-	err := r.scan(ctx, trail, nil, func(e *event.Event) error {
-		for i, c := range columns {
-			if value := *c.Field(e); value != "" {
-				if counts[i][value]++; counts[i][value] == 1 {
-					held += len(value) + valueOverhead
-				}
-			}
+	t := newTally(columns)
+	err := r.all(ctx, trail, func(e *event.Event) (err error) {
+		for i := 0; i < len(columns) && err == nil; i++ {
+			err = t.add(i, *columns[i].Field(e), 1)
 		}
-		if held > topMemory {
-			return ErrTooManyValues
-		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
+	return t.top(limit), nil
+}
+
+// A tally counts the values of columns in memory.
+type tally struct {
+	columns []event.Column
+	counts  []map[string]int64
+	held    int
+}
+
+func newTally(columns []event.Column) *tally {
+	t := &tally{columns: columns}
+	for range columns {
+		t.counts = append(t.counts, map[string]int64{})
+	}
+	return t
+}
+
+func (t *tally) add(column int, value string, n int64) error {
+	if value == "" {
+		return nil
+	}
+	if t.counts[column][value] += n; t.counts[column][value] == n {
+		t.held += len(value) + valueOverhead
+	}
+	if t.held > topMemory {
+		return ErrTooManyValues
+	}
+	return nil
+}
+
+func (t *tally) top(limit int) map[string][]store.Frequency {
 	top := map[string][]store.Frequency{}
-	for i, c := range columns {
-		all := make([]store.Frequency, 0, len(counts[i]))
-		for value, n := range counts[i] {
+	for i, c := range t.columns {
+		all := make([]store.Frequency, 0, len(t.counts[i]))
+		for value, n := range t.counts[i] {
 			all = append(all, store.Frequency{Value: value, Count: n})
 		}
 		slices.SortFunc(all, func(a, b store.Frequency) int {
@@ -57,5 +79,5 @@ func Top(ctx context.Context, trail *store.Reader, r Request, columns []event.Co
 		})
 		top[c.Name] = all[:min(limit, len(all))]
 	}
-	return top, nil
+	return top
 }

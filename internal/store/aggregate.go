@@ -54,11 +54,11 @@ func split(f Filter) (whole *hours, rest []Filter) {
 	whole = touched(f)
 	if f.From != nil && *f.From != whole.from.Start() {
 		whole.from++
-		rest = append(rest, Filter{f.Where, f.Clock, f.From, new(whole.from.Start())})
+		rest = append(rest, f.Between(f.From, new(whole.from.Start())))
 	}
 	if f.To != nil && *f.To != whole.to.Start() {
 		whole.to--
-		rest = append(rest, Filter{f.Where, f.Clock, new(whole.to.Start()), f.To})
+		rest = append(rest, f.Between(new(whole.to.Start()), f.To))
 	}
 	if whole.from >= whole.to || !aboutSource(f.Where) {
 		return nil, []Filter{f}
@@ -78,6 +78,7 @@ func (h *hours) count() string {
 func (c *condition) rollups(columns, field string, h *hours) {
 	c.add("select "+columns+" from rollup where field = ? and hour >= ? and hour < ? and "+h.count()+" > 0 and ", field, int64(h.from), int64(h.to))
 	c.node(h.Where)
+	c.withoutRollups(h.Filter)
 }
 
 // Count returns the number of events that f selects.

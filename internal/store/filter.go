@@ -34,6 +34,11 @@ type Filter struct {
 	Clock Clock
 	// From is inclusive and To exclusive. Nil leaves that end open.
 	From, To *event.Time
+	// Without leaves out those months.
+	Without []Away
+	// Hint, if set, is what the caller will go on to match against the events' bytes. The
+	// database ignores it; the archive's engine may leave out events that cannot match.
+	Hint query.Node
 }
 
 // A Mark is an event's place in the order of a search.
@@ -64,6 +69,7 @@ func (r *Reader) where(f Filter) *condition {
 func (c *condition) filter(f Filter) {
 	c.add(" where ")
 	c.node(f.Where)
+	c.withoutRows(f)
 	c.times(f)
 	if f.Clock != Received || f.From == nil && f.To == nil {
 		return

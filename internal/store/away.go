@@ -1,0 +1,35 @@
+package store
+
+import "cairn/internal/event"
+
+// An Away is a run of months that have left the database, and their positions. While one
+// is being removed or restored, some of its rows and rollups are there.
+type Away struct {
+	FirstMonth, LastMonth event.Month
+	First, Last           int64
+}
+
+// The "+ 0" keeps a planner on the index that it would otherwise use.
+func (c *condition) withoutRows(f Filter) {
+	for _, a := range f.Without {
+		c.add(" and position + 0 not between ? and ?", a.First, a.Last)
+	}
+}
+
+func (c *condition) withoutRollups(f Filter) {
+	for _, a := range f.Without {
+		c.add(" and month + 0 not between ? and ?", int64(a.FirstMonth), int64(a.LastMonth))
+	}
+}
+
+// Between returns f with other times.
+func (f Filter) Between(from, to *event.Time) Filter {
+	f.From, f.To = from, to
+	return f
+}
+
+// Rough returns f widened to whole hours, and whether a rough Extent would so widen it.
+func (f Filter) Rough() (Filter, bool) {
+	h := touched(f)
+	return f.Between(new(h.from.Start()), new(h.to.Start())), aboutSource(f.Where)
+}

@@ -1,0 +1,160 @@
+// Package trino searches the archive's files through a Trino table.
+package trino
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"cairn/internal/event"
+	"cairn/internal/remote"
+)
+
+// ErrFailed starts every error that is Trino's, or the way to it.
+var ErrFailed = errors.New("the archive could not be searched through Trino")
+
+// Options say where the table is.
+type Options struct {
+	// URL may hold a user, and a password unless Password is set.
+	URL, Password, CAFile string
+	// Table is catalog.schema.table.
+	Table string
+}
+
+// A Client is a search.Engine.
+type Client struct {
+	http           *http.Client
+	server         url.URL
+	user, password string
+	table          Table
+	// folder is how Trino spells the start of each file's path, once that is known.
+	folder atomic.Pointer[string]
+}
+
+// New connects to nothing.
+func New(o Options) (*Client, error) {
+	u, err := remote.ParseURL(o.URL)
+	if err != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+		return nil, errors.New("--trino is the coordinator's address alone; write it like https://cairn@trino.example:8443")
+	}
+	password, _ := u.User.Password()
+	c := &Client{server: url.URL{Scheme: u.Scheme, Host: u.Host}, user: cmp.Or(u.User.Username(), "cairn"), password: cmp.Or(o.Password, password)}
+	if c.password != "" && u.Scheme != "https" {
+		return nil, errors.New("--trino has a password, which Trino takes only over TLS; use https://")
+	}
+	if c.table, err = ParseTable(o.Table); err != nil {
+		return nil, err
+	}
+	if c.http, err = remote.NewClient(o.CAFile); err != nil {
+		return nil, fmt.Errorf("--trino-ca-file: %w", err)
+	}
+	return c, nil
+}
+
+// A result is one answer of the client protocol. A query has ended only when one has no NextURI.
+type result struct {
+	NextURI string
+	Data    [][]json.RawMessage
+	Stats   struct{ State string }
+	Error   *struct{ Message, ErrorName string }
+}
+
+// each decodes every row into dest and calls visit, until visit fails.
+func (c *Client) each(ctx context.Context, sql string, dest []any, visit func() error) error {
+	r, err := c.send(ctx, http.MethodPost, "/v1/statement", sql)
+	next := ""
+	defer func() { c.abandon(ctx, next) }()
+	for ; err == nil; r, err = c.send(ctx, http.MethodGet, next, "") {
+		if next = r.NextURI; r.Error != nil {
+			return r.failure()
+		}
+		for _, row := range r.Data {
+			if err := decode(row, dest); err != nil {
+				return fmt.Errorf("%w: %w; %s", ErrFailed, err, makeTable)
+			}
+			if err := visit(); err != nil {
+				return err
+			}
+		}
+		if next == "" && r.Stats.State == "FINISHED" {
+			return nil
+		} else if next == "" {
+			err = errors.New("its answer ended before the query did")
+			break
+		}
+	}
+	return fmt.Errorf("%w: %w; check that it runs, and --trino", ErrFailed, err)
+}
+
+const makeTable = "make the table as `cairn archive table` prints it"
+
+func (r result) failure() error {
+	advice := "see Trino's log"
+	if strings.HasSuffix(r.Error.ErrorName, "_NOT_FOUND") && !strings.HasPrefix(r.Error.ErrorName, "HIVE") {
+		advice = makeTable + ", and check --trino-table"
+	}
+	return fmt.Errorf("%w: %s; %s", ErrFailed, event.Shorten(r.Error.Message, 300), advice)
+}
+
+func decode(row []json.RawMessage, dest []any) (err error) {
+	if len(row) != len(dest) {
+		return fmt.Errorf("a row has %d columns, not %d", len(row), len(dest))
+	}
+	for i := 0; i < len(row) && err == nil; i++ {
+		if err = json.Unmarshal(row[i], dest[i]); string(row[i]) == "null" {
+			err = errors.New("a column is null") // and would keep the last row's value
+		}
+	}
+	return err
+}
+
+// send takes only the path of address, so that the password goes to no other server.
+func (c *Client) send(ctx context.Context, method, address, body string) (r result, err error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return r, err
+	}
+	u.Scheme, u.Host = c.server.Scheme, c.server.Host
+	for attempt := 0; ; attempt++ {
+		request, err := http.NewRequestWithContext(ctx, method, u.String(), strings.NewReader(body))
+		if err != nil {
+			return r, err
+		}
+		request.Header = http.Header{"X-Trino-User": {c.user}, "X-Trino-Source": {"cairn"}}
+		if c.password != "" {
+			request.SetBasicAuth(c.user, c.password)
+		}
+		reply, err := c.http.Do(request)
+		if err != nil {
+			return r, errors.Unwrap(err) // without the address, which lets one read the query's rows
+		}
+		if reply.StatusCode == http.StatusOK {
+			err = json.NewDecoder(reply.Body).Decode(&r)
+		} else {
+			err = fmt.Errorf("it answered %s", reply.Status)
+		}
+		_, _ = io.Copy(io.Discard, reply.Body)
+		// The protocol asks for these to be tried again.
+		if _ = reply.Body.Close(); reply.StatusCode < 502 || reply.StatusCode > 504 || attempt == 3 {
+			return r, err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// abandon stops a query that has not ended, which would otherwise run on for minutes.
+func (c *Client) abandon(ctx context.Context, next string) {
+	if next != "" {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+		_, _ = c.send(ctx, http.MethodDelete, next, "")
+	}
+}

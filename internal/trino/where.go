@@ -1,0 +1,134 @@
+package trino
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"cairn/internal/query"
+	"cairn/internal/store"
+)
+
+// literal spells a string with letters, digits and harmless punctuation alone. All else,
+// quotes above all, is a number in a Unicode escape.
+func literal(s string) string {
+	var b strings.Builder
+	prefix := "'"
+	for _, r := range s {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("/._:-%[]{}", r) {
+			b.WriteRune(r)
+		} else {
+			prefix = "U&'"
+			fmt.Fprintf(&b, `\+%06X`, r)
+		}
+	}
+	return prefix + b.String() + "'"
+}
+
+func clock(f store.Filter) string {
+	if f.Clock == store.Received {
+		return "received_micros"
+	}
+	return "occurred_micros"
+}
+
+// where follows Client.from.
+func where(f store.Filter) string {
+	sql := " and " + condition(f.Where, true)
+	if hint := (query.Query{Root: f.Hint}); hint.NeedsBytes() {
+		sql += " and " + condition(f.Hint, true)
+	}
+	if f.From != nil {
+		sql += fmt.Sprintf(" and %s >= %d", clock(f), int64(*f.From))
+	}
+	if f.To != nil {
+		sql += fmt.Sprintf(" and %s < %d", clock(f), int64(*f.To))
+	}
+	return sql
+}
+
+// condition is exact on columns. On bytes it may not be: it then errs towards selecting
+// too much if wide, and too little if not.
+func condition(node query.Node, wide bool) string {
+	switch n := node.(type) {
+	case nil:
+		return "true"
+	case query.And:
+		return join(n, wide, " and ", "true")
+	case query.Or:
+		return join(n, wide, " or ", "false")
+	case query.Not:
+		return "(not " + condition(n.Node, !wide) + ")"
+	case query.Text:
+		return contains("text", n.Needle)
+	case query.Column:
+		if len(n.Pattern) == 1 {
+			return fmt.Sprintf("(%q = %s)", n.Name, literal(n.Pattern[0]))
+		}
+		parts := make([]string, len(n.Pattern))
+		for i, part := range n.Pattern {
+			parts[i] = store.EscapeLike(part)
+		}
+		return fmt.Sprintf("(%q like %s escape %s)", n.Name, literal(strings.Join(parts, "%")), literal(`\`))
+	case query.Raw:
+		// Trino and Cairn differ on which bytes become U+FFFD.
+		if !strings.ContainsRune(n.Needle, utf8.RuneError) {
+			return contains("from_utf8(raw)", n.Needle)
+		}
+	case query.JSON:
+		if wide {
+			return mayHold(n.Pattern)
+		}
+	}
+	return fmt.Sprint(wide)
+}
+
+func join(nodes []query.Node, wide bool, operator, empty string) string {
+	parts := make([]string, len(nodes))
+	for i, n := range nodes {
+		parts[i] = condition(n, wide)
+	}
+	return "(" + cmp.Or(strings.Join(parts, operator), empty) + ")"
+}
+
+// contains lists each letter's cases, since Trino's lower() does not fold as query.Fold does.
+func contains(text, needle string) string {
+	var pattern strings.Builder
+	for _, r := range needle {
+		others, _ := query.Unfolded(string(r))
+		if 'a' <= r && r <= 'z' {
+			others = string(r - 'a' + 'A')
+		}
+		pattern.WriteByte('[')
+		for _, each := range string(r) + others {
+			fmt.Fprintf(&pattern, `\x{%X}`, each)
+		}
+		pattern.WriteByte(']')
+	}
+	return "regexp_like(" + text + ", '" + pattern.String() + "')"
+}
+
+// mayHold relies on a JSON value being in the bytes as it reads, unless they have an escape
+// that could be part of it.
+func mayHold(pattern query.Pattern) string {
+	var all []string
+	for _, part := range pattern {
+		if strings.ContainsRune(part, utf8.RuneError) {
+			continue
+		}
+		signs := []string{part, `\u`}
+		if strings.ContainsAny(part, "\"\\\b\f\n\r\t") {
+			signs[1] = `\`
+		} else if strings.Contains(part, "/") {
+			signs = append(signs, `\/`)
+		}
+		for i, sign := range signs {
+			signs[i] = "strpos(from_utf8(raw), " + literal(sign) + ") > 0"
+		}
+		if part != "" && len(all) < 3 { // more would narrow little, and cost a pass each
+			all = append(all, "("+strings.Join(signs, " or ")+")")
+		}
+	}
+	return "(" + cmp.Or(strings.Join(all, " and "), "true") + ")"
+}
