@@ -88,8 +88,9 @@ func (s *sessionCmd) Run(ctx context.Context) error {
 
 type exportCmd struct {
 	searchFlags
-	Format string `default:"jsonl" help:"jsonl (the default), csv, or codeherder, which is a zip."`
-	Output string `short:"o" placeholder:"FILE" help:"Write this file, which appears only once it is whole."`
+	Format     string `default:"jsonl" help:"jsonl (the default), csv, or a zip: bundle, with proofs for an auditor, or codeherder."`
+	Deliveries bool   `help:"Put in a bundle the whole body that each event came in, with any other events there."`
+	Output     string `short:"o" placeholder:"FILE" help:"Write this file, which appears only once it is whole."`
 }
 
 func (e *exportCmd) Run(ctx context.Context) error {
@@ -98,6 +99,9 @@ func (e *exportCmd) Run(ctx context.Context) error {
 	}
 	params := e.params()
 	params.Set("format", e.Format)
+	if e.Deliveries {
+		params.Set("deliveries", "true")
+	}
 	return e.with(func(c *cli.Client) error { return c.Export(ctx, params, e.Output) })
 }
 

@@ -33,6 +33,8 @@ type commands struct {
 	Sinks    sinksCmd    `cmd:"" help:"List the ways out, or move one's cursor."`
 	Holds    holdsCmd    `cmd:"" help:"List, place and lift legal holds."`
 
+	Copy      copyCmd      `cmd:"" help:"Back up a live trail, or move it between SQLite and PostgreSQL."`
+	Witnesses witnessesCmd `cmd:"" help:"Show how far each witness has cosigned."`
 	Retention retentionCmd `cmd:"" help:"Show which months would be archived or dropped, or do that now."`
 	Archive   archiveCmd   `cmd:"" help:"Bring a month back from the archive."`
 	Redact    redactCmd    `cmd:"" help:"Erase an event that holds a secret, and record that."`

@@ -25,6 +25,7 @@ import (
 	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/watch"
+	"cairn/internal/witness"
 	"cairn/internal/writer"
 )
 
@@ -36,12 +37,13 @@ type API struct {
 	// Tokens returns the tokens now in force.
 	Tokens func() *auth.Tokens
 	// Policy returns what the configuration now in force says about senders.
-	Policy   func() *watch.Policy
-	Refusals *watch.Refusals
-	Feed     *follow.Feed
-	Checker  *selfcheck.Checker
-	Sinks    *sink.Set
-	Custody  *custody.Cache
+	Policy    func() *watch.Policy
+	Refusals  *watch.Refusals
+	Feed      *follow.Feed
+	Checker   *selfcheck.Checker
+	Sinks     *sink.Set
+	Witnesses *witness.Set
+	Custody   *custody.Cache
 	// Retention returns the policy now in force.
 	Retention func() retention.Policy
 	// Demo says that the trail holds sample data.
@@ -91,6 +93,7 @@ var routes = []route{
 	{"GET /api/checkpoint", auth.Read, (*API).checkpoint},
 	{"GET /api/consistency", auth.Read, (*API).consistency},
 	{"GET /api/key", auth.Read, (*API).key},
+	{"GET /api/witnesses", auth.Read, (*API).witnesses},
 	{"GET /api/integrity", auth.Read, (*API).integrity},
 	{"GET /api/senders", auth.Read, (*API).senders},
 	{"POST /api/senders/retire", auth.Admin, (*API).retire},

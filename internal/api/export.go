@@ -3,12 +3,14 @@ package api
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"crypto/tls"
 	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
 
+	"cairn/internal/bundle"
 	"cairn/internal/check"
 	"cairn/internal/export"
 	"cairn/internal/search"
@@ -23,17 +25,26 @@ func (a *API) export(c call) error {
 	if err != nil {
 		return badParameter("format", err)
 	}
+	deliveries, err := wantsDeliveries(params, format.Write == nil)
+	if err != nil {
+		return err
+	}
+	each := func(ctx context.Context, r search.Request, visit func(search.Record) error) error {
+		return search.Each(ctx, a.Trail, r, visit)
+	}
+	warned := warnings(r)
+	if format.Write == nil {
+		format.Write = a.bundleWriter(c, bundle.Request{Request: r, Q: params.Get("q"), By: c.caller.Name, Warnings: warned, Deliveries: deliveries}, each)
+	}
 	header := c.w.Header()
 	header.Set("Content-Type", format.MediaType)
 	header.Set("Content-Disposition", `attachment; filename="cairn-export.`+format.Extension+`"`)
-	for _, warning := range r.Query.Warnings[:min(len(r.Query.Warnings), 3)] {
+	for _, warning := range warned[:min(len(warned), 3)] {
 		header.Add("Cairn-Warning", strconv.QuoteToASCII(check.Brief(warning)))
 	}
 	out := c.patient()
 	buffered := bufio.NewWriterSize(out, 256<<10)
-	err = format.Write(buffered, func(visit func(search.Record) error) error {
-		return search.Each(c.Context(), a.Trail, r, visit)
-	})
+	err = format.Write(buffered, func(visit func(search.Record) error) error { return each(c.Context(), r, visit) })
 	if err == nil {
 		err = buffered.Flush()
 	}

@@ -24,6 +24,7 @@ import (
 	"cairn/internal/sink"
 	"cairn/internal/trailtest"
 	"cairn/internal/watch"
+	"cairn/internal/witness"
 )
 
 func TestMain(m *testing.M) {
@@ -65,6 +66,7 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,
 		}
 		r.api.Sinks = sink.New(sink.Options{Trail: tr.Reader, Writer: tr.Writer, Integrity: checker.Status, Metrics: prometheus.NewRegistry()}, ways)
+		r.api.Witnesses = witness.New(witness.Options{Trail: tr.Reader, Metrics: prometheus.NewRegistry()}, &witness.Setup{})
 		r.api.Routes(r.mux)
 		test(t, r)
 	})

@@ -56,6 +56,7 @@ func (a *API) act(kind readlog.Type, c call) readlog.Act {
 		return act
 	}
 	act.From, act.To, act.Clock, act.Format = short("from"), short("to"), short("clock"), short("format")
+	act.Deliveries = short("deliveries")
 	return act
 }
 

@@ -13,21 +13,26 @@ import (
 // A Config has been checked, has its defaults filled in and its secrets read.
 type Config struct {
 	// Sources starts with Agents; the others follow in the order of the file.
-	Sources []Source
-	Sinks   []Sink
-	Rules   []Rule
-	Limits  Limits
+	Sources   []Source
+	Sinks     []Sink
+	Rules     []Rule
+	Witnesses []Witness
+	Limits    Limits
 	// RetentionMonths is zero to keep everything.
 	RetentionMonths int
+	// Archive is nil if there is none.
+	Archive *Archive
 }
 
 // document is the file as written.
 type document struct {
-	Sources         []sourceTable `toml:"source"`
-	Sinks           []sinkTable   `toml:"sink"`
-	Rules           []ruleTable   `toml:"rule"`
-	Limits          limitsTable   `toml:"limits"`
-	RetentionMonths int           `toml:"retention_months"`
+	Sources         []sourceTable  `toml:"source"`
+	Sinks           []sinkTable    `toml:"sink"`
+	Rules           []ruleTable    `toml:"rule"`
+	Witnesses       []witnessTable `toml:"witness"`
+	Limits          limitsTable    `toml:"limits"`
+	RetentionMonths int            `toml:"retention_months"`
+	Archive         *archiveTable  `toml:"archive"`
 }
 
 // Load reads the file at path, or gives the defaults if path is empty. It
@@ -55,14 +60,16 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 	sinks, sinksErr := resolveAll(file, "sink", doc.Sinks, func(t sinkTable) string { return t.Name },
 		func(t sinkTable, at Place) (Sink, error) { return t.resolve(at, secrets) })
 	rules, rulesErr := resolveAll(file, "rule", doc.Rules, func(t ruleTable) string { return t.Name }, ruleTable.resolve)
+	witnesses, witnessesErr := resolveWitnesses(file, doc.Witnesses)
 	limits, limitsErr := doc.Limits.resolve(file.At("limits"))
 	if n := doc.RetentionMonths; n < 0 || n > 1200 {
 		limitsErr = errors.Join(limitsErr, file.At("retention_months").Errorf("retention_months is %d; write 1 to 1200, or 0 to keep everything", n))
 	}
-	if err := errors.Join(sourcesErr, sinksErr, rulesErr, limitsErr); err != nil {
+	archive, archiveErr := doc.Archive.resolve(file.At("archive"), doc.RetentionMonths, secrets)
+	if err := errors.Join(sourcesErr, archiveErr, sinksErr, rulesErr, witnessesErr, limitsErr); err != nil {
 		return nil, err
 	}
-	return &Config{Sources: sources, Sinks: sinks, Rules: rules, Limits: limits, RetentionMonths: doc.RetentionMonths}, nil
+	return &Config{Sources: sources, Sinks: sinks, Rules: rules, Witnesses: witnesses, Limits: limits, RetentionMonths: doc.RetentionMonths, Archive: archive}, nil
 }
 
 // A name is a segment of a URL and a value in queries, unescaped in both.

@@ -22,13 +22,15 @@ type Records func(visit func(search.Record) error) error
 // not a whole export.
 type Format struct {
 	MediaType, Extension string
-	Write                func(io.Writer, Records) error
+	// Write is nil for a bundle, which takes the ledger and its key too; see package bundle.
+	Write func(io.Writer, Records) error
 }
 
 var formats = map[string]Format{
 	"jsonl":      {"application/jsonl", "jsonl", writeLines},
 	"csv":        {"text/csv; charset=utf-8", "csv", writeCSV},
 	"codeherder": {"application/zip", "zip", writeCodeHerder},
+	"bundle":     {"application/zip", "zip", nil},
 }
 
 // Named returns a format.

@@ -83,7 +83,7 @@ func TestCodeHerderNames(t *testing.T) {
 
 func TestAFailureIsPassedOn(t *testing.T) {
 	broken := fmt.Errorf("broken")
-	for name := range formats {
+	for _, name := range []string{"jsonl", "csv", "codeherder"} {
 		if _, err := write(name, broken); !errors.Is(err, broken) {
 			t.Errorf("%s: got %v", name, err)
 		}

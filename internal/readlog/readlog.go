@@ -45,6 +45,8 @@ type Act struct {
 	Route  string      `json:"route,omitempty"`
 	DN     string      `json:"dn,omitempty"`
 	Format string      `json:"format,omitempty"`
+	// Deliveries is set if a bundle was to show whole deliveries, and so more than the matches.
+	Deliveries string `json:"deliveries,omitempty"`
 	// After is the position after which a tail resumed.
 	After string `json:"after,omitempty"`
 	Question

@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/rule"
 	"cairn/internal/sink"
+	"cairn/internal/witness"
 )
 
 // openOnward gives new sinks and rules their cursors, before any event is accepted.
@@ -14,13 +15,16 @@ func (s *Server) openOnward(ctx context.Context, settings *settings) error {
 	s.sinks = sink.New(sink.Options{
 		Trail: s.reader, Writer: s.writer.Writer, PublicURL: s.URL(), Integrity: s.checker.Status, Metrics: s.metrics,
 	}, settings.sinks)
+	s.witness = witness.New(witness.Options{
+		Trail: s.reader, Writer: s.writer.Writer, Head: s.writer.Store.Head, Key: s.writer.Key, Metrics: s.metrics,
+	}, settings.witnesses)
 	if err := s.sinks.Begin(ctx); err != nil {
 		return err
 	}
 	return s.rules.Begin(ctx, settings.rules)
 }
 
-// runOnward runs the sinks and the rules until ctx ends, afresh after each reload.
+// runOnward runs the sinks, the rules and the witnesses until ctx ends, afresh after each reload.
 func (s *Server) runOnward(ctx context.Context) {
 	for ctx.Err() == nil {
 		settings := s.settings.Load()
@@ -28,6 +32,7 @@ func (s *Server) runOnward(ctx context.Context) {
 		var running sync.WaitGroup
 		running.Go(func() { s.sinks.Run(current, settings.sinks) })
 		running.Go(func() { s.rules.Run(current, settings.rules) })
+		running.Go(func() { s.witness.Run(current, settings.witnesses) })
 		select {
 		case <-ctx.Done():
 		case <-settings.replaced:

@@ -33,6 +33,7 @@ import (
 	"cairn/internal/trail"
 	"cairn/internal/verify"
 	"cairn/internal/watch"
+	"cairn/internal/witness"
 )
 
 // Options are the settings that need a restart to change.
@@ -71,6 +72,7 @@ type Server struct {
 	syslog   *syslogd.Daemon
 	sinks    *sink.Set
 	rules    rule.Engine
+	witness  *witness.Set
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
 	ready    readiness

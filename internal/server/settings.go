@@ -12,6 +12,7 @@ import (
 	"cairn/internal/sink"
 	"cairn/internal/syslogd"
 	"cairn/internal/watch"
+	"cairn/internal/witness"
 )
 
 // settings are what a reload replaces.
@@ -22,6 +23,7 @@ type settings struct {
 	policy      *watch.Policy
 	sinks       *sink.Setup
 	rules       []config.Rule
+	witnesses   *witness.Setup
 	retention   retention.Policy
 	certificate *tls.Certificate
 	// replaced is closed once these are no longer in force.
@@ -49,12 +51,13 @@ func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (
 	if s.tokens, err = tokens(); err != nil {
 		return nil, err
 	}
-	var syslogErr, sinksErr, retentionErr error
+	var syslogErr, sinksErr, witnessesErr, retentionErr error
 	s.retention, retentionErr = retention.PolicyOf(c)
 	s.intake, err = intake.NewSetup(c, s.tokens)
 	s.syslog, syslogErr = syslogd.NewSetup(c)
 	s.sinks, sinksErr = sink.NewSetup(c.Sinks)
-	return s, errors.Join(err, syslogErr, sinksErr, retentionErr)
+	s.witnesses, witnessesErr = witness.NewSetup(c.Witnesses)
+	return s, errors.Join(err, syslogErr, sinksErr, witnessesErr, retentionErr)
 }
 
 // CheckConfig makes every check of a configuration file that a server would. It opens
