@@ -38,6 +38,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A finding of kind {{ $labels.kind }} needs a person.
+      - alert: CairnWitnessFailing
+        expr: max by (witness) (cairn_witness_up) == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The witness {{ $labels.witness }} is not cosigning. `cairn witnesses` shows why.
       - alert: CairnSinkFailing
         # The longest wait between attempts is 5 minutes, so an outage fills every such range.
         expr: sum by (sink) (increase(cairn_sink_failures_total[7m])) > 0
