@@ -36,7 +36,7 @@ type commands struct {
 	Copy      copyCmd      `cmd:"" help:"Back up a live trail, or move it between SQLite and PostgreSQL."`
 	Witnesses witnessesCmd `cmd:"" help:"Show how far each witness has cosigned."`
 	Retention retentionCmd `cmd:"" help:"Show which months would be archived or dropped, or do that now."`
-	Archive   archiveCmd   `cmd:"" help:"Bring a month back from the archive."`
+	Archive   archiveCmd   `cmd:"" help:"Bring a month back from the archive, or set Trino up to search it."`
 	Redact    redactCmd    `cmd:"" help:"Erase an event that holds a secret, and record that."`
 
 	Config  configCmd  `cmd:"" help:"Check the configuration file."`

@@ -91,7 +91,8 @@ func (c *applyRetentionCmd) Run(ctx context.Context) error {
 }
 
 type archiveCmd struct {
-	Restore restoreCmd `cmd:"" help:"Bring an archived month back into the database."`
+	Restore restoreCmd      `cmd:"" help:"Bring an archived month back into the database."`
+	Table   archiveTableCmd `cmd:"" help:"Print the SQL that makes Trino's table of the archive."`
 }
 
 type restoreCmd struct {

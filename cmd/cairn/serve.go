@@ -19,6 +19,7 @@ type serveCmd struct {
 	TLSKey       string   `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's PEM key."`
 	PublicURL    *url.URL `name:"public-url" placeholder:"URL" help:"The address at which others reach this server."`
 	TrustedProxy []string `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses."`
+	trinoFlags
 	storeFlags
 }
 
@@ -38,10 +39,14 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	engine, err := c.engine()
+	if err != nil {
+		return err
+	}
 	hangups := catchHangups()
 	s, err := server.Open(ctx, server.Options{
 		Trail: c.location(), Config: c.Config, Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
-		PublicURL: c.PublicURL, Proxies: proxies, Tokens: tokensFromEnv(), Directory: people, SessionKey: sessionKey,
+		PublicURL: c.PublicURL, Proxies: proxies, Tokens: tokensFromEnv(), Directory: people, SessionKey: sessionKey, Trino: engine,
 	})
 	if err != nil {
 		return err

@@ -18,44 +18,44 @@ const (
 )
 
 func (a *API) histogram(c call) error {
-	r, params, err := c.searchRequest()
+	s, err := a.searching(c)
 	if err != nil {
 		return err
 	}
-	buckets, err := number("buckets", cmp.Or(params.Get("buckets"), "60"), 1, maxBuckets)
+	buckets, err := number("buckets", cmp.Or(s.params.Get("buckets"), "60"), 1, maxBuckets)
 	if err != nil {
 		return err
 	}
-	h, err := search.Over(c.Context(), a.Trail, r, int(buckets))
+	h, err := search.Over(c.Context(), s.view, s.Request, int(buckets))
 	if err != nil {
 		return err
 	}
 	return c.json(struct {
 		search.Histogram
 		Warnings []string `json:"warnings"`
-	}{h, warnings(r)})
+	}{h, s.warnings()})
 }
 
 func (a *API) top(c call) error {
-	r, params, err := c.searchRequest()
+	s, err := a.searching(c)
 	if err != nil {
 		return err
 	}
-	columns, err := topColumns(cmp.Or(params.Get("fields"), "actor,sender,type,exe,outcome"))
+	columns, err := topColumns(cmp.Or(s.params.Get("fields"), "actor,sender,type,exe,outcome"))
 	if err != nil {
 		return err
 	}
-	limit, err := number("limit", cmp.Or(params.Get("limit"), "10"), 1, maxTop)
+	limit, err := number("limit", cmp.Or(s.params.Get("limit"), "10"), 1, maxTop)
 	if err != nil {
 		return err
 	}
-	top, err := search.Top(c.Context(), a.Trail, r, columns, int(limit))
+	top, err := search.Top(c.Context(), s.view, s.Request, columns, int(limit))
 	if errors.Is(err, search.ErrTooManyValues) {
 		return badParameter("q", err)
 	} else if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"top": top, "warnings": warnings(r)})
+	return c.json(map[string]any{"top": top, "warnings": s.warnings()})
 }
 
 func topColumns(fields string) (columns []event.Column, err error) {

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/readlog"
 	"cairn/internal/retention"
+	"cairn/internal/search"
 	"cairn/internal/selfcheck"
 	"cairn/internal/sink"
 	"cairn/internal/store"
@@ -46,6 +48,8 @@ type API struct {
 	Custody   *custody.Cache
 	// Retention returns the policy now in force.
 	Retention func() retention.Policy
+	// Trino is nil where archived months are not searched.
+	Trino search.Engine
 	// Demo says that the trail holds sample data.
 	Demo bool
 
@@ -187,7 +191,7 @@ func (c call) excuse(err error) string {
 			return err.Error() + "; run `cairn verify`"
 		}
 	}
-	return "the database did not answer; try again, and see the server's log"
+	return cmp.Or(archiveExcuse(err), "the database did not answer; try again, and see the server's log")
 }
 
 // WriteError answers with {"error":message}.

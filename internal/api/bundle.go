@@ -9,6 +9,7 @@ import (
 
 	"cairn/internal/bundle"
 	"cairn/internal/export"
+	"cairn/internal/search"
 )
 
 // wantsDeliveries reads the parameter that only a bundle takes.
@@ -26,12 +27,12 @@ func wantsDeliveries(params url.Values, isBundle bool) (bool, error) {
 }
 
 // bundleWriter is the Write of the bundle format.
-func (a *API) bundleWriter(c call, r bundle.Request, each bundle.Each) func(io.Writer, export.Records) error {
+func (a *API) bundleWriter(c call, r bundle.Request, events search.Trail) func(io.Writer, export.Records) error {
 	// A proof says nothing of a row that is gone.
 	if s := a.Checker.Status(); len(s.Problems)+len(s.Acknowledged) > 0 {
 		r.Warnings = append(slices.Clip(r.Warnings), "the server's check of the trail has found damage or a break, so matches may be missing; ask for the output of `cairn verify`")
 	}
-	source := bundle.Source{Trail: a.Trail, Each: each, Key: a.Key, Sign: a.Writer.SignStatement, Cosign: a.Witnesses.CatchUp}
+	source := bundle.Source{Trail: a.Trail, Events: events, Key: a.Key, Sign: a.Writer.SignStatement, Cosign: a.Witnesses.CatchUp}
 	return func(w io.Writer, _ export.Records) error { return source.Write(c.Context(), w, r) }
 }
 

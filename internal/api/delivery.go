@@ -4,11 +4,11 @@ import "net/url"
 
 // delivery describes the body that an event came in.
 func (a *API) delivery(c call) error {
-	e, err := a.eventAt(c)
+	e, view, err := a.eventAt(c)
 	if err != nil {
 		return err
 	}
-	_, d, err := a.Trail.Bytes(c.Context(), e)
+	_, d, err := view.Bytes(c.Context(), e)
 	if err != nil {
 		return err
 	}

@@ -14,22 +14,20 @@ import (
 
 const maxPage = 1000
 
-func warnings(r search.Request) []string { return append([]string{}, r.Query.Warnings...) }
-
 func (a *API) events(c call) error {
-	r, params, err := c.searchRequest()
+	s, err := a.searching(c)
 	if err != nil {
 		return err
 	}
-	after, limit, err := pageParams(params)
+	after, limit, err := pageParams(s.params)
 	if err != nil {
 		return err
 	}
-	events, next, err := search.Page(c.Context(), a.Trail, r, after, limit)
+	events, next, err := search.Page(c.Context(), s.view, s.Request, after, limit)
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"events": events, "next": cursorOf(next), "warnings": warnings(r)})
+	return c.json(map[string]any{"events": events, "next": cursorOf(next), "warnings": s.warnings()})
 }
 
 // pageParams reads cursor and limit.
@@ -51,41 +49,45 @@ func cursorOf(next *store.Mark) *string {
 }
 
 func (a *API) count(c call) error {
-	r, _, err := c.searchRequest()
+	s, err := a.searching(c)
 	if err != nil {
 		return err
 	}
-	n, err := search.Count(c.Context(), a.Trail, r)
+	n, err := search.Count(c.Context(), s.view, s.Request)
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"count": n, "warnings": warnings(r)})
+	return c.json(map[string]any{"count": n, "warnings": s.warnings()})
 }
 
-// eventAt loads the event that the path names.
-func (a *API) eventAt(c call) (*event.Event, error) {
+// eventAt loads the event that the path names, and returns where the rest of it is.
+func (a *API) eventAt(c call) (*event.Event, *search.View, error) {
 	position, err := number("position", c.PathValue("position"), 0, math.MaxInt64)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	e, err := a.Trail.Event(c.Context(), position)
+	view, err := a.view(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	e, err := view.Event(c.Context(), position)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, a.absent(c.Context(), position)
+		return nil, nil, a.absent(c.Context(), position)
 	}
-	return e, err
+	return e, view, err
 }
 
 // unredactedAt is eventAt, for a route that needs the event's bytes.
-func (a *API) unredactedAt(c call) (*event.Event, error) {
-	e, err := a.eventAt(c)
+func (a *API) unredactedAt(c call) (*event.Event, *search.View, error) {
+	e, view, err := a.eventAt(c)
 	if err == nil && e.IsRedacted() {
-		return nil, faultf(http.StatusNotFound, "position %d was %s", e.Position, e.Text)
+		return nil, nil, faultf(http.StatusNotFound, "position %d was %s", e.Position, e.Text)
 	}
-	return e, err
+	return e, view, err
 }
 
 func (a *API) event(c call) error {
-	e, err := a.eventAt(c)
+	e, _, err := a.eventAt(c)
 	if err != nil {
 		return err
 	}
@@ -93,11 +95,11 @@ func (a *API) event(c call) error {
 }
 
 func (a *API) raw(c call) error {
-	e, err := a.unredactedAt(c)
+	e, view, err := a.unredactedAt(c)
 	if err != nil {
 		return err
 	}
-	bytes, _, err := a.Trail.Bytes(c.Context(), e)
+	bytes, _, err := view.Bytes(c.Context(), e)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package api
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"crypto/tls"
 	"log/slog"
 	"net"
@@ -29,12 +28,13 @@ func (a *API) export(c call) error {
 	if err != nil {
 		return err
 	}
-	each := func(ctx context.Context, r search.Request, visit func(search.Record) error) error {
-		return search.Each(ctx, a.Trail, r, visit)
+	view, err := a.view(c)
+	if err != nil {
+		return err
 	}
-	warned := warnings(r)
+	warned := view.Warnings(r)
 	if format.Write == nil {
-		format.Write = a.bundleWriter(c, bundle.Request{Request: r, Q: params.Get("q"), By: c.caller.Name, Warnings: warned, Deliveries: deliveries}, each)
+		format.Write = a.bundleWriter(c, bundle.Request{Request: r, Q: params.Get("q"), By: c.caller.Name, Warnings: warned, Deliveries: deliveries}, view)
 	}
 	header := c.w.Header()
 	header.Set("Content-Type", format.MediaType)
@@ -44,7 +44,7 @@ func (a *API) export(c call) error {
 	}
 	out := c.patient()
 	buffered := bufio.NewWriterSize(out, 256<<10)
-	err = format.Write(buffered, func(visit func(search.Record) error) error { return each(c.Context(), r, visit) })
+	err = format.Write(buffered, func(visit func(search.Record) error) error { return search.Each(c.Context(), view, r, visit) })
 	if err == nil {
 		err = buffered.Flush()
 	}

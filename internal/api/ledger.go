@@ -24,11 +24,11 @@ func (a *API) checkpoint(c call) error {
 }
 
 func (a *API) proof(c call) error {
-	e, err := a.unredactedAt(c)
+	e, view, err := a.unredactedAt(c)
 	if err != nil {
 		return err
 	}
-	proof, err := search.Prove(c.Context(), a.Trail, e)
+	proof, err := search.Prove(c.Context(), view, e)
 	if err != nil {
 		return err
 	}

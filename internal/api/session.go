@@ -17,17 +17,17 @@ func (a *API) session(c call) error {
 	if err != nil {
 		return err
 	}
-	e, err := a.eventAt(c)
+	e, view, err := a.eventAt(c)
 	if err != nil {
 		return err
 	}
-	login, err := search.LoginOf(c.Context(), a.Trail, e)
+	login, err := search.LoginOf(c.Context(), view, e)
 	if errors.Is(err, search.ErrNoLogin) {
 		return faultf(http.StatusNotFound, "the event at position %d is in no login: its session is empty or unset, as for a service", e.Position)
 	} else if err != nil {
 		return err
 	}
-	steps, next, err := search.Story(c.Context(), a.Trail, login, after, limit)
+	steps, next, err := search.Story(c.Context(), view, login, after, limit)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func (m *maker) redaction(wanted func(redaction) bool) (*search.Record, *epoch, 
 		if err != nil {
 			return nil, nil, err
 		}
-		err = m.Each(m.ctx, search.Request{Query: q}, func(r search.Record) error {
+		err = search.Each(m.ctx, m.Events, search.Request{Query: q}, func(r search.Record) error {
 			if each := (redaction{record: r}); json.Unmarshal(r.Bytes, &each.Redaction) == nil {
 				m.redactions = append(m.redactions, each)
 			}
@@ -71,9 +71,9 @@ func (m *maker) hole(r search.Record) (*line, error) {
 // signature holds over it, and with its nonce its first hash would confirm a guess.
 func (m *maker) wholeDelivery(r search.Record) (whole *delivery, err error) {
 	now := custody.Rewritten{Position: r.Delivery}
-	err = m.Trail.EachBytes(m.ctx, []event.Event{*r.Event}, func(_ int, _ []byte, d *store.Delivery, damage error) error {
+	err = m.Events.EachBytes(m.ctx, []event.Event{*r.Event}, func(_ int, _ []byte, d *store.Delivery, damage error) error {
 		if damage != nil {
-			return fmt.Errorf("position %d: %w (if its month is archived, restore that first)", r.Position, damage)
+			return fmt.Errorf("position %d: %w", r.Position, damage)
 		}
 		if now.Hash = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash; now.Hash == r.Seal.Hash {
 			whole = &delivery{Nonce: d.Seal.Nonce, Kind: d.Kind, Via: d.Via, Headers: d.Headers, Body: put(&m.deliveries, d.Body)}

@@ -20,14 +20,12 @@ import (
 	"cairn/internal/terminal"
 )
 
-// Each is search.Each on one trail.
-type Each func(context.Context, search.Request, func(search.Record) error) error
-
 // A Source is a trail that bundles are made from.
 type Source struct {
 	Trail *store.Reader
-	Each  Each
-	Key   ledger.Verifier
+	// Events is what is searched: Trail, or a view that takes in the archive.
+	Events search.Trail
+	Key    ledger.Verifier
 	// Sign is the writer's SignStatement.
 	Sign func(kind string, body []byte) (string, error)
 	// Cosign, if set, gives the witnesses a moment to catch up.
@@ -104,7 +102,7 @@ func (s Source) Write(ctx context.Context, w io.Writer, r Request) error {
 	if err := m.list(readmeName, readme); err != nil {
 		return err
 	}
-	if err := s.Each(ctx, r.Request, m.add); err != nil && !errors.Is(err, errPastEnd) {
+	if err := search.Each(ctx, s.Events, r.Request, m.add); err != nil && !errors.Is(err, errPastEnd) {
 		return err
 	}
 	return m.finish(kept)

@@ -26,6 +26,7 @@ import (
 	"cairn/internal/peer"
 	"cairn/internal/readlog"
 	"cairn/internal/rule"
+	"cairn/internal/search"
 	"cairn/internal/selfcheck"
 	"cairn/internal/sink"
 	"cairn/internal/store"
@@ -54,6 +55,8 @@ type Options struct {
 	Patience time.Duration
 	// CheckEvery is how often new events are verified; zero is a minute.
 	CheckEvery time.Duration
+	// Trino is nil to leave archived months out of searches.
+	Trino search.Engine
 	// Demo says that the trail holds sample data.
 	Demo bool
 }

@@ -41,6 +41,9 @@ func (o Options) load(tokens func() (*auth.Tokens, error)) (*settings, error) {
 
 func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (_ *settings, err error) {
 	s := &settings{policy: watch.NewPolicy(c.Sources), rules: c.Rules, replaced: make(chan struct{})}
+	if o.Trino != nil && c.Archive == nil {
+		return nil, errors.New("--trino searches the archive, and there is none; give the file with [archive] as --config")
+	}
 	if o.TLSCert != "" {
 		certificate, err := tls.LoadX509KeyPair(o.TLSCert, o.TLSKey)
 		if err != nil {

@@ -1,0 +1,45 @@
+package api
+
+import (
+	"errors"
+	"net/url"
+
+	"cairn/internal/archive"
+	"cairn/internal/search"
+	"cairn/internal/trino"
+)
+
+// view returns what one request reads: the database and, given Trino, the archive.
+func (a *API) view(c call) (*search.View, error) {
+	files, _ := a.Retention().Archive.(*archive.Archive)
+	return search.NewView(c.Context(), a.Custody, files, a.Trino)
+}
+
+// A searching is a search's parameters, and what it is to read.
+type searching struct {
+	search.Request
+	params url.Values
+	view   *search.View
+}
+
+func (a *API) searching(c call) (s searching, err error) {
+	if s.Request, s.params, err = c.searchRequest(); err == nil {
+		s.view, err = a.view(c)
+	}
+	return s, err
+}
+
+func (s searching) warnings() []string { return s.view.Warnings(s.Request) }
+
+// archiveExcuse words a fault that is not the database's, or returns "".
+func archiveExcuse(err error) string {
+	switch {
+	case errors.Is(err, search.ErrMoved):
+		return search.ErrMoved.Error()
+	case errors.Is(err, trino.ErrFailed):
+		return trino.ErrFailed.Error() + "; see the server's log, or leave the archived months out of the times"
+	case errors.Is(err, archive.ErrUnreadable):
+		return archive.ErrUnreadable.Error() + "; see the server's log, and run `cairn verify`"
+	}
+	return ""
+}
