@@ -3,7 +3,6 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
-	"context"
 	"encoding/json"
 	"io"
 	"log/slog"
@@ -29,12 +28,7 @@ var must = trailtest.Must
 func onSQLite(t testing.TB) *trailtest.Trail { return trailtest.Open(t, trailtest.Backends[0].New(t)) }
 
 func sourceOf(tr *trailtest.Trail) Source {
-	return Source{
-		Trail: tr.Reader, Key: tr.Owner().Key, Sign: tr.Writer.SignStatement,
-		Each: func(ctx context.Context, r search.Request, visit func(search.Record) error) error {
-			return search.Each(ctx, tr.Reader, r, visit)
-		},
-	}
+	return Source{Trail: tr.Reader, Events: tr.Reader, Key: tr.Owner().Key, Sign: tr.Writer.SignStatement}
 }
 
 func ask(q string) Request {

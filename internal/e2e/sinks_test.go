@@ -78,7 +78,8 @@ func TestPrometheusAlerts(t *testing.T) {
 		}
 	}
 	s := NewServer(t, "")
-	s.Write("cairn.toml", fmt.Sprintf("[[sink]]\nname = 'out'\nkind = 'syslog'\nstart = 'now'\nq = 'nothing'\nurl = 'tcp://%s'", testenv.FreeAddress(t)))
+	s.Write("cairn.toml", fmt.Sprintf("[[sink]]\nname = 'out'\nkind = 'syslog'\nstart = 'now'\nq = 'nothing'\nurl = 'tcp://%s'\n"+
+		"[[witness]]\nname = 'w'\nurl = 'http://%[1]s'\nkey = 'w+00000000+BA%s'", testenv.FreeAddress(t), strings.Repeat("A", 42)))
 	served := s.Start("--config", "cairn.toml").Get("/metrics")
 	text, err := os.ReadFile(rules)
 	must(t, err)

@@ -83,19 +83,12 @@ func (tx *Tx) copyTable(ctx context.Context, source session, table string, progr
 			names, converters = append(names, to.name), append(converters, converter(theirs[i].kind, to.kind, tx.dialect))
 		}
 	}
-	// A migration may have left a first row.
-	if err := tx.exec(ctx, "delete from "+table); err != nil {
-		return err
-	}
 
 	var batch [][]any
 	var size int
 	var done int64
 	flush := func() error {
-		if err := tx.makeMonths(ctx, table, names, batch); err != nil {
-			return err
-		}
-		err := tx.backend.Insert(ctx, tx.conn, table, names, len(batch), func(values []any, i int) []any { return append(values, batch[i]...) })
+		err := tx.putRows(ctx, table, names, batch)
 		done, batch, size = done+int64(len(batch)), nil, 0
 		progress(table, done)
 		return err
@@ -120,21 +113,24 @@ func (tx *Tx) copyTable(ctx context.Context, source session, table string, progr
 	return flush()
 }
 
-// makeMonths makes room for the rows of a table that is kept by month.
-func (tx *Tx) makeMonths(ctx context.Context, table string, names []string, rows [][]any) error {
-	if table != "audit_event" && table != "delivery" {
+func (tx *Tx) putRows(ctx context.Context, table string, names []string, rows [][]any) error {
+	switch {
+	case len(rows) == 0:
 		return nil
-	}
-	at, made := slices.Index(names, "month"), map[int64]bool{}
-	for _, row := range rows {
-		if month, _ := row[at].(int64); !made[month] {
-			if err := tx.backend.MakeMonth(ctx, tx.conn, event.Month(month)); err != nil {
-				return err
+	case table == "trail": // its only row is there already, and is the lock
+		return tx.exec(ctx, "update trail set "+strings.Join(names, " = ?, ")+" = ?", rows[0]...)
+	case table == "audit_event" || table == "delivery":
+		at, made := slices.Index(names, "month"), map[int64]bool{}
+		for _, row := range rows {
+			if month, _ := row[at].(int64); !made[month] {
+				if err := tx.backend.MakeMonth(ctx, tx.conn, event.Month(month)); err != nil {
+					return err
+				}
+				made[month] = true
 			}
-			made[month] = true
 		}
 	}
-	return nil
+	return tx.backend.Insert(ctx, tx.conn, table, names, len(rows), func(values []any, i int) []any { return append(values, rows[i]...) })
 }
 
 // converter goes by way of SQLite's form, in which times are numbers and digests are bytes.

@@ -84,15 +84,20 @@ func newMetrics(registry prometheus.Registerer) metrics {
 	return m
 }
 
-// reset forgets the witnesses that a reload may have removed.
-func (m metrics) reset() { m.up.Reset() }
+// reset gives each witness its series from the start, and forgets any that a reload removed.
+func (m metrics) reset(setup *Setup) {
+	m.up.Reset()
+	for _, p := range setup.parties {
+		m.up.WithLabelValues(p.Name)
+		m.failures.WithLabelValues(p.Name)
+	}
+}
 
 func (m metrics) observe(witness string, up bool) {
-	gauge, failures := m.up.WithLabelValues(witness), m.failures.WithLabelValues(witness)
 	if up {
-		gauge.Set(1)
+		m.up.WithLabelValues(witness).Set(1)
 	} else {
-		gauge.Set(0)
-		failures.Inc()
+		m.up.WithLabelValues(witness).Set(0)
+		m.failures.WithLabelValues(witness).Inc()
 	}
 }

@@ -77,14 +77,19 @@ type Set struct {
 // New returns a Set that sends nothing until it is run or asked to.
 func New(o Options, setup *Setup) *Set {
 	s := &Set{Options: o, metrics: newMetrics(o.Metrics)}
-	s.setup.Store(setup)
+	s.use(setup)
 	return s
+}
+
+func (s *Set) use(setup *Setup) {
+	if s.setup.Swap(setup) != setup {
+		s.metrics.reset(setup)
+	}
 }
 
 // Run sends checkpoints to the witnesses of setup until ctx ends.
 func (s *Set) Run(ctx context.Context, setup *Setup) {
-	s.setup.Store(setup)
-	s.metrics.reset()
+	s.use(setup)
 	s.each(func(p *party) {
 		defer p.client.CloseIdleConnections()
 		for ctx.Err() == nil {
