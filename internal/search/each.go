@@ -42,6 +42,9 @@ func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error)
 	if err != nil {
 		return err
 	}
+	if r, err = r.sieved(ctx, trail); err != nil {
+		return err
+	}
 	for from, scan := int64(0), r.Query.NeedsBytes(); ; {
 		events, err := trail.Run(ctx, r.filter(), from, end)
 		if err != nil || len(events) == 0 {

@@ -57,6 +57,10 @@ func floor(t event.Time, interval int64) event.Time {
 // that of the matches; if there is none, there is no bucket.
 func Over(ctx context.Context, trail Trail, r Request, buckets int) (Histogram, error) {
 	h := Histogram{IntervalSeconds: 1, Buckets: []Bucket{}}
+	r, err := r.sieved(ctx, trail)
+	if err != nil {
+		return h, err
+	}
 	var src timeline = columnTimeline{trail, r, buckets}
 	if r.Query.NeedsBytes() {
 		scanned, err := scanTimeline(ctx, trail, r, buckets)
@@ -67,7 +71,6 @@ func Over(ctx context.Context, trail Trail, r Request, buckets int) (Histogram, 
 	}
 	var first, last event.Time
 	if r.From == nil || r.To == nil {
-		var err error
 		if first, last, err = src.extent(ctx); errors.Is(err, store.ErrNotFound) {
 			return h, nil
 		} else if err != nil {

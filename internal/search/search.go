@@ -18,10 +18,18 @@ type Request struct {
 	Clock store.Clock
 	// From is inclusive and To exclusive. Nil leaves that end open.
 	From, To *event.Time
+
+	within []store.Range
 }
 
 func (r Request) filter() store.Filter {
-	return store.Filter{Where: r.Query.Narrow(), Hint: r.Query.Root, Clock: r.Clock, From: r.From, To: r.To}
+	return store.Filter{Where: r.Query.Narrow(), Hint: r.Query.Root, Within: r.within, Clock: r.Clock, From: r.From, To: r.To}
+}
+
+// sieved returns r, knowing which blocks of the database it can pass over.
+func (r Request) sieved(ctx context.Context, trail Trail) (_ Request, err error) {
+	r.within, err = trail.Candidates(ctx, r.filter())
+	return r, err
 }
 
 // errEnough stops a visit that has all it needs.
@@ -34,6 +42,10 @@ const pageText = 8 << 20
 // nil at the end. Marks are places in the order and not counts, so events that
 // arrive between pages cause no skip and no repeat.
 func Page(ctx context.Context, trail Trail, r Request, after *store.Mark, limit int) ([]event.Event, *store.Mark, error) {
+	r, err := r.sieved(ctx, trail)
+	if err != nil {
+		return nil, nil, err
+	}
 	return fill(limit, func(visit func(*event.Event) error) error { return r.newest(ctx, trail, after, limit+1, visit) })
 }
 
@@ -71,6 +83,9 @@ func (r Request) newest(ctx context.Context, trail Trail, after *store.Mark, wan
 
 // Count returns the exact number of matches.
 func Count(ctx context.Context, trail Trail, r Request) (n int64, err error) {
+	if r, err = r.sieved(ctx, trail); err != nil {
+		return 0, err
+	}
 	if !r.Query.NeedsBytes() {
 		return trail.Count(ctx, r.filter())
 	}

@@ -23,11 +23,15 @@ const (
 // Top returns the commonest values of each column among the matches, as
 // store.Reader.Top does.
 func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, limit int) (map[string][]store.Frequency, error) {
+	r, err := r.sieved(ctx, trail)
+	if err != nil {
+		return nil, err
+	}
 	if !r.Query.NeedsBytes() {
 		return trail.Top(ctx, r.filter(), columns, limit)
 	}
 	t := newTally(columns)
-	err := r.all(ctx, trail, func(e *event.Event) (err error) {
+	err = r.all(ctx, trail, func(e *event.Event) (err error) {
 		for i := 0; i < len(columns) && err == nil; i++ {
 			err = t.add(i, *columns[i].Field(e), 1)
 		}

@@ -26,6 +26,7 @@ type Trail interface {
 // A Ledger is the part of a Trail that never leaves the database.
 type Ledger interface {
 	End(ctx context.Context) (int64, error)
+	Candidates(ctx context.Context, f store.Filter) ([]store.Range, error)
 	Epochs(ctx context.Context) ([]store.Epoch, error)
 	Tiles(ctx context.Context, start int64) ledger.TileReader
 }

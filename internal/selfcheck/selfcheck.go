@@ -4,6 +4,7 @@ package selfcheck
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"math"
 	"sync"
@@ -11,6 +12,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/sieve"
 	"cairn/internal/store"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
@@ -36,6 +38,8 @@ type Checker struct {
 	Writer *writer.Writer
 	// Archive returns the one now in force, or nil. It may be nil itself.
 	Archive func() verify.Archive
+
+	newSieves *verify.Siever
 
 	mu sync.Mutex
 	// full is the last pass over everything, and recent the checks of what came after.
@@ -91,6 +95,7 @@ const (
 func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 	var running sync.WaitGroup
 	defer running.Wait()
+	c.newSieves = c.siever()
 	again := make(chan struct{}, 1)
 	running.Go(func() {
 		for from := int64(-1); ctx.Err() == nil; sleep(ctx, interval, nil) {
@@ -127,6 +132,16 @@ func warn(ctx context.Context, err error) {
 	}
 }
 
+// siever stores what makes searches quick. The check has just read each event, and knows it to be sound.
+func (c *Checker) siever() *verify.Siever {
+	return &verify.Siever{Save: func(ctx context.Context, last int64, sieves []*sieve.Sieve) {
+		err := c.Writer.AmendAfter(ctx, last, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error { return tx.PutSieves(ctx, sieves) })
+		if err != nil && !errors.Is(err, writer.ErrOvertaken) && ctx.Err() == nil {
+			slog.Warn("some searches will be slower until the next pass over the trail", "error", err)
+		}
+	}}
+}
+
 // checkNew returns where to go on from. The first call only finds that.
 func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed bool) {
 	if from < 0 {
@@ -136,7 +151,7 @@ func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed 
 		}
 		return end, false
 	}
-	r, err := verify.Range(ctx, verify.Options{Trail: c.Trail, Key: c.Key}, c.Trail, from, math.MaxInt64)
+	r, err := verify.Range(ctx, verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.newSieves}, c.Trail, from, math.MaxInt64)
 	if warn(ctx, err); err != nil {
 		return from, false
 	}
@@ -165,7 +180,7 @@ func (c *Checker) noteNew(o outcome) {
 // checkAll reports whether the trail is whole.
 func (c *Checker) checkAll(ctx context.Context) bool {
 	stepped := time.Now()
-	o := verify.Options{Trail: c.Trail, Key: c.Key, Progress: func(_, _ int64) {
+	o := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.siever(), Progress: func(_, _ int64) {
 		sleep(ctx, min(stepRest*time.Since(stepped), 5*time.Second), nil)
 		stepped = time.Now()
 	}}

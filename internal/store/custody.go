@@ -30,6 +30,9 @@ func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
 	if err := tx.exec(ctx, "delete from audit_event where position = ?", was.Position); err != nil {
 		return err
 	}
+	if err := tx.dropSieves(ctx, was.Position, was.Position); err != nil {
+		return err
+	}
 	t := tally{}
 	RollUp(was, func(r Rollup) { t.add(Rollup{r.RollupKey, -r.Occurred, -r.Received}) })
 	if err := errors.Join(tx.addRollups(ctx, t), tx.PutEvents(ctx, []Row{{Event: left}})); err != nil {
@@ -92,7 +95,7 @@ func (a *Appender) Purge(ctx context.Context, m event.Month, first, last int64) 
 	if left, err := lowest("delivery"); err != nil {
 		return err
 	} else if left >= 0 {
-		if err := a.purgeRollups(ctx, m); err != nil {
+		if err := errors.Join(s.dropSieves(ctx, first, last), a.purgeRollups(ctx, m)); err != nil {
 			return err
 		}
 	}

@@ -36,9 +36,11 @@ type Filter struct {
 	From, To *event.Time
 	// Without leaves out those months.
 	Without []Away
-	// Hint, if set, is what the caller will go on to match against the events' bytes. The
-	// database ignores it; the archive's engine may leave out events that cannot match.
+	// Hint, if set, is what the caller will go on to match against the events' bytes, so
+	// that events which cannot match may be left out.
 	Hint query.Node
+	// Within, unless nil, is what Candidates returned.
+	Within []Range
 }
 
 // A Mark is an event's place in the order of a search.
@@ -70,6 +72,9 @@ func (c *condition) filter(f Filter) {
 	c.add(" where ")
 	c.node(f.Where)
 	c.withoutRows(f)
+	if f.Within != nil {
+		c.add(" and " + c.dialect.Within(f.Within))
+	}
 	c.times(f)
 	if f.Clock != Received || f.From == nil && f.To == nil {
 		return
@@ -154,6 +159,10 @@ func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, v
 	}
 	if f.Clock == Received {
 		return r.page(ctx, c, "position desc", limit, visit)
+	}
+	if f.Within != nil {
+		// An order that no index has keeps a planner from walking all of time for a few blocks.
+		return r.page(ctx, c, "case when position >= 0 then occurred_at end desc, position desc", limit, visit)
 	}
 	return r.page(ctx, c, "occurred_at desc, position desc", limit, visit)
 }

@@ -33,6 +33,8 @@ type Dialect interface {
 	Contains(column, needle string) (string, []any)
 	// Matches is a condition that column fits a pattern with wildcards.
 	Matches(column string, pattern query.Pattern) (string, []any)
+	// Within is a condition that position is in one of the ranges, and is met by seeking each.
+	Within(ranges []Range) string
 	// Micros is a column of times as microseconds since 1970.
 	Micros(column string) string
 	// Page selects columns from the first rows of audit_event, in an order, that

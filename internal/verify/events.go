@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"crypto/sha256"
+	"runtime"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -10,6 +11,7 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/sieve"
 	"cairn/internal/store"
 )
 
@@ -24,8 +26,11 @@ type stretch struct {
 
 // A chunk is a run of rows, and then what their bytes make of them.
 type chunk struct {
-	events []event.Event
-	leaves []leaf
+	events  []event.Event
+	leaves  []leaf
+	sieving *sieving
+	// hashed is closed once those are ready.
+	hashed chan struct{}
 }
 
 type leaf struct {
@@ -46,51 +51,39 @@ const (
 	chunkText   = 8 << 20
 )
 
-// checkEpoch is a pipeline: read rows, hash them with their bytes, compare.
+// checkEpoch is a pipeline: read rows, hash several chunks at once with their bytes, and
+// compare them in order.
 func (v *verifier) checkEpoch(c ledger.Checkpoint, s stretch) error {
 	group, ctx := errgroup.WithContext(v.ctx)
-	read, hashed := make(chan chunk, 1), make(chan chunk, 1)
+	queue := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4)-1)
 	group.Go(func() error {
-		defer close(read)
-		return readChunks(ctx, s, read)
-	})
-	group.Go(func() error {
-		defer close(hashed)
-		h := hashing{events: s.events, erased: v.erased}
-		for ch := range read {
-			if err := h.hash(ctx, &ch); err != nil {
-				return err
+		defer close(queue)
+		return readChunks(ctx, s, func(ch *chunk) error {
+			ch.hashed = make(chan struct{})
+			select {
+			case queue <- ch:
+			case <-ctx.Done():
+				return ctx.Err()
 			}
-			if err := send(ctx, hashed, ch); err != nil {
-				return err
-			}
-		}
-		return nil
+			group.Go(func() error { return v.hash(ctx, s, ch) })
+			return nil
+		})
 	})
-	group.Go(func() error { return v.compare(ctx, c, s, hashed) })
+	group.Go(func() error { return v.compare(ctx, c, s, queue) })
 	return group.Wait()
 }
 
-func send(ctx context.Context, to chan<- chunk, ch chunk) error {
-	select {
-	case to <- ch:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func readChunks(ctx context.Context, s stretch, out chan<- chunk) error {
-	var ch chunk
+func readChunks(ctx context.Context, s stretch, each func(*chunk) error) error {
+	ch := &chunk{}
 	text := 0
 	err := s.events.Walk(ctx, s.from, s.to, func(e *event.Event) error {
 		// A chunk may run on to the end of its delivery, so that a large one is not
 		// fetched and decompressed again for every chunk.
 		if n := len(ch.events); text > chunkText || n >= 16*chunkEvents || n >= chunkEvents && ch.events[n-1].Delivery != e.Delivery {
-			if err := send(ctx, out, ch); err != nil {
+			if err := each(ch); err != nil {
 				return err
 			}
-			ch, text = chunk{events: make([]event.Event, 0, 2*chunkEvents)}, 0
+			ch, text = &chunk{events: make([]event.Event, 0, 2*chunkEvents)}, 0
 		}
 		ch.events, text = append(ch.events, *e), text+len(e.Text)
 		return nil
@@ -98,49 +91,60 @@ func readChunks(ctx context.Context, s stretch, out chan<- chunk) error {
 	if err != nil {
 		return err
 	}
-	return send(ctx, out, ch)
-}
-
-type hashing struct {
-	events Events
-	erased map[custody.Rewritten]bool
-	hasher ledger.Hasher
-	// last is the delivery that seen and intact speak of.
-	last   *store.Delivery
-	seen   ledger.Hash
-	intact bool
+	return each(ch)
 }
 
 // hash recomputes leaves from what is stored. It parses no sender's event again,
 // so a later Cairn that would read other columns from it still agrees.
-func (h *hashing) hash(ctx context.Context, ch *chunk) error {
+func (v *verifier) hash(ctx context.Context, s stretch, ch *chunk) (err error) {
+	if ch.sieving, err = v.beginSieving(ctx, s, ch.events); err != nil {
+		return err
+	}
 	ch.leaves = make([]leaf, len(ch.events))
-	return h.events.EachBytes(ctx, ch.events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	var hasher ledger.Hasher
+	// last is the delivery that seen and intact speak of.
+	var last *store.Delivery
+	var seen ledger.Hash
+	var intact bool
+	err = s.events.EachBytes(ctx, ch.events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		e, l := &ch.events[i], &ch.leaves[i]
-		if d != h.last {
-			h.last, h.seen = d, ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
-			h.intact = h.seen == d.Seal.Hash || h.erased[custody.Rewritten{Position: d.Position, Hash: h.seen}]
+		if d != last {
+			last, seen = d, ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
+			intact = seen == d.Seal.Hash || v.erased[custody.Rewritten{Position: d.Position, Hash: seen}]
 		}
-		l.hash, l.delivery = h.hasher.Leaf(e, sha256.Sum256(bytes), d.Seal), h.seen
-		l.unread, l.badDelivery, l.misfiled = damage != nil, !h.intact, d.ReceivedAt != e.ReceivedAt || d.Month != e.Month
+		l.hash, l.delivery = hasher.Leaf(e, sha256.Sum256(bytes), d.Seal), seen
+		l.unread, l.badDelivery, l.misfiled = damage != nil, !intact, d.ReceivedAt != e.ReceivedAt || d.Month != e.Month
 		if e.Source == event.Own && strings.HasPrefix(e.Type, event.FindingType) {
 			l.finding = append(l.finding, bytes...)
 		}
+		ch.sieving.add(e, bytes)
 		return nil
 	})
+	if err == nil {
+		close(ch.hashed)
+	}
+	return err
 }
 
-func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, s stretch, in <-chan chunk) error {
+func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, s stretch, in <-chan *chunk) error {
 	stored, err := ledger.OpenLeaves(c, v.Trail.Tiles(ctx, c.Start))
 	if err != nil {
 		return err
 	}
 	next := s.from
+	defer v.Siever.flush(ctx)
 	for ch := range in {
+		select {
+		case <-ch.hashed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		unsound := map[int64]bool{}
 		for i := range ch.events {
 			position := ch.events[i].Position
 			if position < next {
 				v.report.saw(Inserted, position, ch.leaves[i].hash)
+				unsound[position/sieve.Block] = true
 				continue
 			}
 			if position > next {
@@ -156,8 +160,11 @@ func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, s stretch, 
 			}
 			if e := &ch.events[i]; v.judge(e, ch.leaves[i], want, signed) {
 				v.pass(s, e, ch.leaves[i].finding)
+			} else {
+				unsound[position/sieve.Block] = true
 			}
 		}
+		v.endSieving(ctx, ch.sieving, unsound)
 		if v.Progress != nil {
 			v.Progress(next, v.report.Head.End())
 		}

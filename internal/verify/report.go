@@ -26,6 +26,7 @@ const (
 	Inserted   Fault = "inserted: a row that Cairn did not write"
 	BadTiles   Fault = "the ledger's stored hashes are not the ones signed, so nothing here is proven"
 	BadFinding Fault = "the finding table disagrees with the finding recorded here"
+	BadSieve   Fault = "the sieve table would hide these from searches; delete its rows, and the server makes them again"
 	BadFile    Fault = "the archive's file is missing or changed"
 	BehindPin  Fault = "pinned, but the database's checkpoint does not contain them: it was restored or cut"
 )

@@ -25,6 +25,8 @@ type Options struct {
 	Kept *ledger.Checkpoint
 	// Archive is nil to leave the archived months unchecked.
 	Archive Archive
+	// Siever, if set, makes the sieves that are lacking.
+	Siever *Siever
 	// Progress, if set, hears how many of the signed events have been checked.
 	Progress func(done, total int64)
 }

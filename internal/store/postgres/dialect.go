@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -41,6 +42,14 @@ func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
 		parts[i] = store.EscapeLike(part)
 	}
 	return column + " like ?", []any{strings.Join(parts, "%")}
+}
+
+func (dialect) Within(ranges []store.Range) string {
+	terms := make([]string, len(ranges))
+	for i, r := range ranges {
+		terms[i] = fmt.Sprintf("position between %d and %d", r.First, r.Last)
+	}
+	return "(" + strings.Join(terms, " or ") + ")"
 }
 
 func (dialect) Micros(column string) string {

@@ -37,7 +37,7 @@ const (
 	// appendOnly tables are the record. The writer can never change or remove a row.
 	appendOnly = "audit_event, delivery, month"
 	// replaced tables hold what each commit brings up to date.
-	replaced = "epoch, tile, rollup, sender, refusal, sink, finding, checker_state, cosignature"
+	replaced = "epoch, tile, rollup, sieve, sender, refusal, sink, finding, checker_state, cosignature"
 )
 
 func readerGrants(role string) []string {

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"database/sql/driver"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -50,6 +51,16 @@ func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
 		parts[i] = escapeGlob(part)
 	}
 	return column + " glob ?", []any{strings.Join(parts, "*")}
+}
+
+// Within is a join, because for a long OR the planner would read every row.
+func (dialect) Within(ranges []store.Range) string {
+	rows := make([]string, len(ranges))
+	for i, r := range ranges {
+		rows[i] = fmt.Sprintf("(%d, %d)", r.First, r.Last)
+	}
+	return "position in (select e.position from (values " + strings.Join(rows, ", ") +
+		") as r cross join audit_event as e on e.position between r.column1 and r.column2)"
 }
 
 func (dialect) Micros(column string) string { return column }

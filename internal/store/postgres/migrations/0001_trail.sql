@@ -108,6 +108,17 @@ create table rollup (
     primary key (field, hour, month, source, value)
 ) with (fillfactor = 70);
 
+-- Which words may be in a block of 1,024 positions; see package sieve. Times are microseconds.
+create table sieve (
+    block          bigint primary key,
+    first_occurred bigint not null,
+    last_occurred  bigint not null,
+    first_received bigint not null,
+    last_received  bigint not null,
+    bits           bytea  not null
+);
+alter table sieve alter bits set storage external;
+
 create table sender (
     source        text collate "C" not null,
     sender        text collate "C" not null,

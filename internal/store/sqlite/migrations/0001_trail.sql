@@ -92,6 +92,15 @@ create table rollup (
     primary key (field, hour, month, source, value)
 ) strict, without rowid;
 
+create table sieve (
+    block          integer primary key,
+    first_occurred integer not null,
+    last_occurred  integer not null,
+    first_received integer not null,
+    last_received  integer not null,
+    bits           blob    not null
+) strict;
+
 create table sender (
     source        text    not null,
     sender        text    not null,
