@@ -29,6 +29,7 @@ type commands struct {
 	Export   exportCmd   `cmd:"" help:"Save events with their exact bytes."`
 	Senders  sendersCmd  `cmd:"" help:"List senders, or retire one."`
 	Findings findingsCmd `cmd:"" help:"List what is wrong with the trail, or acknowledge it."`
+	Report   reportCmd   `cmd:"" help:"Make a signed statement of how complete a period is."`
 	Outages  outagesCmd  `cmd:"" help:"List Cairn's own outages, or record their causes."`
 	Sinks    sinksCmd    `cmd:"" help:"List the ways out, or move one's cursor."`
 	Holds    holdsCmd    `cmd:"" help:"List, place and lift legal holds."`

@@ -15,6 +15,7 @@ import (
 type verifyCmd struct {
 	Trail      verifyTrailCmd      `cmd:"" default:"withargs" help:"Check the stored trail against its ledger (the default)."`
 	Bundle     verifyBundleCmd     `cmd:"" help:"Check an evidence bundle with only the public key, offline."`
+	Report     verifyReportCmd     `cmd:"" help:"Check a completeness report's signature, offline."`
 	UniSSH     verifyUniSSHCmd     `cmd:"" name:"unissh" help:"Check the hash chain of UniSSH exports, offline."`
 	CodeHerder verifyCodeHerderCmd `cmd:"" name:"codeherder" help:"Check a folder of CodeHerder bodies against its digests, offline."`
 }

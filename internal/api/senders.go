@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/report"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
@@ -21,7 +22,7 @@ func (a *API) senders(c call) error {
 	if err != nil {
 		return err
 	}
-	standings, err := a.standings(c.Context(), rows)
+	standings, err := report.Standings(c.Context(), a.Trail, rows)
 	if err != nil {
 		return err
 	}
@@ -37,19 +38,6 @@ func (a *API) senders(c call) error {
 	senders := policy.Senders(rows, standings, clock)
 	watch.Rank(senders, findings)
 	return c.json(map[string]any{"senders": senders, "sources": policy.Sources(rows, refused)})
-}
-
-func (a *API) standings(ctx context.Context, senders []store.Sender) (map[event.SenderKey]*check.Standing, error) {
-	keys := make([]store.StateKey, len(senders))
-	for i, s := range senders {
-		keys[i] = store.StateKey{SenderKey: s.SenderKey, Key: check.StandingKey}
-	}
-	states, err := a.Trail.States(ctx, keys)
-	standings := map[event.SenderKey]*check.Standing{}
-	for _, s := range states {
-		standings[s.SenderKey] = check.Load[*check.Standing](check.Memory{s.Key: s.Value}, s.Key)
-	}
-	return standings, err
 }
 
 func (a *API) retire(c call) error    { return c.decide(a.Writer.Retire) }

@@ -1,5 +1,7 @@
 package check
 
+import "cairn/internal/event"
+
 // StandingKey is where a checker keeps its sender's Standing.
 const StandingKey = "standing"
 
@@ -15,6 +17,11 @@ type Standing struct {
 	Whole bool `json:"whole"`
 	// Pending counts events that wait for a proof which is not yet due.
 	Pending int64 `json:"pending"`
+	// PendingSince is a time before which none of those arrived.
+	PendingSince event.Time `json:"pending_since"`
+	// Unproven counts events that no proof will cover, through no fault: those at the
+	// start of a chain that was joined part of the way.
+	Unproven int64 `json:"unproven"`
 	// Closed says that the sender has ended for good, so that its silence is no fault.
 	Closed bool `json:"closed"`
 }

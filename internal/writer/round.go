@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
@@ -122,11 +123,14 @@ func (r *round) run(group []*job) (err error) {
 
 func (r *round) check(arrivals []arrival) {
 	var needs []store.StateKey
-	for _, a := range arrivals {
-		needs = append(needs, r.states.of(a.SenderKey).keys(a.checker.Needs(a.Arrival))...)
+	followed := make([]bool, len(arrivals))
+	for i, a := range arrivals {
+		state, keys := r.states.of(a.SenderKey), a.checker.Needs(a.Arrival)
+		needs, followed[i] = append(append(needs, state.keys(keys)...), state.key(r.arrivalsKey())), slices.Contains(keys, check.StandingKey)
 	}
 	r.states.load(needs)
-	for _, a := range arrivals {
+	for i, a := range arrivals {
+		r.countArrival(a.Arrival, followed[i])
 		r.reports.add(a.SenderKey, a.checker.Check(r.states.of(a.SenderKey), a.Arrival)...)
 	}
 }

@@ -124,10 +124,11 @@ func (h *head) standing(faults []check.Fault) check.Standing {
 	if seq := h.neverSent(); seq != 0 {
 		parts = append(parts, fmt.Sprintf("digest %d was still queued at the deletion, as is expected, so the final one's link cannot be checked", seq))
 	}
-	if n := h.Waiting.Minus(pending).Minus(h.unlisted()).Count(); n > 0 {
-		parts = append(parts, check.Plural(n, "delivery is", "deliveries are")+" unproven for want of a digest")
+	if s.Unproven = h.Waiting.Minus(pending).Minus(h.unlisted()).Count(); s.Unproven > 0 {
+		parts = append(parts, check.Plural(s.Unproven, "delivery is", "deliveries are")+" unproven for want of a digest")
 	}
 	if s.Pending > 0 {
+		s.PendingSince = startOf(pending[0][0]).Add(-furthestAhead)
 		parts = append(parts, check.Plural(s.Pending, "delivery waits", "deliveries wait")+" for the next digest")
 	}
 	s.Summary = strings.Join(parts, "; ")

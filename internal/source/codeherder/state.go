@@ -29,6 +29,9 @@ func minuteOf(t event.Time) int64 {
 	return min(max(int64(t)/time.Minute.Microseconds(), 1), undated-1)
 }
 
+// startOf returns the first instant of a slot's minute.
+func startOf(slot int64) event.Time { return event.Time(slot >> slotBits * time.Minute.Microseconds()) }
+
 // slotsOf returns the slots of the minutes from first up to, but not including, end.
 func slotsOf(first, end int64) check.Ranges { return check.Span(first<<slotBits, end<<slotBits-1) }
 

@@ -85,6 +85,7 @@ func (c *chain) describeRollback() (string, any) {
 func (c *chain) standing() check.Standing {
 	var s check.Standing
 	s.From, s.To = c.Live.Bounds()
+	s.Unproven = c.Unlinked.Minus(c.Broken).Count()
 	var flaws []string
 	for _, flaw := range []struct {
 		count int64

@@ -1,0 +1,56 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"cairn/internal/event"
+	"cairn/internal/report"
+)
+
+func (a *API) report(c call) error {
+	params, err := c.params()
+	if err != nil {
+		return err
+	}
+	format := params.Get("format")
+	if format != "" && format != "json" && format != "html" {
+		return badParameter("format", errors.New("use json or html"))
+	}
+	from, err := timeParam(params, "from")
+	if err != nil {
+		return err
+	}
+	to, err := timeParam(params, "to")
+	if err != nil {
+		return err
+	}
+	o := report.Options{
+		Trail: a.Trail, Key: a.Key, Senders: a.Policy(), Retention: a.Retention(), SelfCheck: a.Checker.Status(),
+		Now: event.At(time.Now()), By: c.caller.Name,
+	}
+	if o.Began, err = report.Began(c.Context(), a.Trail); err != nil {
+		return err
+	}
+	if o.Period, err = report.NewPeriod(from, to, o.Began, o.Now); err != nil {
+		return faultf(http.StatusBadRequest, "%v", err)
+	}
+	if o.Custody, err = a.Custody.Get(c.Context()); err != nil {
+		return err
+	}
+	r, err := report.Make(c.Context(), o)
+	if err != nil {
+		return err
+	}
+	signed, err := report.Sign(r, a.Writer.SignStatement)
+	if err != nil {
+		return err
+	} else if format != "html" {
+		return c.json(signed)
+	}
+	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	c.w.Header().Set("Content-Security-Policy", report.PagePolicy)
+	_ = signed.WritePage(c.w) // only the connection can fail
+	return nil
+}

@@ -1,0 +1,135 @@
+// Package report makes the signed statement of how complete a period of the trail is.
+package report
+
+import (
+	"errors"
+	"time"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/selfcheck"
+	"cairn/internal/watch"
+)
+
+// A Report says what is known of the events that arrived in a period.
+type Report struct {
+	Version int        `json:"version"`
+	Trail   string     `json:"trail"`
+	MadeAt  event.Time `json:"made_at"`
+	MadeBy  string     `json:"made_by"`
+	Period
+
+	// Summary and Concerns are the rest in words, and Limits what no report can say.
+	Summary  string   `json:"summary"`
+	Concerns []string `json:"concerns"`
+	Limits   []string `json:"limits"`
+
+	Totals Counts `json:"totals"`
+	// InDatabase counts those of the events that the database still holds.
+	InDatabase int64 `json:"in_database"`
+	// Senders are in order of how much they need a look.
+	Senders   []Sender         `json:"senders"`
+	Findings  []Finding        `json:"findings"`
+	Outages   []watch.Outage   `json:"outages"`
+	SelfCheck selfcheck.Status `json:"self_check"`
+	Retention Retention        `json:"retention"`
+	// Checkpoint is the signed head as the counts were taken.
+	Checkpoint string `json:"checkpoint"`
+}
+
+// A Period is whole days of arrival in UTC, or ends as its report is made. To is left out.
+type Period struct {
+	From event.Time `json:"from"`
+	To   event.Time `json:"to"`
+}
+
+const day = 24 * time.Hour
+
+func midnight(t event.Time) event.Time { return event.At(t.Std().Truncate(day)) }
+
+// NewPeriod widens the times to whole days. With no from it starts as the trail began,
+// and with no to it ends now.
+func NewPeriod(from, to *event.Time, began, now event.Time) (p Period, err error) {
+	p = Period{midnight(min(began, now)), now}
+	if to != nil && *to < now {
+		p.To = min(midnight(*to-1).Add(day), now)
+	}
+	switch {
+	case from == nil && p.From >= p.To:
+		return p, errors.New("the trail began on " + date(began) + ", after the period's end; give a later end")
+	case from == nil:
+	case *from > now:
+		return p, errors.New("the period has not begun; give an earlier start")
+	case to != nil && *from >= *to:
+		return p, errors.New("the period is empty, since its end is left out; give a later end")
+	default:
+		p.From = midnight(*from)
+	}
+	// Zero would be written as no time at all.
+	if p.From == 0 {
+		p.From = p.From.Add(-day)
+	}
+	return p, nil
+}
+
+// touches reports whether any time from first to last is in the period.
+func (p Period) touches(first, last event.Time) bool { return first < p.To && last >= p.From }
+
+// Counts divides events by what is known of them. Each is in exactly one of the parts.
+type Counts struct {
+	Events int64 `json:"events"`
+	// Proven came under a credential, in a chain of their sender's own that has no fault.
+	Proven int64 `json:"proven"`
+	// Pending wait for a proof that is not yet due.
+	Pending int64 `json:"pending"`
+	// Received came under a credential, and nothing proves that none between them is missing.
+	Received        int64 `json:"received"`
+	Imported        int64 `json:"imported"`
+	Unauthenticated int64 `json:"unauthenticated"`
+}
+
+func (c *Counts) add(more Counts) {
+	*c = Counts{
+		c.Events + more.Events, c.Proven + more.Proven, c.Pending + more.Pending,
+		c.Received + more.Received, c.Imported + more.Imported, c.Unauthenticated + more.Unauthenticated,
+	}
+}
+
+// A Finding is one that bears on the period, as it stands now.
+type Finding struct {
+	ID   int64             `json:"id,string"`
+	Kind event.FindingKind `json:"kind"`
+	event.SenderKey
+	State          event.FindingState `json:"state"`
+	Detail         string             `json:"detail"`
+	OpenedAt       event.Time         `json:"opened_at"`
+	ChangedAt      event.Time         `json:"changed_at"`
+	AcknowledgedBy string             `json:"acknowledged_by"`
+	Note           string             `json:"note"`
+}
+
+// Retention is the policy now in force, and what has befallen the period's events.
+type Retention struct {
+	DropAfter    int            `json:"retention_months"`
+	ArchiveAfter int            `json:"archive_after_months"`
+	Departed     []Departure    `json:"departed"`
+	Holds        []custody.Hold `json:"holds"`
+	Redactions   []Redaction    `json:"redactions"`
+}
+
+// A Departure is a month that is out of the database.
+type Departure struct {
+	Month event.Month `json:"month"`
+	// Fate is archived or dropped.
+	Fate   string     `json:"fate"`
+	At     event.Time `json:"at"`
+	Events int64      `json:"events"`
+}
+
+// A Redaction is an erased event.
+type Redaction struct {
+	Position int64      `json:"position"`
+	By       string     `json:"by"`
+	Reason   string     `json:"reason"`
+	At       event.Time `json:"at"`
+}

@@ -1,0 +1,103 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"cairn/internal/event"
+)
+
+// A Way is how an event came, which bounds what can be proven of it.
+type Way int
+
+// The ways. Their numbers are stored.
+const (
+	// Chained came under a credential, with a place in its sender's own chain.
+	Chained Way = iota
+	// Unchained came under a credential, and no more.
+	Unchained
+	Imported
+	Unauthenticated
+	ways
+)
+
+// Arrivals counts events by their way.
+type Arrivals [ways]int64
+
+// MonthOfArrivals holds one sender's Arrivals for each day of a calendar month, in UTC.
+// It is kept with the checkers' state, and so outlives retention. The hourly rollups
+// cannot stand in for it: they know no way, and a fleet makes 700 times as many rows.
+type MonthOfArrivals [31]Arrivals
+
+const arrivalsPrefix = "arrivals/"
+
+// ArrivalsKey is the state that holds a month's MonthOfArrivals.
+func ArrivalsKey(m event.Month) string { return arrivalsPrefix + m.String() }
+
+// Bytes returns the day, the way and the count of each that is not zero.
+func (m *MonthOfArrivals) Bytes() (b []byte) {
+	for day, arrivals := range m {
+		for way, n := range arrivals {
+			if n > 0 {
+				b = binary.AppendUvarint(append(b, byte(day), byte(way)), uint64(n))
+			}
+		}
+	}
+	return b
+}
+
+// ReadArrivals reads what Bytes wrote, as far as it makes sense.
+func ReadArrivals(b []byte) (m MonthOfArrivals) {
+	for len(b) > 2 && int(b[0]) < len(m) && Way(b[1]) < ways {
+		n, size := binary.Uvarint(b[2:])
+		if size <= 0 || n > math.MaxInt64 {
+			break
+		}
+		m[b[0]][b[1]], b = int64(n), b[2+size:]
+	}
+	return m
+}
+
+// ArrivalsOf sums each sender's arrivals on the days from that of first to that of last.
+func (s session) ArrivalsOf(ctx context.Context, senders []event.SenderKey, first, last event.Time) (map[event.SenderKey]Arrivals, error) {
+	sums := make(map[event.SenderKey]Arrivals, len(senders))
+	firstKey, lastKey := ArrivalsKey(first.Month()), ArrivalsKey(last.Month())
+	for batch := range slices.Chunk(senders, 500) {
+		states, err := lookup(ctx, s, "checker_state", stateColumns, " and key >= wanted.column3 and key <= wanted.column4", batch,
+			func(k event.SenderKey) []any { return []any{k.Source, k.Sender, firstKey, lastKey} },
+			func(s *State) []any { return []any{&s.Source, &s.Sender, &s.Key, &s.Value} })
+		if err != nil {
+			return nil, err
+		}
+		for _, state := range states {
+			month, sum := ReadArrivals(state.Value), sums[state.SenderKey]
+			days := month[:]
+			if state.Key == lastKey {
+				days = days[:last.Std().Day()]
+			}
+			if state.Key == firstKey {
+				days = days[first.Std().Day()-1:]
+			}
+			for _, day := range days {
+				for way, n := range day {
+					sum[way] += n
+				}
+			}
+			sums[state.SenderKey] = sum
+		}
+	}
+	return sums, nil
+}
+
+// AtOnce gives read a Reader that sees the trail as of one instant. That runs one query at a time.
+func (r *Reader) AtOnce(ctx context.Context, read func(*Reader) error) error {
+	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	return read(&Reader{session{r.dialect, tx}, r.pool})
+}
