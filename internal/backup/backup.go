@@ -67,11 +67,12 @@ func Copy(ctx context.Context, o Options) (*Result, error) {
 	}
 	defer original.Close()
 	copied, err := o.fill(ctx, original)
-	if errors.Is(err, store.ErrHasTrail) {
+	switch {
+	case errors.Is(err, store.ErrHasTrail):
 		return nil, fmt.Errorf("the target is not empty: %w; copy to a new folder or database", err)
-	} else if errors.Is(err, store.ErrUnknownOutcome) {
+	case errors.Is(err, store.ErrUnknownOutcome):
 		return nil, fmt.Errorf("%w; the target is either complete or empty, and `cairn verify` on it says which", err)
-	} else if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("no copy was made: %w", err)
 	}
 

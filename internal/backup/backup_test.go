@@ -21,6 +21,7 @@ import (
 	"cairn/internal/pgtest"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
+	"cairn/internal/sieve"
 	"cairn/internal/store"
 	"cairn/internal/store/sqlite"
 	"cairn/internal/trail"
@@ -134,8 +135,14 @@ func age(t *testing.T, tr *trailtest.Trail) {
 	}
 	tr.Tamper("insert into cosignature values ('w', 0, 1, 'note')")
 	tr.Tamper("insert into checker_state values ('s', 'a', 'empty', $1)", []byte{})
+	block := sieve.New(1)
+	must(t, tr.Reader.Walk(t.Context(), sieve.Block, 2*sieve.Block, func(e *event.Event) error {
+		block.Add(e, []byte(trailtest.Element("a", e.ID, e.Text)))
+		return nil
+	}))
 	must(t, tr.Store.Append(t.Context(), func(tx *store.Tx) error {
 		return errors.Join(tx.PutSink(t.Context(), store.Sink{Name: "siem", Next: 7, LastSuccessAt: tr.Now()}),
+			tx.PutSieves(t.Context(), []*sieve.Sieve{block}),
 			tx.PutRefusals(t.Context(), []store.Refusals{{Source: "agents", Count: 2, LastAt: tr.Now()}}))
 	}))
 }
@@ -265,7 +272,7 @@ func TestParseTarget(t *testing.T) {
 }
 
 func BenchmarkCopy(b *testing.B) {
-	const events = 200_000
+	const events = 100_000
 	for _, from := range trailtest.Backends {
 		tr := trailtest.Open(b, from.New(b))
 		for n := 0; n < events; n += 500 {

@@ -123,7 +123,7 @@ type line struct {
 // A delivery is every input of a delivery's hash.
 type delivery struct {
 	// Rewritten means that a redaction changed the body, and so the rest is left out.
-	Rewritten bool      `json:"rewritten,omitempty"`
+	Rewritten bool      `json:"rewritten,omitzero"`
 	Nonce     []byte    `json:"nonce,omitempty"`
 	Kind      string    `json:"kind,omitempty"`
 	Via       event.Via `json:"via,omitempty"`

@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"cairn/internal/check"
 	"cairn/internal/custody"
 	"cairn/internal/event"
@@ -179,7 +181,8 @@ func (c *checker) part(n int) error {
 	}
 	for text := range bytes.Lines(proofs) {
 		var l line
-		if err := json.Unmarshal(text, &l); err != nil || l.Position <= c.last {
+		// This refuses a repeated name, which two readers could take differently.
+		if err := jsonv2.Unmarshal(text, &l); err != nil || l.Position <= c.last {
 			return flawf("%s has a line that is unreadable or out of order, after position %d", proofsName(n), c.last)
 		}
 		if c.last, c.events = l.Position, c.events+1; l.Redaction != nil {
@@ -254,12 +257,11 @@ func (c *checker) checkWitnesses() error {
 			}
 			var best *ledger.Cosignature
 			for _, offered := range c.Manifest.Epochs[i].Cosignatures {
-				seen, err := w.Open(offered.Checkpoint)
-				if err != nil {
-					continue // another witness's
-				} else if !ledger.CheckConsistency(offered.Hashes, e.Checkpoint, seen.Checkpoint) {
+				switch seen, err := w.Open(offered.Checkpoint); {
+				case err != nil: // another witness's
+				case !ledger.CheckConsistency(offered.Hashes, e.Checkpoint, seen.Checkpoint):
 					return flawf("the witness %s cosigned another history than that of %s", w, e.Origin)
-				} else if best == nil || seen.Size > best.Size {
+				case best == nil || seen.Size > best.Size:
 					best = &seen
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"io"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/flate"
 
 	"cairn/internal/check"
@@ -17,7 +18,6 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/terminal"
 )
 
 // A Source is a trail that bundles are made from.
@@ -139,11 +139,11 @@ func (m *maker) add(r search.Record) error {
 	if err != nil {
 		return err
 	}
-	text, err := json.Marshal(l)
+	text, err := jsonv2.Marshal(l, jsonv2.Deterministic(true))
 	if err != nil {
 		return err
 	}
-	put(&m.proofs, terminal.SafeJSON(text))
+	put(&m.proofs, text)
 	if m.manifest.Events++; m.events.Len()+m.proofs.Len()+m.deliveries.Len() > partBytes {
 		return m.endPart()
 	}

@@ -154,7 +154,7 @@ func TestRowsThatNobodySignedAreNamedAndLeftOut(t *testing.T) {
 }
 
 func Benchmark(b *testing.B) {
-	const events = 200_000
+	const events = 100_000
 	tr := onSQLite(b)
 	for n := 0; n < events; n += 500 {
 		tr.Send(trailtest.Jobs("a", n+1, n+500)...)

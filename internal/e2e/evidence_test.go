@@ -106,7 +106,10 @@ func TestRestoreFromPgDump(t *testing.T) {
 	s.Start().Send(trailtest.Jobs("a", 1, 3)...)
 	run("pg_dump", "--format=custom", "--file=cairn.dump", s.Database)
 	s.Send(trailtest.Jobs("a", 4, 5)...)
+	// The pin is lost too, and a checkpoint from elsewhere takes its place.
+	kept := s.Get("/api/checkpoint")
 	s.Stop()
+	s.Write("cairn-data/ledger.pin", strings.ReplaceAll(kept, "\n", "\r\n")+"— witness.example AAAAAAAAAAAA\r\n")
 	s.Database = pgtest.URL(t)
 	run("pg_restore", "--single-transaction", "--dbname", s.Database, "cairn.dump")
 	expectRestored(t, s)
