@@ -104,6 +104,7 @@ var routes = []route{
 	{"POST /api/senders/reinstate", auth.Admin, (*API).reinstate},
 	{"GET /api/findings", auth.Read, (*API).findings},
 	{"POST /api/findings/{id}/acknowledge", auth.Admin, (*API).acknowledge},
+	{"GET /api/report", auth.Read, (*API).report},
 	{"GET /api/outages", auth.Read, (*API).outages},
 	{"POST /api/outages/{id}/explain", auth.Admin, (*API).explainOutage},
 	{"GET /api/sinks", auth.Read, (*API).sinks},
