@@ -9,7 +9,10 @@ import { StoryScreen } from "./event/StoryScreen";
 import { EventsScreen } from "./events/EventsScreen";
 import { FindingScreen } from "./findings/FindingScreen";
 import { FindingsScreen } from "./findings/FindingsScreen";
+import { OutagesScreen } from "./findings/Outages";
 import { OverviewScreen } from "./overview/OverviewScreen";
+import { ReportScreen } from "./report/ReportScreen";
+import { RetentionScreen } from "./retention/RetentionScreen";
 import { SendersScreen } from "./senders/SendersScreen";
 import { Crash, NotFound } from "./shell/Mishaps";
 import { Shell } from "./shell/Shell";
@@ -42,6 +45,9 @@ const router = createBrowserRouter([
       { path: "senders", Component: SendersScreen },
       { path: "findings", Component: FindingsScreen },
       { path: "findings/:id", Component: FindingScreen },
+      { path: "outages", Component: OutagesScreen },
+      { path: "report", Component: ReportScreen },
+      { path: "retention", Component: RetentionScreen },
       { path: "sinks", Component: SinksScreen },
       { path: "*", Component: NotFound },
     ],

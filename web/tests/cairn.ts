@@ -1,5 +1,6 @@
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -47,6 +48,23 @@ export class Server {
     if (this.child) await stop(this.child);
   }
 
+  /** Runs another command, and returns what it prints. */
+  run(...args: string[]) {
+    return execFileSync(binary, args, { encoding: "utf8" });
+  }
+
+  /** Runs SQL behind Cairn's back, while it is stopped. */
+  async tamper(sql: string) {
+    await this.stop();
+    execFileSync("python3", [
+      "-c",
+      "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])",
+      join(this.data, "cairn.db"),
+      sql,
+    ]);
+    await this.start();
+  }
+
   token(role: string) {
     return readFileSync(join(this.data, `${role}.token`), "utf8").trim();
   }
@@ -80,6 +98,13 @@ export const rows = (page: Page, table = "Events") => page.getByRole("table", { 
 export async function search(page: Page, q: string) {
   await page.getByRole("combobox", { name: "Query" }).fill(q);
   await page.keyboard.press("Enter");
+}
+
+/** Checks that a screen has loaded, passes axe and fits its window. */
+export async function sound(page: Page) {
+  await expect(page.getByText("Loading…")).toHaveCount(0);
+  expect((await new AxeBuilder({ page }).analyze()).violations, page.url()).toEqual([]);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), page.url()).toBeLessThanOrEqual(0);
 }
 
 /* eslint-disable no-empty-pattern -- Playwright reads a fixture's needs from its pattern. */

@@ -1,6 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { rows, search, test } from "./cairn";
+import { rows, search, sound, test } from "./cairn";
 
 const follow = (page: Page, name: string | RegExp) => page.getByRole("link", { name }).first().click();
 
@@ -47,13 +46,12 @@ for (const [colorScheme, width] of [
   ["dark", 390],
 ] as const) {
   test(`every screen passes axe and fits, ${colorScheme} at ${width} pixels`, async ({ page, demo }) => {
+    test.slow();
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     async function check(title: RegExp) {
       await expect(page).toHaveTitle(title);
-      await expect(page.getByText("Loading…")).toHaveCount(0);
-      expect((await new AxeBuilder({ page }).analyze()).violations, String(title)).toEqual([]);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), String(title)).toBeLessThanOrEqual(width);
+      await sound(page);
     }
     await page.goto(new URL(demo).origin);
     await check(/Sign in/);
@@ -61,6 +59,10 @@ for (const [colorScheme, width] of [
     await check(/Overview/);
     await follow(page, "Senders");
     await check(/Senders/);
+    await follow(page, "Report");
+    await check(/report/);
+    await follow(page, "Retention");
+    await check(/Retention/);
     await follow(page, "Sinks");
     await check(/Sinks/);
     await follow(page, "Findings");

@@ -1,5 +1,5 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
-import { answer, api, hasStatus } from "./client";
+import { answer, api, hasStatus, type Schema } from "./client";
 
 /** Which events a request is about. */
 export interface Search {
@@ -47,6 +47,20 @@ export const sinks = queryOptions({
   queryFn: async () => (await answer(api.GET("/api/sinks"))).sinks,
   refetchInterval,
 });
+
+export const outages = queryOptions({
+  queryKey: ["outages"],
+  queryFn: async () => (await answer(api.GET("/api/outages"))).outages,
+  refetchInterval,
+});
+
+export const retention = queryOptions({ queryKey: ["retention"], queryFn: () => answer(api.GET("/api/retention")) });
+
+export const report = (query: { from: string; to: string }) =>
+  queryOptions({
+    queryKey: ["report", query],
+    queryFn: ({ signal }) => answer(api.GET("/api/report", { params: { query }, signal })) as Promise<Schema["SignedReport"]>,
+  });
 
 const paged = {
   initialPageParam: undefined as string | undefined,

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Download, ListTree } from "lucide-react";
 import { Link, useParams } from "react-router";
 import type { TrailEvent } from "../api/client";
-import { delivery, event } from "../api/queries";
+import { delivery, event, retention } from "../api/queries";
 import { Answer } from "../parts/Answer";
 import { Filter } from "../parts/Filter";
 import { local, plural } from "../parts/format";
@@ -10,16 +10,23 @@ import { Card, Field, Screen } from "../parts/Screen";
 import { senderQuery } from "../parts/search";
 import { LongText, Text } from "../parts/Text";
 import { Bytes } from "./Bytes";
+import { Redacted } from "./Redacted";
 
 export function EventScreen() {
   const position = Number(useParams().position);
-  const query = useQuery(event(position));
+  const stored = useQuery(event(position));
+  // A sender can choose this type too, so the trail's own list decides.
+  const doubtful = stored.data?.type === "redacted";
+  const custody = useQuery({ ...retention, enabled: doubtful });
+  const redaction = custody.data?.redactions.find((r) => r.position === position);
+  const query = doubtful && !custody.data ? { ...custody, data: undefined } : stored;
   return (
     <Screen
       title={`Event ${position}`}
       parent={{ title: "Events", to: "/events" }}
       actions={
-        query.data && (
+        query.data &&
+        !redaction && (
           <>
             <a className="button" download={`event-${position}.proof.json`} href={`/api/events/${position}/proof`}>
               <Download /> Proof
@@ -36,9 +43,13 @@ export function EventScreen() {
       <Answer query={query} what="Reading the event">
         {(e) => (
           <>
-            <p className="card headline mono prewrap">
-              <LongText limit={5000}>{e.text}</LongText>
-            </p>
+            {redaction ? (
+              <Redacted {...redaction} />
+            ) : (
+              <p className="card headline mono prewrap">
+                <LongText limit={5000}>{e.text}</LongText>
+              </p>
+            )}
             <div className="columns">
               <Columns e={e} />
               <div className="stack">
@@ -51,7 +62,7 @@ export function EventScreen() {
                 <Delivery position={position} />
               </div>
             </div>
-            <Bytes position={position} />
+            {!redaction && <Bytes position={position} />}
           </>
         )}
       </Answer>

@@ -6,6 +6,7 @@ import { parameters } from "../parts/search";
 const formats = [
   { format: "csv", name: "CSV", about: "For a spreadsheet" },
   { format: "jsonl", name: "JSON Lines", about: "With each event's exact bytes" },
+  { format: "bundle", name: "Evidence bundle", about: "A zip with proofs, which anyone can check offline" },
   { format: "codeherder", name: "CodeHerder deliveries", about: "A zip for CodeHerder's own checks" },
 ];
 

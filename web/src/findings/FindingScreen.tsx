@@ -9,8 +9,10 @@ import { NoteForm } from "../parts/NoteForm";
 import { Card, Empty, Field, Screen } from "../parts/Screen";
 import { eventsAt, term } from "../parts/search";
 import { LongText, Text } from "../parts/Text";
+import { Damage, type Harm } from "./Damage";
 import { Evidence } from "./Evidence";
 import { type Finding, SenderLink, stateTones } from "./FindingRows";
+import { Outages } from "./Outages";
 
 export function FindingScreen() {
   const { id } = useParams();
@@ -52,9 +54,13 @@ function Details({ finding: f }: { finding: Finding }) {
         </dl>
       </div>
       <div className="columns">
-        <Card title="Evidence">
-          <Evidence value={f.evidence} />
-        </Card>
+        {f.kind === "outage" ? (
+          <Outages />
+        ) : (
+          <Card title="Evidence">
+            {f.kind === "damage" ? <Damage {...(f.evidence as Harm)} /> : <Evidence value={f.evidence} />}
+          </Card>
+        )}
         <div className="stack">
           <Card title="What to do">
             <Remedy finding={f} />
@@ -74,7 +80,7 @@ function Remedy({ finding: f }: { finding: Finding }) {
     <div className="stack">
       <p>
         {f.state === "resolved"
-          ? "Nothing: it has put itself right."
+          ? `Nothing: ${f.kind === "outage" ? "each of its outages has a cause" : "it has put itself right"}.`
           : f.advice.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}
       </p>
       {f.state === "open" && (

@@ -16,7 +16,7 @@ export function FindingsScreen() {
   const [params] = useSearchParams();
   const chosen = states.find(({ state }) => state === params.get("state")) ?? states[0];
   return (
-    <Screen title="Findings">
+    <Screen title="Findings" actions={<Link to="/outages">Cairn's own outages</Link>}>
       <Answer query={useQuery(findings)} what="Listing the findings">
         {(all) => {
           const rows = all.filter((f) => f.state === chosen.state);

@@ -1,5 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { me } from "../api/queries";
 import { Failure } from "./Answer";
 
@@ -9,13 +9,16 @@ interface Props {
   prompt: string;
   record: (note: string) => Promise<unknown>;
   onDone?: () => void;
+  initial?: string;
+  /** Fields that go before the note. */
+  children?: ReactNode;
 }
 
 /** Takes an admin's decision, with the note that goes into the trail. */
-export function NoteForm({ action, prompt, record, onDone }: Props) {
+export function NoteForm({ action, prompt, record, onDone, initial = "", children }: Props) {
   const client = useQueryClient();
   const role = useQuery(me).data?.role;
-  const [note, setNote] = useState("");
+  const [note, setNote] = useState(initial);
   const { mutate, error, isPending } = useMutation({
     mutationFn: record,
     onSuccess: onDone,
@@ -30,6 +33,7 @@ export function NoteForm({ action, prompt, record, onDone }: Props) {
         mutate(note);
       }}
     >
+      {children}
       <label>
         {prompt}
         <textarea required rows={3} value={note} onChange={(e) => setNote(e.target.value)} />

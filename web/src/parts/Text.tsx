@@ -15,6 +15,21 @@ export function Text({ children }: { children: string }) {
   return <bdi>{marked ? spelt.map((part, i) => (i % 2 ? <mark key={i}>{part}</mark> : part)) : spelt.join("")}</bdi>;
 }
 
+/** Lists sentences, or the first few. */
+export function Lines({ children, limit = Infinity }: { children: string[]; limit?: number }) {
+  if (children.length === 0) return null;
+  return (
+    <ul className="lines">
+      {children.slice(0, limit).map((line, i) => (
+        <li key={i}>
+          <Text>{line}</Text>
+        </li>
+      ))}
+      {children.length > limit && <li>And {count(children.length - limit)} more.</li>}
+    </ul>
+  );
+}
+
 /** Shows the start of a long text, and the rest on request. */
 export function LongText({ children, limit = 240 }: { children: string; limit?: number }) {
   const [whole, setWhole] = useState(false);

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { FlaskConical, LayoutDashboard, LogOut, Search, Send, Server, TriangleAlert } from "lucide-react";
+import { Archive, FileCheck, FlaskConical, LayoutDashboard, LogOut, Search, Send, Server, TriangleAlert } from "lucide-react";
 import { Link, NavLink, Outlet, ScrollRestoration } from "react-router";
 import { answer, api } from "../api/client";
 import { findings, loginMethod, me } from "../api/queries";
@@ -70,6 +70,12 @@ function Navigation() {
             {open} <span className="unseen">open</span>
           </span>
         )}
+      </NavLink>
+      <NavLink to="/report">
+        <FileCheck /> Report
+      </NavLink>
+      <NavLink to="/retention">
+        <Archive /> Retention
       </NavLink>
       <NavLink to="/sinks">
         <Send /> Sinks

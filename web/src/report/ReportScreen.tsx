@@ -1,0 +1,47 @@
+import { useQuery } from "@tanstack/react-query";
+import { Download, Printer } from "lucide-react";
+import { useSearchParams } from "react-router";
+import type { Schema } from "../api/client";
+import { report } from "../api/queries";
+import { Answer } from "../parts/Answer";
+import { Screen } from "../parts/Screen";
+import { dayOf, Period } from "./Period";
+import { Statement } from "./Statement";
+
+export function ReportScreen() {
+  const [params] = useSearchParams();
+  const period = { from: params.get("from") ?? "", to: params.get("to") ?? "" };
+  const query = useQuery(report(period));
+  const signed = query.error ? undefined : query.data;
+  return (
+    <Screen
+      title="Completeness report"
+      actions={
+        signed && (
+          <>
+            <button onClick={() => print()}>
+              <Printer /> Print
+            </button>
+            <button className="primary" onClick={() => save(signed)}>
+              <Download /> Signed JSON
+            </button>
+          </>
+        )
+      }
+    >
+      <Period key={params.toString()} {...period} />
+      <Answer query={query} what="Making the report">
+        {(data) => <Statement {...data} />}
+      </Answer>
+    </Screen>
+  );
+}
+
+/** Saves the very report that is shown. Asking again would make another, with another signature. */
+function save(signed: Schema["SignedReport"]) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([JSON.stringify(signed, null, 2) + "\n"], { type: "application/json" }));
+  link.download = `cairn-report-${signed.report.from.slice(0, 10)}-${dayOf(Date.parse(signed.report.to) - 1)}.json`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
