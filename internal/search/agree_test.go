@@ -26,32 +26,38 @@ func TestEveryAnswerAgreesWithTheMatcher(t *testing.T) {
 		tr.MustVerify()
 		all, err := search.Records(t.Context(), tr.Reader, tr.Events(""))
 		must(t, err)
-		rapid.Check(t, func(t *rapid.T) {
-			r := anyRequest(t, now)
-			var want []event.Event
-			for _, record := range slices.Backward(all) {
-				at := r.Clock.Of(record.Event)
-				if (r.From == nil || at >= *r.From) && (r.To == nil || at < *r.To) && r.Query.Match(record.Event, record.Bytes) {
-					want = append(want, *record.Event)
-				}
-			}
-			if n, err := search.Count(t.Context(), tr.Reader, r); err != nil || int(n) != len(want) {
-				t.Fatalf("counted %d, want %d: %v", n, len(want), err)
-			}
-			checkPages(t, tr, r, want)
-			checkHistogram(t, tr, r, want)
-			checkTop(t, tr, r, want)
-		})
+		rapid.Check(t, func(t *rapid.T) { checkAll(t, tr.Reader, anyRequest(t, now), all) })
 	})
 }
 
-func checkPages(t *rapid.T, tr *trailtest.Trail, r request, want []event.Event) {
+func checkAll(t *rapid.T, trail search.Trail, r request, all []search.Record) {
+	var want []event.Event
+	for _, record := range slices.Backward(all) {
+		at := r.Clock.Of(record.Event)
+		if (r.From == nil || at >= *r.From) && (r.To == nil || at < *r.To) && r.Query.Match(record.Event, record.Bytes) {
+			want = append(want, *record.Event)
+		}
+	}
+	if n, err := search.Count(t.Context(), trail, r); err != nil || int(n) != len(want) {
+		t.Fatalf("counted %d, want %d: %v", n, len(want), err)
+	}
+	var exported []event.Event
+	err := search.Each(t.Context(), trail, r, func(record search.Record) error { exported = append(exported, *record.Event); return nil })
+	if slices.Reverse(exported); err != nil || !slices.Equal(exported, want) {
+		t.Fatalf("exported %d, want %d: %v", len(exported), len(want), err)
+	}
+	checkPages(t, trail, r, want)
+	checkHistogram(t, trail, r, want)
+	checkTop(t, trail, r, want)
+}
+
+func checkPages(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 	if r.Clock == store.Occurred {
 		slices.SortStableFunc(want, func(a, b event.Event) int { return cmp.Compare(b.OccurredAt, a.OccurredAt) })
 	}
 	var got []event.Event
 	for after := (*store.Mark)(nil); ; {
-		page, next, err := search.Page(t.Context(), tr.Reader, r, after, 70)
+		page, next, err := search.Page(t.Context(), trail, r, after, 70)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -64,9 +70,9 @@ func checkPages(t *rapid.T, tr *trailtest.Trail, r request, want []event.Event) 
 	}
 }
 
-func checkHistogram(t *rapid.T, tr *trailtest.Trail, r request, want []event.Event) {
+func checkHistogram(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 	buckets := rapid.SampledFrom([]int{1, 4, 12, 60}).Draw(t, "buckets")
-	h, err := search.Over(t.Context(), tr.Reader, r, buckets)
+	h, err := search.Over(t.Context(), trail, r, buckets)
 	if err != nil || int(h.Count) != len(want) || len(h.Buckets) > buckets+1 {
 		t.Fatalf("got %+v, want %d events: %v", h, len(want), err)
 	}
@@ -83,9 +89,9 @@ func checkHistogram(t *rapid.T, tr *trailtest.Trail, r request, want []event.Eve
 	}
 }
 
-func checkTop(t *rapid.T, tr *trailtest.Trail, r request, want []event.Event) {
+func checkTop(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 	const limit = 5
-	top, err := search.Top(t.Context(), tr.Reader, r, store.RolledUp, limit)
+	top, err := search.Top(t.Context(), trail, r, store.RolledUp, limit)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +124,7 @@ func TestAScannedHistogramIsExactWhenItsGrainCoarsens(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		to := noon.Add(time.Duration(rapid.IntRange(0, 700*1237).Draw(rt, "seconds")) * time.Second)
 		want := slices.DeleteFunc(tr.Events(""), func(e event.Event) bool { return e.OccurredAt >= to })
-		checkHistogram(rt, tr, request{Query: parse(t, "raw:host"), Clock: store.Occurred, To: &to}, want)
+		checkHistogram(rt, tr.Reader, request{Query: parse(t, "raw:host"), Clock: store.Occurred, To: &to}, want)
 	})
 }
 

@@ -1,0 +1,52 @@
+package archive_test
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"cairn/internal/archive"
+	"cairn/internal/custody"
+	"cairn/internal/sample"
+	"cairn/internal/trailtest"
+	"cairn/internal/verify"
+)
+
+// BenchmarkMonth archives the sample host's events from each of many hosts, in deliveries
+// of 500, and verifies the files.
+func BenchmarkMonth(b *testing.B) {
+	tr, m, raw := trailtest.Open(b, trailtest.Backends[0].New(b)), custody.Month{}, 0
+	for host := range 70 {
+		events := bytes.ReplaceAll(bytes.TrimSpace(sample.Events()), []byte("web-01"), fmt.Append(nil, "web-", host))
+		raw += len(events)
+		for batch := range slices.Chunk(strings.Split(string(events), "\n"), 500) {
+			tr.Send(batch...)
+		}
+	}
+	end, err := tr.Reader.End(b.Context())
+	trailtest.Must(b, err)
+	m.Month, m.Last = tr.Now().Month(), end-1
+	a := &archive.Archive{Place: archive.Folder(b.TempDir()), GroupSize: 16 << 20, FileSize: 512 << 20}
+	var writing, reading time.Duration
+	for b.Loop() {
+		began := time.Now()
+		m.Files, err = a.Write(b.Context(), "a", m, tr.Reader)
+		trailtest.Must(b, err)
+		writing, began = writing+time.Since(began), time.Now()
+		trailtest.Must(b, a.Read(b.Context(), m, func(events verify.Events) error {
+			r, err := verify.Range(b.Context(), verify.Options{Trail: tr.Reader, Key: tr.Owner().Key}, events, 0, end)
+			if err == nil && r.Sound != end {
+				b.Fatal(r.Failures())
+			}
+			return err
+		}))
+		reading += time.Since(began)
+	}
+	b.ReportMetric(float64(raw)/float64(end), "raw-B/event")
+	b.ReportMetric(float64(m.Files[0].Size)/float64(end), "file-B/event")
+	b.ReportMetric(float64(end)*float64(b.N)/writing.Seconds(), "written/s")
+	b.ReportMetric(float64(end)*float64(b.N)/reading.Seconds(), "verified/s")
+}
