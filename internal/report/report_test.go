@@ -198,7 +198,7 @@ func TestSilencesAndOutages(t *testing.T) {
 			r.Advance(after)
 			must(t, r.Writer.Tick(t.Context(), policy, nil))
 		}
-		first, senders := r.Now(), map[string]string{"agents/h": "received 0 0 1 0 0"}
+		first, senders := r.Now(), map[string]string{"agents/h": "silent 0 0 1 0 0"}
 		tick(0)
 		r.Send(trailtest.Jobs("h", 1, 1)...)
 		for range 3 {
@@ -208,7 +208,7 @@ func TestSilencesAndOutages(t *testing.T) {
 		want(t, r.report(0, 0), senders, "1 sender was silent", "1 finding is open", "an outage may be under way")
 		tick(0)
 		r.Send(trailtest.Jobs("h", 2, 2)...)
-		want(t, r.report(first.Add(day), first.Add(day+1000)), map[string]string{"agents/h": "nothing 0 0 0 0 0"},
+		want(t, r.report(first.Add(day), first.Add(day+1000)), map[string]string{"agents/h": "silent 0 0 0 0 0"},
 			"1 sender was silent", "sent no event", "1 outage, which took 1 day of", "1 outage has no cause")
 	})
 }

@@ -18,6 +18,7 @@ type Verdict string
 // The verdicts.
 const (
 	Faulty          Verdict = "faulty"  // a live finding puts its record in doubt
+	Silent          Verdict = "silent"  // for long enough to be a finding, whatever the rest proves
 	Nothing         Verdict = "nothing" // no event arrived
 	Unauthenticated Verdict = "unauthenticated"
 	Imported        Verdict = "imported"
@@ -26,7 +27,7 @@ const (
 	Proven          Verdict = "proven"
 )
 
-var worstFirst = []Verdict{Faulty, Nothing, Unauthenticated, Imported, Received, PartlyProven, Proven}
+var worstFirst = []Verdict{Faulty, Silent, Nothing, Unauthenticated, Imported, Received, PartlyProven, Proven}
 
 // A Sender is one sender's part of a report.
 type Sender struct {
@@ -99,6 +100,8 @@ func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.F
 	switch {
 	case len(j.Faults) > 0 || !standing.Whole:
 		j.Verdict = Faulty
+	case len(j.Silences) > 0:
+		j.Verdict = Silent
 	case j.Events == 0:
 		j.Verdict = Nothing
 	case j.Proven == j.Events:
@@ -142,12 +145,7 @@ func (p Period) includes(s watch.Sender, j Sender) bool {
 }
 
 func sortSenders(senders []Sender) {
-	rank := func(s Sender) int {
-		if len(s.Silences) > 0 && s.Verdict != Faulty {
-			return 1
-		}
-		return 2 * slices.Index(worstFirst, s.Verdict)
-	}
+	rank := func(s Sender) int { return slices.Index(worstFirst, s.Verdict) }
 	slices.SortFunc(senders, func(a, b Sender) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Sender, b.Sender))
 	})

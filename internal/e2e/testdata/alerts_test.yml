@@ -14,6 +14,19 @@ tests:
           - exp_labels: {sink: down, severity: warning}
             exp_annotations: {summary: "The sink down keeps failing. `cairn sinks` shows why."}
   - interval: 1m
+    input_series:
+      # At 10 kB/s these last for 116 days and for 1.
+      - {series: 'cairn_disk_free_bytes{instance="roomy"}', values: 1e11x20}
+      - {series: 'cairn_disk_free_bytes{instance="tight"}', values: 1e9x20}
+      - {series: 'cairn_disk_growth_bytes_per_second{instance="roomy"}', values: 1e4x20}
+      - {series: 'cairn_disk_growth_bytes_per_second{instance="tight"}', values: 1e4x20}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: CairnDiskFilling
+        exp_alerts:
+          - exp_labels: {instance: tight, severity: critical}
+            exp_annotations: {summary: "The data folder's disk is full, or will be within three days."}
+  - interval: 1m
     input_series: []
     alert_rule_test:
       - eval_time: 5m

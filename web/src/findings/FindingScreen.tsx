@@ -84,7 +84,15 @@ function Remedy({ finding: f }: { finding: Finding }) {
           : f.advice.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}
       </p>
       {f.state === "open" && (
-        <NoteForm action="Acknowledge" prompt="What was the cause, and what did you do?" record={acknowledge} />
+        <NoteForm
+          action="Acknowledge"
+          prompt={
+            f.kind === "outage"
+              ? "Explain each outage in the list. To set this aside without that, say why."
+              : "What was the cause, and what did you do?"
+          }
+          record={acknowledge}
+        />
       )}
       {f.state === "acknowledged" && (
         <blockquote className="prewrap">

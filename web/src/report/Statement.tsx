@@ -61,6 +61,7 @@ export function Statement({ report: r, signature }: Schema["SignedReport"]) {
 
 const tones: Record<Schema["ReportSender"]["verdict"], Tone> = {
   faulty: "alarm",
+  silent: "alarm",
   nothing: "past",
   unauthenticated: "past",
   imported: "past",
