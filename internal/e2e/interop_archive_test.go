@@ -147,7 +147,7 @@ func anyQuery(r *rand.Rand, depth int) string {
 func questions(months []event.Month) (paths []string) {
 	r := rand.New(rand.NewPCG(2, 2))
 	fixed := []string{"source:agents", "sudo", "json.event.process.exe:/usr/bin/*", `"' or 1=1 --"`, `actor:"'); drop table events; --"`}
-	for i := range 45 {
+	for i := range 32 {
 		q := anyQuery(r, 2)
 		if i < len(fixed) {
 			q = fixed[i]

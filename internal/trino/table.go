@@ -56,13 +56,28 @@ func (c *Client) Check(ctx context.Context, files []custody.File) error {
 	if c.folder.Load() != nil && c.count(ctx, files) == nil {
 		return nil
 	}
-	var first string
-	if err := c.each(ctx, `select "$path" from `+c.table.String()+" limit 1", []any{&first}, func() error { return nil }); err != nil {
+	folder, err := c.location(ctx)
+	if err != nil {
 		return err
 	}
-	folder, _ := path.Split(first)
-	c.folder.Store(&folder)
+	c.folder.Store(new(strings.TrimSuffix(folder, "/") + "/"))
 	return c.count(ctx, files)
+}
+
+var locationPattern = regexp.MustCompile(`\n\s+external_location = ((U&)?'([^']|'')*')`)
+
+// location asks where the table's files are, which may not be where Cairn sees them. It opens none.
+func (c *Client) location(ctx context.Context) (folder string, err error) {
+	var definition string
+	if err := c.each(ctx, "show create table "+c.table.String(), []any{&definition}, func() error { return nil }); err != nil {
+		return "", err
+	}
+	written := locationPattern.FindStringSubmatch(definition)
+	if written == nil {
+		return "", fmt.Errorf("%w: its table has no external_location; %s", ErrFailed, makeTable)
+	}
+	err = c.each(ctx, "select "+written[1], []any{&folder}, func() error { return nil })
+	return folder, err
 }
 
 func (c *Client) count(ctx context.Context, files []custody.File) error {
