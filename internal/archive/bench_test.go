@@ -3,6 +3,8 @@ package archive_test
 import (
 	"bytes"
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -18,8 +20,28 @@ import (
 // BenchmarkMonth archives the sample host's events from each of many hosts, in deliveries
 // of 500, and verifies the files.
 func BenchmarkMonth(b *testing.B) {
+	for _, hosts := range []int{30, 150} {
+		b.Run(fmt.Sprint(hosts), func(b *testing.B) { benchmarkMonth(b, hosts) })
+	}
+}
+
+// peakHeap returns the most that was live at any collection before stop was closed.
+func peakHeap(stop <-chan struct{}) (peak uint64) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for runtime.GC(); ; {
+		metrics.Read(live)
+		peak = max(peak, live[0].Value.Uint64())
+		select {
+		case <-stop:
+			return peak
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+func benchmarkMonth(b *testing.B, hosts int) {
 	tr, m, raw := trailtest.Open(b, trailtest.Backends[0].New(b)), custody.Month{}, 0
-	for host := range 70 {
+	for host := range hosts {
 		events := bytes.ReplaceAll(bytes.TrimSpace(sample.Events()), []byte("web-01"), fmt.Append(nil, "web-", host))
 		raw += len(events)
 		for batch := range slices.Chunk(strings.Split(string(events), "\n"), 500) {
@@ -31,6 +53,8 @@ func BenchmarkMonth(b *testing.B) {
 	m.Month, m.Last = tr.Now().Month(), end-1
 	a := &archive.Archive{Place: archive.Folder(b.TempDir()), GroupSize: 16 << 20, FileSize: 512 << 20}
 	var writing, reading time.Duration
+	stop, peak := make(chan struct{}), make(chan uint64, 1)
+	go func() { peak <- peakHeap(stop) }()
 	for b.Loop() {
 		began := time.Now()
 		m.Files, err = a.Write(b.Context(), "a", m, tr.Reader)
@@ -45,6 +69,8 @@ func BenchmarkMonth(b *testing.B) {
 		}))
 		reading += time.Since(began)
 	}
+	close(stop)
+	b.ReportMetric(float64(<-peak)/1e6, "live-MB")
 	b.ReportMetric(float64(raw)/float64(end), "raw-B/event")
 	b.ReportMetric(float64(m.Files[0].Size)/float64(end), "file-B/event")
 	b.ReportMetric(float64(end)*float64(b.N)/writing.Seconds(), "written/s")

@@ -20,6 +20,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"cairn/internal/event"
+	"cairn/internal/pgtest"
 	"cairn/internal/sample"
 	"cairn/internal/testenv"
 	"cairn/internal/trailtest"
@@ -185,6 +186,42 @@ func answer(s *Server, path string) (all string) {
 	}
 }
 
+func useBucket(s *Server, s3, above string) {
+	s.Write("cairn.toml", fmt.Sprintf("%s\n[archive]\nafter_months = 1\nurl = 'http://%s/audit/old'\naccess_key_env = 'ACCESS'\nsecret_key_file = 'secret'\n", above, s3))
+	s.Write("secret", s3Secret+"\r\n")
+	s.Env = append(s.Env, "CAIRN_CONFIG=cairn.toml", "ACCESS="+s3Access)
+}
+
+func objectsIn(t *testing.T, bucket *minio.Client) (objects []string) {
+	for object := range bucket.ListObjectsIter(t.Context(), "audit", minio.ListObjectsOptions{Recursive: true}) {
+		must(t, object.Err)
+		objects = append(objects, object.Key)
+	}
+	return objects
+}
+
+func TestInteropArchiveOfTwoTrailsInOneBucket(t *testing.T) {
+	s3, bucket, _ := startSeaweed(t)
+	s, other := NewServer(t, ""), NewServer(t, pgtest.URL(t))
+	var months []event.Month
+	for _, each := range []*Server{s, other} {
+		months = age(t, each.Location(), 4, threeJobs)
+		useBucket(each, s3, "")
+		each.Run(0, "retention", "apply")
+	}
+	before := objectsIn(t, bucket)
+	s.Run(0, "archive", "restore", months[1].String(), "--days", "0")
+	s.Run(0, "redact", "4", "--reason", "a password")
+	useBucket(s, s3, "retention_months = 3")
+	s.Run(0, "retention", "apply")
+	after := objectsIn(t, bucket)
+	if kept := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return !slices.Contains(before, name) }); len(before) != 8 || len(after) != 7 || len(kept) != 6 {
+		t.Errorf("one file should go and one be replaced, but %q became %q", before, after)
+	}
+	Contains(t, s.Run(0, "verify"), "dropped by retention", "position 4 was redacted")
+	Contains(t, other.Run(0, "verify"), "OK: 15 events")
+}
+
 func TestInteropArchiveThroughTrino(t *testing.T) {
 	s3, bucket, stopSeaweed := startSeaweed(t)
 	trino, stopTrino := startTrino(t, s3)
@@ -198,9 +235,7 @@ func TestInteropArchiveThroughTrino(t *testing.T) {
 	}
 	s.Stop()
 
-	s.Write("cairn.toml", fmt.Sprintf("[archive]\nafter_months = 1\nurl = 'http://%s/audit/old'\naccess_key_env = 'ACCESS'\nsecret_key_file = 'secret'\n", s3))
-	s.Write("secret", s3Secret+"\r\n")
-	s.Env = append(s.Env, "CAIRN_CONFIG=cairn.toml", "ACCESS="+s3Access)
+	useBucket(s, s3, "")
 	Contains(t, s.Run(0, "retention", "apply"), months[0].String(), months[3].String())
 	Contains(t, s.Run(0, "verify"), "was archived", "OK")
 	s.Run(0, "archive", "restore", months[2].String())
@@ -218,10 +253,7 @@ func TestInteropArchiveThroughTrino(t *testing.T) {
 	must(t, err)
 	Contains(t, rows, GetJSON[event.Event](s, "/api/events/0").OccurredAt.Std().Format(time.DateTime), "web-01")
 
-	var objects []string
-	for object := range bucket.ListObjectsIter(t.Context(), "audit", minio.ListObjectsOptions{Recursive: true}) {
-		objects = append(objects, object.Key)
-	}
+	objects := objectsIn(t, bucket)
 	stray(strings.Replace(objects[1], "_0000_", "_9999_", 1))
 	for _, path := range paths {
 		if got := answer(s, path); got != before[path] {
