@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"testing"
@@ -79,10 +78,9 @@ func (in *input) batch(body []byte, n int, f framing) []byte {
 // large returns as many of a host's events as fit in limit bytes, and how many that is.
 func (in *input) large(host, limit int) (body []byte, n int) {
 	for body = append(make([]byte, 0, limit+1<<20), '['); ; n++ {
-		next := in.appendEvent(body, host, n)
-		if len(next) >= limit {
-			return append(bytes.TrimSuffix(body, []byte(",")), ']'), n
+		end := len(body)
+		if body = append(in.appendEvent(body, host, n), ','); len(body) > limit {
+			return append(body[:end-1], ']'), n
 		}
-		body = append(next, ',')
 	}
 }

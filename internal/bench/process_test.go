@@ -180,7 +180,7 @@ func settle(b *testing.B, database string) (size float64) {
 	conn, err := pgx.Connect(b.Context(), database)
 	must(b, err)
 	defer conn.Close(b.Context())
-	for _, statement := range []string{"vacuum analyze", "checkpoint"} { //nolint:misspell // as SQL spells it
+	for _, statement := range []string{"vacuum analyze", "checkpoint"} {
 		_, err = conn.Exec(b.Context(), statement)
 		must(b, err)
 	}

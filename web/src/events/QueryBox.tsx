@@ -31,9 +31,6 @@ export function QueryBox({ q, faultAt, onSearch }: Props) {
     // After a column's name, its values are offered at once.
     stateReducer: (_, { changes }) =>
       changes.selectedItem ? { ...changes, isOpen: changes.selectedItem.query.endsWith(":") } : changes,
-    onSelectedItemChange: ({ selectedItem }) => {
-      if (selectedItem) setDraft(selectedItem.query);
-    },
   });
 
   const characters = Array.from(q);
@@ -47,7 +44,10 @@ export function QueryBox({ q, faultAt, onSearch }: Props) {
         {...box.getInputProps({
           onChange: (e) => setDraft(e.currentTarget.value),
           onKeyDown: (e) => {
-            if (e.key !== "Enter" || e.nativeEvent.isComposing || (box.isOpen && box.highlightedIndex >= 0)) return;
+            if (e.key !== "Enter" || e.nativeEvent.isComposing) return;
+            // The library would tell of a choice only after the next paint, and so undo a quick keystroke.
+            const chosen = box.isOpen ? items[box.highlightedIndex] : undefined;
+            if (chosen) return setDraft(chosen.query);
             box.closeMenu();
             onSearch(draft);
           },
@@ -64,7 +64,7 @@ export function QueryBox({ q, faultAt, onSearch }: Props) {
             <li
               key={item.label}
               className={index === box.highlightedIndex ? "highlighted" : undefined}
-              {...box.getItemProps({ item, index })}
+              {...box.getItemProps({ item, index, onClick: () => setDraft(item.query) })}
             >
               <code>
                 <Text>{item.label}</Text>
