@@ -41,7 +41,7 @@ test-web: packages $(NODE_MODULES)
 interop:
 	scripts/interop -v
 
-# About 45 minutes, and 20 GB of disk. For a quick look: make bench BENCH=Cairn EVENTS=200000
+# It takes an hour or more, and 20 GB of disk. For a quick look: make bench BENCH=Cairn EVENTS=200000
 BENCH ?= .
 EVENTS ?= 1000000
 bench: packages $(VICTORIA_LOGS)
