@@ -47,9 +47,12 @@ export function QueryBox({ q, faultAt, onSearch }: Props) {
             if (e.key !== "Enter" || e.nativeEvent.isComposing) return;
             // The library would tell of a choice only after the next paint, and so undo a quick keystroke.
             const chosen = box.isOpen ? items[box.highlightedIndex] : undefined;
-            if (chosen) return setDraft(chosen.query);
-            box.closeMenu();
-            onSearch(draft);
+            if (chosen) {
+              setDraft(chosen.query);
+            } else {
+              box.closeMenu();
+              onSearch(draft);
+            }
           },
         })}
         placeholder="A word from a command, or actor:alice"
