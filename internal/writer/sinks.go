@@ -10,16 +10,16 @@ import (
 // sink that has no row, edit gets one with no name. It may run more than once.
 func (w *Writer) EditSink(ctx context.Context, name string, edit func(*store.Sink, Moment) error) (store.Sink, error) {
 	var sink store.Sink
-	err := w.do(ctx, func(r *round) error {
-		all, err := r.tx.Sinks(r.ctx)
+	err := w.Amend(ctx, func(ctx context.Context, tx *store.Tx, m Moment) error {
+		all, err := tx.Sinks(ctx)
 		if err != nil {
 			return err
 		}
 		sink = all[name]
-		if err := edit(&sink, r.moment()); err != nil || sink == all[name] {
+		if err := edit(&sink, m); err != nil || sink == all[name] {
 			return err
 		}
-		return r.tx.PutSink(r.ctx, sink)
+		return tx.PutSink(ctx, sink)
 	})
 	if err != nil {
 		return store.Sink{}, err
