@@ -24,7 +24,7 @@ var ErrDamaged = errors.New("the stored bytes do not decompress")
 
 // Neither constructor can fail with these options.
 var (
-	encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(Size))
+	encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithWindowSize(Size))
 	decoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(4*Size), zstd.WithDecodeAllCapLimit(true))
 )
 

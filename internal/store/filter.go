@@ -115,12 +115,11 @@ func (c *condition) node(n query.Node) {
 		text, args := c.dialect.Contains("text", n.Needle)
 		c.add(text, args...)
 	case query.Column:
-		if len(n.Pattern) == 1 {
-			c.add(n.Name+" = ?", n.Pattern[0])
-		} else {
-			text, args := c.dialect.Matches(n.Name, n.Pattern)
-			c.add(text, args...)
+		text, args := c.dialect.Equals(n.Name, n.Pattern[0])
+		if len(n.Pattern) > 1 {
+			text, args = c.dialect.Matches(n.Name, n.Pattern)
 		}
+		c.add(text, args...)
 	default:
 		panic(fmt.Sprintf("store: a %T needs the events' bytes", n))
 	}

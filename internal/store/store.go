@@ -33,6 +33,8 @@ type Dialect interface {
 	Contains(column, needle string) (string, []any)
 	// Matches is a condition that column fits a pattern with wildcards.
 	Matches(column string, pattern query.Pattern) (string, []any)
+	// Equals is a condition that column holds exactly value, in a form that its index serves.
+	Equals(column, value string) (string, []any)
 	// Within is a condition that position is in one of the ranges, and is met by seeking each.
 	Within(ranges []Range) string
 	// Micros is a column of times as microseconds since 1970.

@@ -36,6 +36,15 @@ func (dialect) Contains(column, needle string) (string, []any) {
 	return "lower(" + column + ") like ?", []any{like}
 }
 
+// Equals finds names by their hashes, as they are indexed. It hides the exact test from
+// the planner, which would take the two for independent, and expect almost no rows.
+func (dialect) Equals(column, value string) (string, []any) {
+	if column == "sender" || column == "actor" {
+		return "(hashtext(" + column + ") = hashtext(?) and case when " + column + " = ? then true else false end)", []any{value, value}
+	}
+	return column + " = ?", []any{value}
+}
+
 func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
 	parts := make([]string, len(pattern))
 	for i, part := range pattern {

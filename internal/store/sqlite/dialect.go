@@ -45,6 +45,8 @@ func (dialect) Contains(column, needle string) (string, []any) {
 
 var escapeGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace
 
+func (dialect) Equals(column, value string) (string, []any) { return column + " = ?", []any{value} }
+
 func (dialect) Matches(column string, pattern query.Pattern) (string, []any) {
 	parts := make([]string, len(pattern))
 	for i, part := range pattern {
