@@ -100,12 +100,15 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 	return s, errors.Join(faults...)
 }
 
+// processors is read before the server adds its spare ones.
+var processors = int64(runtime.GOMAXPROCS(0))
+
 // New returns an Intake that serves setup.
 func New(o Options, setup *Setup) *Intake {
 	in := &Intake{
 		writer: o.Writer, proxies: o.Proxies, ready: o.Ready, patience: cmp.Or(o.Patience, DefaultPatience),
 		refusals: cmp.Or(o.Refusals, &watch.Refusals{}),
-		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(processors),
 	}
 	in.Use(setup)
 	return in

@@ -89,6 +89,7 @@ const (
 	// A pass rests this many times as long as it works: between its steps, and then before the next.
 	stepRest, passRest = 3, 25
 	longestRest        = 7 * 24 * time.Hour
+	longestStepRest    = 5 * time.Second
 )
 
 // Run checks until ctx ends, and looks at new events after each interval.
@@ -126,6 +127,20 @@ func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) {
 	}
 }
 
+// pace returns what rests after each step. It gives way to ingest that needs the whole
+// machine, since senders give up and a check can catch up, but it never stops.
+func (c *Checker) pace(ctx context.Context, times int) func(done, total int64) {
+	stepped := time.Now()
+	return func(_, _ int64) {
+		rest := min(time.Duration(times)*time.Since(stepped), longestStepRest)
+		if c.Writer.Pressed() {
+			rest = longestStepRest
+		}
+		sleep(ctx, rest, nil)
+		stepped = time.Now()
+	}
+}
+
 func warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("the trail could not be verified", "error", err)
@@ -151,7 +166,7 @@ func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed 
 		}
 		return end, false
 	}
-	r, err := verify.Range(ctx, verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.newSieves}, c.Trail, from, math.MaxInt64)
+	r, err := verify.Range(ctx, verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.newSieves, Progress: c.pace(ctx, 0)}, c.Trail, from, math.MaxInt64)
 	if warn(ctx, err); err != nil {
 		return from, false
 	}
@@ -179,11 +194,7 @@ func (c *Checker) noteNew(o outcome) {
 
 // checkAll reports whether the trail is whole.
 func (c *Checker) checkAll(ctx context.Context) bool {
-	stepped := time.Now()
-	o := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.siever(), Progress: func(_, _ int64) {
-		sleep(ctx, min(stepRest*time.Since(stepped), 5*time.Second), nil)
-		stepped = time.Now()
-	}}
+	o := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.siever(), Progress: c.pace(ctx, stepRest)}
 	if c.Archive != nil {
 		o.Archive = c.Archive()
 	}

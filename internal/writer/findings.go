@@ -81,7 +81,7 @@ func (r *round) settle(about subject, f event.Finding, report source.Report) err
 		return nil
 	case f.State == "":
 		change = "opened"
-		f = event.Finding{ID: r.tip.next(), Kind: about.kind, SenderKey: about.SenderKey, State: event.Open, OpenedAt: r.tx.Now}
+		f = event.Finding{ID: r.next(), Kind: about.kind, SenderKey: about.SenderKey, State: event.Open, OpenedAt: r.tx.Now}
 	case report.Over:
 		change, f.State = "resolved", event.Resolved
 	case report.Worse && f.State == event.Acknowledged:
@@ -99,7 +99,7 @@ func (r *round) settle(about subject, f event.Finding, report source.Report) err
 
 // change records a finding's new state as an event, and indexes it.
 func (r *round) change(f event.Finding, change, actor string) error {
-	f.ChangedAt, f.Position = r.tx.Now, r.tip.next()
+	f.ChangedAt, f.Position = r.tx.Now, r.next()
 	r.findings[f.ID] = &f
 	return r.record(event.Event{
 		Type: event.FindingType + change, ID: strconv.FormatInt(f.ID, 10), Actor: actor, Target: f.Label(),

@@ -23,8 +23,6 @@ type tip struct {
 	tree       *ledger.Tree
 }
 
-func (t *tip) next() int64 { return t.checkpoint.Start + t.tree.Size() }
-
 // consent is what an operator has allowed by a command; see Options.
 type consent struct {
 	oldKey *ledger.Verifier

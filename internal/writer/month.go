@@ -15,7 +15,7 @@ func (r *round) findMonth() error {
 		return err
 	}
 	r.month = current.Month
-	next := store.Month{Month: r.tx.Now.Month(), Start: r.tip.next(), OpenedAt: r.tx.Now}
+	next := store.Month{Month: r.tx.Now.Month(), Start: r.next(), OpenedAt: r.tx.Now}
 	if current.Month != 0 {
 		// A trail's first month was no advance, so it need not last a day.
 		tooSoon := !current.First && r.tx.Now.Sub(current.OpenedAt).Abs() < 24*time.Hour

@@ -47,7 +47,7 @@ func (r *round) tick(p *watch.Policy) error {
 		}
 		pause.Broke = err == nil && first.ReceivedAt > last
 	}
-	o := watch.NewOutage(r.tip.next(), last, r.tx.Now, pause.Sign())
+	o := watch.NewOutage(r.next(), last, r.tx.Now, pause.Sign())
 	r.putOutages(append(check.Load[[]watch.Outage](state, watch.OutagesKey), o), true)
 	return r.record(event.Event{Type: watch.OutageEnded, Text: o.Detail}, o)
 }

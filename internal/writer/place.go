@@ -24,10 +24,10 @@ func (r *round) probe(group []*job) (err error) {
 	return err
 }
 
-// place drops a batch's duplicates, and gives the other events their positions
-// and leaves. A delivery with no new event is not stored.
+// place drops a batch's duplicates, and gives the other events their positions.
+// A delivery with no new event is not stored.
 func (r *round) place(b *Batch) []source.Arrived {
-	first, d := r.tip.next(), r.withoutRedacted(b)
+	first, d := r.next(), r.withoutRedacted(b)
 	arrived := make([]source.Arrived, len(b.events))
 	for i := range b.events {
 		a, key := r.classify(&b.events[i])
@@ -39,9 +39,9 @@ func (r *round) place(b *Batch) []source.Arrived {
 		row.Position, row.Delivery, row.Month, row.DedupeKey = a.StoredAt, first, r.month, key
 		row.ReceivedAt, row.OccurredAt = r.tx.Now, cmp.Or(row.OccurredAt, r.tx.Now)
 		r.rows = append(r.rows, store.Row{Event: &row, JSONB: b.prepared[i].jsonb})
-		r.tip.tree.Append(r.hasher.Leaf(&row, b.prepared[i].hash, d.Seal))
+		r.leaves = append(r.leaves, leaf{&b.prepared[i].hash, &d.Seal})
 	}
-	if r.tip.next() > first {
+	if r.next() > first {
 		d.Position, d.ReceivedAt, d.Month = first, r.tx.Now, r.month
 		r.deliveries = append(r.deliveries, &d)
 	}
@@ -52,7 +52,7 @@ func (r *round) place(b *Batch) []source.Arrived {
 // claims the key under which it will be indexed. A differing event is stored
 // too, or whoever used an id first could suppress the real event.
 func (r *round) classify(e *source.Event) (source.Arrived, event.Digest) {
-	a, key := source.Arrived{Event: e, StoredAt: r.tip.next()}, e.DedupeKey
+	a, key := source.Arrived{Event: e, StoredAt: r.next()}, e.DedupeKey
 	if e.Heartbeat > 0 {
 		return source.Arrived{Event: e, Novelty: source.Duplicate, StoredAt: -1}, key
 	}

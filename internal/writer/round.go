@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 
 	"cairn/internal/check"
 	"cairn/internal/event"
@@ -25,17 +26,23 @@ type round struct {
 	broke  bool // this round began a new epoch
 	ticked bool
 	month  event.Month
-	hasher ledger.Hasher
 	clock  store.UptimeClock
 
 	deliveries  []*store.Delivery
 	rows        []store.Row
+	leaves      []leaf // beside rows
 	senders     map[event.SenderKey]*store.Sender
 	known       map[event.Digest]store.Known
 	anyRedacted bool // among those
 	states      states
 	reports     reports
 	findings    map[int64]*event.Finding // changed in this round
+}
+
+// A leaf is what a row's hash needs beside the row.
+type leaf struct {
+	event *ledger.Hash
+	seal  *ledger.Seal
 }
 
 func newRound(ctx context.Context, w *Writer, tx *store.Tx) *round {
@@ -56,7 +63,10 @@ type Moment struct {
 	Record func(e event.Event, body any) error
 }
 
-func (r *round) moment() Moment { return Moment{r.tx.Now, r.tip.next(), r.record} }
+// next is the position of the next event. The tree takes in the rows only as they are written.
+func (r *round) next() int64 { return r.tip.checkpoint.End() + int64(len(r.rows)) }
+
+func (r *round) moment() Moment { return Moment{r.tx.Now, r.next(), r.record} }
 
 // begin finds the head to build on and the month to write into.
 func (r *round) begin(may consent) error {
@@ -147,12 +157,25 @@ func (r *round) record(e event.Event, body any) error {
 	return nil
 }
 
+// writeRows grows the tree while the database is busy with the rows.
+func (r *round) writeRows() error {
+	var hashing sync.WaitGroup
+	defer hashing.Wait()
+	hashing.Go(func() {
+		var hasher ledger.Hasher
+		for i, row := range r.rows {
+			r.tip.tree.Append(hasher.Leaf(row.Event, *r.leaves[i].event, *r.leaves[i].seal))
+		}
+	})
+	if err := r.tx.PutDeliveries(r.ctx, r.deliveries); err != nil {
+		return err
+	}
+	return r.tx.PutEvents(r.ctx, r.rows)
+}
+
 func (r *round) write() (err error) {
 	if len(r.rows) > 0 {
-		if err := r.tx.PutDeliveries(r.ctx, r.deliveries); err != nil {
-			return err
-		}
-		if err := r.tx.PutEvents(r.ctx, r.rows); err != nil {
+		if err := r.writeRows(); err != nil {
 			return err
 		}
 	}

@@ -45,6 +45,7 @@ type Writer struct {
 	metrics metrics
 
 	queue     queue
+	pressure  pressure
 	committed chan committed
 	running   sync.WaitGroup
 	// trouble is why the last attempt to commit failed, or nil.
@@ -216,6 +217,7 @@ func (w *Writer) commit(ctx context.Context, may consent, take func() []*job) (e
 		w.ticked = time.Now()
 	}
 	w.metrics.observe(r, time.Since(began))
+	w.pressure.note(len(r.rows), began, time.Now())
 	r.log()
 	return nil
 }

@@ -1,0 +1,44 @@
+package writer
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	// Small commits can keep the writer busy while the machine is idle, so only those of
+	// this many events count.
+	bulkCommit     = 500
+	pressureWindow = 2 * time.Second
+)
+
+// pressure says whether bulk commits took three quarters of the last window.
+type pressure struct {
+	mu           sync.Mutex
+	since, until time.Time
+	busy         time.Duration
+}
+
+func (p *pressure) note(events int, began, ended time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if events >= bulkCommit {
+		p.busy += ended.Sub(began)
+	}
+	if window := ended.Sub(p.since); window >= pressureWindow {
+		if p.busy > window/4*3 {
+			p.until = ended.Add(2 * pressureWindow)
+		}
+		p.since, p.busy = ended, 0
+	}
+}
+
+func (p *pressure) high(now time.Time) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return now.Before(p.until)
+}
+
+// Pressed reports whether events arrive about as fast as they can be stored, so that
+// work which can wait should.
+func (w *Writer) Pressed() bool { return w.pressure.high(time.Now()) }
