@@ -118,26 +118,29 @@ func BenchmarkCairn(b *testing.B) {
 		p := startCairn(b, l)
 		rate, _ := p.send(b, in, 0, batches)
 		report(b, name, "events/s", rate)
-		peak := p.peak(b)
-		p.stop()
-		report(b, name, "B/event", (size()-empty)/float64(*events))
 
+		// Sieves, which take room and serve searches, are made as the server checks its new events.
 		began := time.Now()
-		if out, err := cairn(l, "verify").CombinedOutput(); err != nil {
-			b.Fatalf("%s", out)
-		}
-		report(b, name, "verified/s", float64(*events)/time.Since(began).Seconds())
-
-		// A server checks its whole trail at its start, which is over before the searches.
-		p = startCairn(b, l)
-		for strings.Contains(text(b, p.base+"/api/integrity"), `"full_pass_at":null`) {
+		for p.checked(b) < *events {
 			time.Sleep(time.Second)
 		}
+		report(b, name, "s/check-catches-up", time.Since(began).Seconds())
 		for _, s := range searches {
 			timeSearch(b, name, s.unit, func() int {
 				return strings.Count(text(b, p.base+"/api/events?q="+url.QueryEscape("source:agents "+s.cairn)), `"position"`)
 			})
 		}
+		peak := p.peak(b)
+		p.stop()
+		report(b, name, "B/event", (size()-empty)/float64(*events))
+
+		began = time.Now()
+		if out, err := cairn(l, "verify").CombinedOutput(); err != nil {
+			b.Fatalf("%s", out)
+		}
+		report(b, name, "verified/s", float64(*events)/time.Since(began).Seconds())
+
+		p = startCairn(b, l)
 		rate, longest := underReading(b, p, func() (float64, time.Duration) { return p.send(b, in, batches, batches+batches/5) })
 		report(b, name, "events/s-while-read", rate)
 		report(b, name, "ms/longest-answer-while-read", milliseconds(longest))

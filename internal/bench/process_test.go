@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -97,15 +98,16 @@ func text(b *testing.B, url string) string {
 	return out.String()
 }
 
-// median runs work once to warm the caches, and then five times.
+// median runs work once to warm the caches, and then five times, or fewer if it is slow.
 func median(work func()) time.Duration {
-	var times [6]time.Duration
-	for i := range times {
+	work()
+	var times []time.Duration
+	for first := time.Now(); len(times) < 5 && time.Since(first) < 10*time.Second; {
 		began := time.Now()
 		work()
-		times[i] = time.Since(began)
+		times = append(times, time.Since(began))
 	}
-	return slices.Sorted(slices.Values(times[1:]))[2]
+	return slices.Sorted(slices.Values(times))[(len(times)-1)/2]
 }
 
 // A process is a server that this benchmark has started.
@@ -129,6 +131,13 @@ func (p process) peak(b *testing.B) float64 {
 	must(b, err)
 	kB, _ := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	return kB * 1024 / 1e6
+}
+
+// checked is how many events the server's own check has found sound.
+func (p process) checked(b *testing.B) int {
+	var status struct{ Events int }
+	must(b, json.Unmarshal([]byte(text(b, p.base+"/api/integrity")), &status))
+	return status.Events
 }
 
 var binary = sync.OnceValue(func() string {
