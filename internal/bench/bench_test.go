@@ -159,7 +159,7 @@ func underReading(b *testing.B, p process, ingest func() (float64, time.Duration
 				case <-done:
 					return
 				default:
-					get(b, p.base+path, io.Discard)
+					get(b, p.base+path, io.Discard, 503) // a search may run out of time
 				}
 			}
 		})

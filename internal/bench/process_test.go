@@ -79,7 +79,8 @@ func (t target) send(b *testing.B, in *input, first, end int) (rate float64, lon
 	return float64((end-first)*batchSize) / time.Since(began).Seconds(), slices.Max(waits[:])
 }
 
-func get(b *testing.B, url string, into io.Writer) {
+// get wants 200, or one of the statuses given.
+func get(b *testing.B, url string, into io.Writer, also ...int) {
 	request, _ := http.NewRequest(http.MethodGet, url, nil)
 	request.Header.Set("Authorization", "Bearer "+readToken)
 	reply, err := client.Do(request)
@@ -87,7 +88,7 @@ func get(b *testing.B, url string, into io.Writer) {
 		defer reply.Body.Close()
 		_, err = io.Copy(into, reply.Body)
 	}
-	if err != nil || reply.StatusCode != http.StatusOK {
+	if err != nil || reply.StatusCode != http.StatusOK && !slices.Contains(also, reply.StatusCode) {
 		b.Errorf("%s: %v %v", url, reply, err)
 	}
 }
