@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"cairn/internal/sleep"
 	"cairn/internal/source/corvo"
 )
 
@@ -46,13 +47,6 @@ type Agent struct {
 	spooled, reloaded chan struct{}
 	// blind says that the reader is stuck.
 	blind atomic.Bool
-}
-
-func wake(signal chan<- struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
 }
 
 // Open checks the options and takes the state folder, which it creates if need be.
@@ -96,7 +90,7 @@ func Open(o Options) (a *Agent, err error) {
 
 // Reload reads the token and the filter again. What fails stays as it was.
 func (a *Agent) Reload() error {
-	defer wake(a.reloaded)
+	defer sleep.Wake(a.reloaded)
 	return errors.Join(a.client.readToken(), a.reloadFilter())
 }
 

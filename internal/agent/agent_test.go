@@ -13,6 +13,7 @@ import (
 
 	"cairn/internal/auditd"
 	"cairn/internal/sample"
+	"cairn/internal/sleep"
 	"cairn/internal/source"
 )
 
@@ -55,7 +56,7 @@ func TestOtherAnswersAreRetried(t *testing.T) {
 	r.answer(func(*http.Request, []source.Event) (status int) {
 		if len(statuses) > 0 {
 			status, statuses = statuses[0], statuses[1:]
-			wake(r.agent.reloaded) // spares the wait
+			sleep.Wake(r.agent.reloaded) // spares the wait
 		}
 		return status
 	})

@@ -17,6 +17,7 @@ import (
 	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/logfile"
+	"cairn/internal/sleep"
 	"cairn/internal/source/corvo"
 )
 
@@ -86,10 +87,7 @@ func (r *reader) run(ctx context.Context) error {
 		trouble.note(err)
 		r.agent.blind.Store(err != nil || r.full)
 		if !moved || err != nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(poll):
-			}
+			sleep.For(ctx, poll)
 		}
 	}
 	r.say("agent_stop", "the agent stopped")
@@ -126,7 +124,7 @@ func (r *reader) save() error {
 	}
 	r.state, r.elements, r.unsaved, r.savedAt = next, nil, false, time.Now()
 	if len(b.elements) > 0 {
-		wake(r.agent.spooled)
+		sleep.Wake(r.agent.spooled)
 	}
 	return r.checkRoom()
 }

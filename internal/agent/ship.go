@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"cairn/internal/sleep"
 )
 
 // longestPause is short enough that senders are back well within the time that a
@@ -114,11 +116,7 @@ func (s *shipper) wait(ctx context.Context, cause error) error {
 		s.trouble.note(cause)
 	}
 	a, _ := errors.AsType[answer](cause)
-	select {
-	case <-ctx.Done():
-	case <-s.agent.reloaded:
-	case <-time.After(max(s.backoff.NextBackOff(), min(a.retryAfter, 10*longestPause))):
-	}
+	sleep.Lightly(ctx, max(s.backoff.NextBackOff(), min(a.retryAfter, 10*longestPause)), s.agent.reloaded)
 	return ctx.Err()
 }
 

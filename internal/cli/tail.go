@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"cairn/internal/sleep"
 )
 
 const (
@@ -30,10 +32,7 @@ func (c *Client) Tail(ctx context.Context, params url.Values) error {
 			return err
 		}
 		c.note("The tail is broken, and will go on where it stopped: %v", err)
-		select {
-		case <-ctx.Done():
-		case <-time.After(reconnect):
-		}
+		sleep.For(ctx, reconnect)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/internal/sample"
+	"cairn/internal/sleep"
 )
 
 const (
@@ -144,10 +145,8 @@ func trickle(ctx context.Context, c *client, hosts []*host) error {
 			if err := h.ship(ctx, c, h.shell.Run(time.Now(), command)); err != nil {
 				return err
 			}
-			select {
-			case <-ctx.Done():
+			if sleep.For(ctx, 2*time.Second); ctx.Err() != nil {
 				return ctx.Err()
-			case <-time.After(2 * time.Second):
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/event"
+	"cairn/internal/sleep"
 	"cairn/internal/writer"
 )
 
@@ -81,10 +82,7 @@ func (l *Log) Run(ctx context.Context) {
 	defer tick.Stop()
 	for ctx.Err() == nil {
 		if tried, _ := l.writeSome(ctx); tried {
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
-			}
+			sleep.For(ctx, pause)
 			continue
 		}
 		select {

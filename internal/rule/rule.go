@@ -15,6 +15,7 @@ import (
 	"cairn/internal/follow"
 	"cairn/internal/query"
 	"cairn/internal/search"
+	"cairn/internal/sleep"
 	"cairn/internal/source"
 	"cairn/internal/store"
 	"cairn/internal/writer"
@@ -88,10 +89,7 @@ func (f *follower) run(ctx context.Context) {
 		if troubled = err != nil; troubled {
 			pause, f.stored = poll, unknown
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		sleep.For(ctx, pause)
 	}
 }
 
@@ -105,7 +103,8 @@ func (f *follower) step(ctx context.Context) (pause time.Duration, err error) {
 	}
 	own := names(f.rule.Query.Root, event.Own)
 	matches := slices.DeleteFunc(sifted.Matches, func(r search.Record) bool {
-		return r.Source == event.Own && (!own || aboutRule(r.Event))
+		// Damaged bytes are a finding of their own, and no sign that they would have matched.
+		return r.Source == event.Own && (!own || aboutRule(r.Event)) || r.Omitted != "" && !f.rule.Query.Match(r.Event, nil)
 	})
 	if f.next, pause = sifted.Next, poll; len(matches) > 0 {
 		pause = rest

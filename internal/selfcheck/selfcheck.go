@@ -13,6 +13,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sieve"
+	"cairn/internal/sleep"
 	"cairn/internal/store"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
@@ -99,13 +100,10 @@ func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 	c.newSieves = c.siever()
 	again := make(chan struct{}, 1)
 	running.Go(func() {
-		for from := int64(-1); ctx.Err() == nil; sleep(ctx, interval, nil) {
+		for from := int64(-1); ctx.Err() == nil; sleep.For(ctx, interval) {
 			var failed bool
 			if from, failed = c.checkNew(ctx, from); failed {
-				select {
-				case again <- struct{}{}:
-				default:
-				}
+				sleep.Wake(again)
 			}
 		}
 	})
@@ -115,15 +113,7 @@ func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 		if c.checkAll(ctx) {
 			rest = min(passRest*time.Since(began), longestRest)
 		}
-		sleep(ctx, max(rest, interval), again)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) {
-	select {
-	case <-ctx.Done():
-	case <-wake:
-	case <-time.After(d):
+		sleep.Lightly(ctx, max(rest, interval), again)
 	}
 }
 
@@ -136,7 +126,7 @@ func (c *Checker) pace(ctx context.Context, times int) func(done, total int64) {
 		if c.Writer.Pressed() {
 			rest = longestStepRest
 		}
-		sleep(ctx, rest, nil)
+		sleep.For(ctx, rest)
 		stepped = time.Now()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"cairn/internal/sleep"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 )
@@ -26,11 +27,8 @@ func (s *Server) keepWatch(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("looking for silent senders failed", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if sleep.Lightly(ctx, policy.Interval(), settings.replaced); ctx.Err() != nil {
 			return
-		case <-settings.replaced:
-		case <-time.After(policy.Interval()):
 		}
 	}
 }

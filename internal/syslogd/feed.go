@@ -12,6 +12,7 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/sleep"
 	"cairn/internal/source"
 	"cairn/internal/source/syslog"
 	"cairn/internal/writer"
@@ -91,7 +92,7 @@ func (f *feed) drainSpool(ctx context.Context) {
 				slog.Warn("syslog messages wait in the spool", "source", f.name, "error", err)
 			}
 			said = err.Error()
-			pause(ctx, retryPause)
+			sleep.For(ctx, retryPause)
 		case size == 0:
 			select {
 			case <-f.spooled:
@@ -99,7 +100,7 @@ func (f *feed) drainSpool(ctx context.Context) {
 				last = true
 			}
 		case size < deliverySize/8:
-			pause(ctx, 5*gather) // A larger delivery compresses better.
+			sleep.For(ctx, 5*gather) // A larger delivery compresses better.
 		}
 	}
 }
@@ -140,19 +141,5 @@ func (f *feed) refuse(from netip.Addr, reason string) {
 	f.options.Refusals.Add(f.name, from.String(), check.Brief(reason))
 	if minute := time.Now().Unix() / 60; f.refusedAt.Swap(minute) != minute {
 		slog.Warn("a syslog sender was refused", "source", f.name, "peer", from, "reason", check.Brief(reason))
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"cairn/internal/sleep"
 	"cairn/internal/source/syslog"
 )
 
@@ -134,7 +135,7 @@ func (f *feed) fillSpool() {
 		for !f.write(b) {
 			time.Sleep(retryPause)
 		}
-		signal(f.spooled)
+		sleep.Wake(f.spooled)
 		if len(b.body) < inboxSize/8 {
 			time.Sleep(gather)
 		}

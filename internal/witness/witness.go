@@ -15,6 +15,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/ledger"
 	"cairn/internal/remote"
+	"cairn/internal/sleep"
 	"cairn/internal/store"
 	"cairn/internal/writer"
 )
@@ -97,10 +98,7 @@ func (s *Set) Run(ctx context.Context, setup *Setup) {
 			if !s.round(ctx, p) {
 				pause = min(pause, time.Minute)
 			}
-			select {
-			case <-ctx.Done():
-			case <-time.After(pause):
-			}
+			sleep.For(ctx, pause)
 		}
 	})
 }

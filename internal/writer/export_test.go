@@ -1,6 +1,10 @@
 package writer
 
-import "runtime"
+import (
+	"runtime"
+
+	"cairn/internal/sleep"
+)
 
 // AwaitQueued returns once n jobs wait for a commit.
 func (w *Writer) AwaitQueued(n int) {
@@ -21,7 +25,7 @@ func (w *Writer) Together(batches ...*Batch) (results []Result, errs []error) {
 		w.queue.backlog += j.size()
 	}
 	w.queue.mu.Unlock()
-	w.queue.signal()
+	sleep.Wake(w.queue.wake)
 	for _, j := range jobs {
 		errs = append(errs, <-j.done)
 		results = append(results, j.result)

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"cairn/internal/event"
+	"cairn/internal/sleep"
 )
 
 // The sizes of a group and of the queue, in events. Past largeBacklog only small
@@ -67,13 +68,6 @@ type queue struct {
 	wake chan struct{}
 }
 
-func (q *queue) signal() {
-	select {
-	case q.wake <- struct{}{}:
-	default:
-	}
-}
-
 func (q *queue) add(j *job) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -85,7 +79,7 @@ func (q *queue) add(j *job) error {
 	}
 	q.jobs = append(q.jobs, j)
 	q.backlog += j.size()
-	q.signal()
+	sleep.Wake(q.wake)
 	return nil
 }
 
@@ -134,7 +128,7 @@ func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.closed = true
-	q.signal()
+	sleep.Wake(q.wake)
 }
 
 // take removes a group: every lane's first job, then every lane's second, and so
