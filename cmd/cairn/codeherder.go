@@ -11,7 +11,7 @@ type codeHerderPaths struct {
 	Paths []string `arg:"" name:"path" help:"A folder of <deliveryId>.json bodies, one such file, or a workspace-deletions reply (- for standard input)."`
 }
 
-func (c codeHerderPaths) read(im *importer.Import) error { return importer.CodeHerder(im, c.Paths) }
+func (c codeHerderPaths) read(im *importer.Import) error { return im.CodeHerder(c.Paths) }
 
 type importCodeHerderCmd struct {
 	Source string `required:"" placeholder:"NAME" help:"The subscription's source in the configuration."`

@@ -53,7 +53,7 @@ func (d *decoder) message(kind auparse.AuditMessageType) message {
 	return m
 }
 
-// decode returns the event, and the name of the record that it is about: the
+// decode returns the event, and the header of the record that it is about: the
 // one that came before its SYSCALL, such as LOGIN or AVC, else the SYSCALL.
 func (d *decoder) decode(g *Group) (*aucoalesce.Event, header) {
 	var (

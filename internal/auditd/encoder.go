@@ -11,9 +11,6 @@ import (
 	"github.com/elastic/go-libaudit/v2/aucoalesce"
 )
 
-// Unparsed is the record_type of a line that is no record.
-const Unparsed = "unparsed"
-
 // An Encoder writes events as elements of a corvo batch.
 type Encoder struct {
 	// Host is the sender of events that name no node.
@@ -33,7 +30,7 @@ func (enc Encoder) Append(dst []byte, g *Group) []byte {
 	w.text("id", cmp.Or(g.Stamp, "0.000:0")+g.Suffix)
 	w.text("host", cmp.Or(g.Node, enc.Host))
 	if g.Unparsed() {
-		w.event(unparsed(g), Unparsed)
+		w.event(unparsed(g), "unparsed")
 	} else {
 		e, lead := d.decode(g)
 		n := names{known: map[account]string{}}

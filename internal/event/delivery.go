@@ -21,6 +21,10 @@ const (
 	HeaderFile  = "Cairn-File"  // the name of an imported file
 )
 
+// HeaderBlanked marks a delivery that came with a copy of a redacted event, which was
+// overwritten before it was stored.
+const HeaderBlanked = "Cairn-Blanked"
+
 // A Delivery is one body as received, after undoing any Content-Encoding.
 type Delivery struct {
 	Source string
@@ -48,7 +52,3 @@ func (k SenderKey) Label() string {
 	}
 	return k.Source + "/" + k.Sender
 }
-
-// HeaderBlanked marks a delivery that came with a copy of a redacted event, which was
-// overwritten before it was stored.
-const HeaderBlanked = "Cairn-Blanked"

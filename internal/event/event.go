@@ -11,8 +11,8 @@ const (
 	Failure = "failure"
 )
 
-// Unreadable is the type of the event that holds a whole body which its kind
-// could not read.
+// Unreadable is the type of the event that holds a body, or a record in one, which
+// its kind could not read.
 const Unreadable = "unreadable"
 
 // Redacted is the type of what is left of an event that was erased.

@@ -75,7 +75,7 @@ var interpreted = regexp.MustCompile(`type=\S+ msg=audit\([^) ]+ `)
 // peek finds the first record, and fails if this is no audit log.
 func (l *auditLog) peek(im *Import) error {
 	info, err := os.Stat(l.path)
-	if l.pipe = l.path == Stdin || err == nil && !info.Mode().IsRegular(); !l.pipe {
+	if l.pipe = l.path == stdin || err == nil && !info.Mode().IsRegular(); !l.pipe {
 		im = im.quiet()
 		defer l.close()
 	}

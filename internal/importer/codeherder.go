@@ -17,11 +17,11 @@ import (
 
 // CodeHerder adds a subscription's bodies, each in a file <deliveryId>.json, and
 // its final digest from workspace-deletions replies. A path is a file or a folder.
-func CodeHerder(im *Import, paths []string) error {
+func (im *Import) CodeHerder(paths []string) error {
 	h := &herdImport{Import: im}
 	for _, path := range paths {
 		var err error
-		if info, failed := os.Stat(path); path != Stdin && failed == nil && info.IsDir() {
+		if info, failed := os.Stat(path); path != stdin && failed == nil && info.IsDir() {
 			err = h.folder(path)
 		} else {
 			err = h.addFile(path, false)
@@ -105,21 +105,21 @@ func (h *herdImport) addFile(path string, inFolder bool) error {
 }
 
 func (h *herdImport) whole(path string) ([]byte, error) {
-	file, err := Open(path)
+	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	content, err := io.ReadAll(io.LimitReader(file, h.MaxRecord+1))
 	if int64(len(content)) > h.MaxRecord {
-		return nil, h.TooLong()
+		return nil, h.tooLong()
 	}
 	return content, err
 }
 
 // readReply reads content as text. isReply is also true of a reply that is broken.
 func readReply(content []byte) (finals []codeherder.Final, isReply bool, err error) {
-	text, err := io.ReadAll(Text(bytes.NewReader(content)))
+	text, err := io.ReadAll(asText(bytes.NewReader(content)))
 	if err != nil || !bytes.Contains(text, []byte(codeherder.FinalsKey)) {
 		return nil, false, err
 	}
@@ -134,7 +134,7 @@ func (h *herdImport) addFinals() error {
 	found := false
 	for _, reply := range h.replies {
 		var ours []codeherder.Final
-		err := h.Inspect(h.Source, func(s source.State) {
+		err := h.inspect(h.Source, func(s source.State) {
 			ours = nil
 			for _, final := range reply.finals {
 				if final.Ends(s) {

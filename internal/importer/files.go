@@ -15,15 +15,15 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Stdin is the path that means standard input.
-const Stdin = "-"
+// stdin is the path that means standard input.
+const stdin = "-"
 
-// Exist fails unless every path can be opened, so that a misspelt one stops an
+// Exist fails unless every path exists, so that a misspelt one stops an
 // import before it starts.
 func Exist(paths []string) error {
 	var absent []error
 	for _, path := range paths {
-		if path != Stdin {
+		if path != stdin {
 			_, err := os.Stat(path)
 			absent = append(absent, err)
 		}
@@ -31,9 +31,9 @@ func Exist(paths []string) error {
 	return errors.Join(absent...)
 }
 
-// Open reads a file's exact bytes, or those inside it if its name ends in .gz.
-func Open(path string) (io.ReadCloser, error) {
-	if path == Stdin {
+// open reads a file's exact bytes, or those inside it if its name ends in .gz.
+func open(path string) (io.ReadCloser, error) {
+	if path == stdin {
 		return io.NopCloser(os.Stdin), nil
 	}
 	file, err := os.Open(path)
@@ -50,24 +50,24 @@ func Open(path string) (io.ReadCloser, error) {
 	}{inside, file}, nil
 }
 
-// Text undoes a byte-order mark, and with it the UTF-16 that PowerShell's ">"
+// asText undoes a byte-order mark, and with it the UTF-16 that PowerShell's ">"
 // writes. Without a mark, every byte passes.
-func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+func asText(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
 
-// TooLong is the cause for skipping a record over MaxRecord.
-func (im *Import) TooLong() error {
+// tooLong is the cause for skipping a record over MaxRecord.
+func (im *Import) tooLong() error {
 	return fmt.Errorf("it is over the limit of %s; raise limits.body in the configuration", humanize.IBytes(uint64(im.MaxRecord)))
 }
 
 // Lines calls visit with each line of a text file that is not blank, without its
 // ending. The line lasts only for the call. One that is too long is skipped.
 func (im *Import) Lines(path string, visit func(number int, line []byte) error) error {
-	file, err := Open(path)
+	file, err := open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	reader := bufio.NewReaderSize(Text(file), 256<<10)
+	reader := bufio.NewReaderSize(asText(file), 256<<10)
 	var line []byte
 	for number := 1; ; number++ {
 		line, err = readLine(reader, line[:0], im.MaxRecord)
@@ -77,7 +77,7 @@ func (im *Import) Lines(path string, visit func(number int, line []byte) error) 
 		case err != nil:
 			return fmt.Errorf("%s:%d: %w", path, number, err)
 		case int64(len(line)) > im.MaxRecord:
-			im.Skip(fmt.Sprintf("%s:%d", path, number), im.TooLong())
+			im.Skip(fmt.Sprintf("%s:%d", path, number), im.tooLong())
 		case len(bytes.TrimSpace(line)) > 0:
 			if err := visit(number, line); err != nil {
 				return err

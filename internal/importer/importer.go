@@ -1,5 +1,5 @@
 // Package importer loads records from files, into a trail or through a kind's
-// checks alone. It holds one delivery at a time, whatever the size of the files.
+// checks alone. It holds two deliveries at most, whatever the size of the files.
 package importer
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 
+	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/writer"
@@ -40,6 +41,14 @@ type Summary struct {
 	Stored, Duplicates, Skipped int64
 	// Senders are those of the records, in order of first appearance.
 	Senders []event.SenderKey
+}
+
+func (s Summary) String() string {
+	text := fmt.Sprintf("Stored %s; %d already there", check.Plural(s.Stored, "event", "events"), s.Duplicates)
+	if s.Skipped > 0 {
+		text += fmt.Sprintf("; %d skipped, as named above", s.Skipped)
+	}
+	return text + "."
 }
 
 // The size of an import's deliveries. They are small enough to take turns with
@@ -116,8 +125,8 @@ func (im *Import) Skip(where string, cause error) {
 	im.Skipped(fmt.Sprintf("%s: %v", where, cause))
 }
 
-// Inspect shows look a sender's state, once all that was added has been checked.
-func (im *Import) Inspect(sender string, look func(source.State)) error {
+// inspect shows look a sender's state, once all that was added has been checked.
+func (im *Import) inspect(sender string, look func(source.State)) error {
 	if err := im.drain(); err != nil {
 		return err
 	}

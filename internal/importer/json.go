@@ -35,12 +35,12 @@ type jsonFile struct {
 }
 
 func (f *jsonFile) read(kind source.RecordReader) error {
-	file, err := Open(f.path)
+	file, err := open(f.path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	scanner := jsonspan.Stream(Text(file), int(f.MaxRecord))
+	scanner := jsonspan.Stream(asText(file), int(f.MaxRecord))
 	for err == nil {
 		switch f.record, err = scanner.Next(); {
 		case errors.Is(err, io.EOF):
@@ -65,7 +65,7 @@ func (f *jsonFile) skip() {
 		where += fmt.Sprint("-", f.record.LastLine)
 	}
 	if errors.Is(cause, jsonspan.ErrTooLong) {
-		cause = f.TooLong()
+		cause = f.tooLong()
 	}
 	f.Skip(where, cause)
 }

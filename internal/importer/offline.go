@@ -2,6 +2,8 @@ package importer
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"cairn/internal/check"
@@ -67,4 +69,22 @@ func (s *offlineSender) note(check func(source.State) []source.Report) {
 			delete(s.live, report.Kind)
 		}
 	}
+}
+
+// Outcome returns where one sender stands. Its findings are sorted by kind.
+func (o *Offline) Outcome(name string) Outcome {
+	sender := o.sender(name)
+	outcome := Outcome{SenderKey: event.SenderKey{Sender: name}, Standing: check.Load[check.Standing](sender.state, check.StandingKey)}
+	for _, kind := range slices.Sorted(maps.Keys(sender.live)) {
+		outcome.Findings = append(outcome.Findings, sender.live[kind])
+	}
+	return outcome
+}
+
+// Outcomes returns every sender's Outcome.
+func (o *Offline) Outcomes() (outcomes []Outcome) {
+	for _, name := range slices.Sorted(maps.Keys(o.senders)) {
+		outcomes = append(outcomes, o.Outcome(name))
+	}
+	return outcomes
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/store"
 	"cairn/internal/writer"
 )
 
@@ -37,4 +39,33 @@ func (t Trail) Report(ctx context.Context, sender event.SenderKey, check func(so
 	ctx, cancel := context.WithTimeout(ctx, commitPatience)
 	defer cancel()
 	return t.Writer.Report(ctx, sender, check)
+}
+
+// Outcomes reads the standing and the open findings of senders in a trail.
+func Outcomes(ctx context.Context, trail *store.Appender, senders []event.SenderKey) (outcomes []Outcome, err error) {
+	err = trail.Append(ctx, func(tx *store.Tx) error {
+		for _, sender := range senders {
+			sender.Sender = event.Bound(sender.Sender)
+			states, err := tx.States(ctx, []store.StateKey{{SenderKey: sender, Key: check.StandingKey}})
+			if err != nil {
+				return err
+			}
+			live, err := tx.LiveFindings(ctx, []event.SenderKey{sender})
+			if err != nil {
+				return err
+			}
+			o := Outcome{SenderKey: sender}
+			for _, s := range states {
+				o.Standing = check.Load[check.Standing](check.Memory{s.Key: s.Value}, s.Key)
+			}
+			for _, f := range live {
+				if f.State == event.Open {
+					o.Findings = append(o.Findings, source.Report{Kind: f.Kind, Detail: f.Detail})
+				}
+			}
+			outcomes = append(outcomes, o)
+		}
+		return nil
+	})
+	return outcomes, err
 }

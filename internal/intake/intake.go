@@ -25,9 +25,9 @@ import (
 	"cairn/internal/writer"
 )
 
-// DefaultPatience keeps every answer inside 8 s, the shortest timeout of any
+// defaultPatience keeps every answer inside 8 s, the shortest timeout of any
 // known sender.
-const DefaultPatience = 7500 * time.Millisecond
+const defaultPatience = 7500 * time.Millisecond
 
 // Options are what an Intake keeps for its whole life.
 type Options struct {
@@ -106,7 +106,7 @@ var processors = int64(runtime.GOMAXPROCS(0))
 // New returns an Intake that serves setup.
 func New(o Options, setup *Setup) *Intake {
 	in := &Intake{
-		writer: o.Writer, proxies: o.Proxies, ready: o.Ready, patience: cmp.Or(o.Patience, DefaultPatience),
+		writer: o.Writer, proxies: o.Proxies, ready: o.Ready, patience: cmp.Or(o.Patience, defaultPatience),
 		refusals: cmp.Or(o.Refusals, &watch.Refusals{}),
 		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(processors),
 	}

@@ -3,12 +3,14 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/jsonspan"
 )
 
 // A Kind understands one sender's format. It runs before the ledger lock, on
@@ -86,6 +88,14 @@ func TooManyEvents(limit int) error { return &LimitError{fmt.Sprintf("%d events"
 
 // ErrTooDeep is the error for JSON that is nested past the limit.
 var ErrTooDeep error = &LimitError{"10,000 levels of JSON nesting"}
+
+// AsLimit returns err, or the *LimitError that it stands for.
+func AsLimit(err error) error {
+	if errors.Is(err, jsonspan.ErrTooDeep) {
+		return ErrTooDeep
+	}
+	return err
+}
 
 // KeepHeaders returns those of the named headers that h has, for Kind.Headers.
 func KeepHeaders(h http.Header, names ...string) url.Values {

@@ -224,7 +224,7 @@ func TestBadSettingsNameTheirLine(t *testing.T) {
 		table("a", tcp) + table("b", "TLS://127.0.0.1:5514", pair):            `:9: source "b": source "a" listens there too`,
 		table("a", tcp, "allow = ['lan']"):                                    `:5: source "a": allow has "lan"`,
 		table("a", tcp, "allow = []"):                                         "allow is empty",
-		table("a", tcp, "time_zone = 'Mars'"):                                 `:5: source "a": time_zone is "Mars"`,
+		table("a", tcp, "time_zone = 'Mars'"):                                 `:5: source "a": unknown time_zone "Mars"`,
 		table("a", tcp, "spool_size = 5"):                                     `spool_size is "5"`,
 		table("a", tcp, "max_senders = 0"):                                    "max_senders is 0",
 		table("a", tcp, "secret_env = 'X'"):                                   "cannot carry a secret",

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -101,10 +100,9 @@ func (w *way) resolve() (err error) {
 		return w.At("allow").Errorf("allow is empty; list who may send, or remove it to let anyone")
 	}
 	headers := url.Values{syslog.HeaderListen: {scheme + "://" + w.port.address()}}
-	if w.TimeZone != "" {
-		if _, err := time.LoadLocation(w.TimeZone); err != nil {
-			return w.At("time_zone").Errorf(`time_zone is %q; write a name such as "Europe/Lisbon"`, w.TimeZone)
-		}
+	if zone, err := w.Zone(); err != nil {
+		return err
+	} else if zone != nil {
 		headers.Set(syslog.HeaderTimeZone, w.TimeZone)
 	}
 	w.headers = headers.Encode()

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/store"
 )
 
 // A subject is what there is at most one live finding about.
@@ -133,51 +131,4 @@ func (w *Writer) ReportAt(ctx context.Context, sender event.SenderKey, check fun
 		r.reports.add(sender, check(r.states.of(sender), r.moment())...)
 		return nil
 	})
-}
-
-// ErrFindingChanged means that a finding is no longer as the person saw it.
-var ErrFindingChanged = errors.New("the finding has changed since it was read")
-
-// An Acknowledgement is a person's word that they have dealt with a finding.
-type Acknowledgement struct {
-	Finding  int64
-	By, Note string
-	// Seen, if set, is the finding's Position when they read it.
-	Seen *int64
-}
-
-// Acknowledge records a. Acknowledging a resolved finding adds the note and
-// leaves it resolved. It fails with store.ErrNotFound or ErrFindingChanged.
-func (w *Writer) Acknowledge(ctx context.Context, a Acknowledgement) error {
-	a.By, a.Note = event.Bound(a.By), event.Clean(a.Note)
-	var refusal error
-	err := w.do(ctx, func(r *round) error {
-		f, err := r.tx.Finding(r.ctx, a.Finding)
-		if changed := r.findings[a.Finding]; changed != nil {
-			f = *changed
-		}
-		switch refusal = nil; {
-		case errors.Is(err, store.ErrNotFound):
-			refusal = err
-		case err != nil:
-			return err
-		case r.broke && f.Kind == event.KindLedgerBreak:
-			// An acknowledgement covers every break below it, and nobody has seen this one.
-			refusal = ErrFindingChanged
-		case f.State != event.Open && f.AcknowledgedBy == a.By && f.Note == a.Note:
-		case a.Seen != nil && *a.Seen != f.Position:
-			refusal = ErrFindingChanged
-		default:
-			if f.State == event.Open {
-				f.State = event.Acknowledged
-			}
-			f.AcknowledgedBy, f.Note = a.By, a.Note
-			return r.change(f, "acknowledged", a.By)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return refusal
 }

@@ -8,6 +8,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/watch"
 )
 
 var (
@@ -155,8 +156,7 @@ type brokenAt struct {
 }
 
 func (r *round) recordBreak(b ledger.Break) error {
-	own := event.SenderKey{Source: event.Own, Sender: event.Own}
-	r.reports.add(own, check.Count(r.states.of(own), event.KindLedgerBreak, []brokenAt{{b.Start, b.Reason}},
+	r.reports.add(watch.Own, check.Count(r.states.of(watch.Own), event.KindLedgerBreak, []brokenAt{{b.Start, b.Reason}},
 		func(total int64, _ brokenAt) string {
 			if total == 1 {
 				return b.String()

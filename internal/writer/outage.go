@@ -69,21 +69,19 @@ type Explanation struct {
 // store.ErrNotFound. Saying the same again records nothing.
 func (w *Writer) Explain(ctx context.Context, x Explanation) error {
 	x.By, x.Cause, x.Remedy = event.Bound(x.By), event.Clean(x.Cause), event.Clean(x.Remedy)
-	var found bool
-	err := w.do(ctx, func(r *round) error {
+	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) {
 		all := check.Load[[]watch.Outage](r.states.of(watch.Own), watch.OutagesKey)
 		i := slices.IndexFunc(all, func(o watch.Outage) bool { return o.ID == x.Outage })
-		if found = i >= 0; !found || x == (Explanation{x.Outage, all[i].ExplainedBy, all[i].Cause, all[i].Remedy}) {
-			return nil
+		if i < 0 {
+			return store.ErrNotFound, nil
 		}
 		o := &all[i]
+		if x == (Explanation{o.ID, o.ExplainedBy, o.Cause, o.Remedy}) {
+			return nil, nil
+		}
 		o.Cause, o.Remedy, o.ExplainedBy, o.ExplainedAt = x.Cause, x.Remedy, x.By, r.tx.Now
 		r.putOutages(all, false)
 		text := "the outage from " + check.Moment(o.Start) + " to " + check.Moment(o.End) + " was explained: " + x.Cause
-		return r.record(event.Event{Type: watch.OutageExplained, Actor: x.By, Text: text}, o)
+		return nil, r.record(event.Event{Type: watch.OutageExplained, Actor: x.By, Text: text}, o)
 	})
-	if err == nil && !found {
-		return store.ErrNotFound
-	}
-	return err
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"cairn/internal/event"
+	"cairn/internal/frames"
+	"cairn/internal/ledger"
 	"cairn/internal/source"
 	"cairn/internal/store"
 )
@@ -83,4 +85,39 @@ func summarise(arrived []source.Arrived) (result Result) {
 		}
 	}
 	return result
+}
+
+// withoutRedacted returns b's delivery, with each copy of a redacted event blanked. Those
+// are duplicates, and so no events, but their bytes would be stored with the rest of the body.
+func (r *round) withoutRedacted(b *Batch) store.Delivery {
+	d := b.delivery
+	if !r.anyRedacted {
+		return d
+	}
+	var spans []event.Span
+	for i := range b.events {
+		e := &b.events[i]
+		for _, k := range []store.Known{r.known[e.DedupeKey], r.known[variantKey(e)]} {
+			if k.Redacted && k.Sum == e.DedupeSum && e.Span.Length > 0 {
+				spans = append(spans, e.Span)
+			}
+		}
+	}
+	if len(spans) == 0 {
+		return d
+	}
+	body, err := d.Frames.Unpack(nil, d.Packed, d.Size)
+	if err != nil {
+		panic(err) // this process packed it
+	}
+	for _, span := range spans {
+		span.Blank(body)
+	}
+	if d.Headers != "" {
+		d.Headers += "&"
+	}
+	d.Headers += event.HeaderBlanked + "=true"
+	d.Seal = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, body)
+	d.Packed, d.Frames = frames.Pack(body)
+	return d
 }

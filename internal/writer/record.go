@@ -6,7 +6,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/store"
 )
 
 // An Own is one of Cairn's own events that arises outside the writer. Its ID and
@@ -37,9 +36,6 @@ func (w *Writer) Record(ctx context.Context, own []Own) error {
 		known, err := r.tx.Known(r.ctx, keys)
 		if err != nil {
 			return err
-		}
-		if r.known == nil {
-			r.known = map[event.Digest]store.Known{}
 		}
 		maps.Copy(r.known, known)
 		r.place(b)

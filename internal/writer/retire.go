@@ -40,21 +40,17 @@ func (w *Writer) Reinstate(ctx context.Context, d Decision) error {
 // decide records d if apply says that it has changed the sender.
 func (w *Writer) decide(ctx context.Context, d Decision, change string, apply func(*round, *store.Sender) bool) error {
 	d.Source, d.Sender, d.By, d.Note = event.Bound(d.Source), event.Bound(d.Sender), event.Bound(d.By), event.Clean(d.Note)
-	var found bool
-	err := w.do(ctx, func(r *round) error {
+	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) {
 		if err := r.holdSenders([]event.SenderKey{d.SenderKey}); err != nil {
-			return err
+			return nil, err
 		}
-		sender := r.senders[d.SenderKey]
-		if found = sender != nil; !found || !apply(r, sender) {
-			return nil
+		if sender := r.senders[d.SenderKey]; sender == nil {
+			return store.ErrNotFound, nil
+		} else if apply(r, sender) {
+			err = r.recordSender(change, d)
 		}
-		return r.recordSender(change, d)
+		return nil, err
 	})
-	if err == nil && !found {
-		return store.ErrNotFound
-	}
-	return err
 }
 
 func (r *round) recordSender(change string, d Decision) error {

@@ -5,9 +5,7 @@ package corvo
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/source/records"
 )
 
 // Probe is the host, and the start of the id, of the element that tests a
@@ -22,18 +21,9 @@ import (
 const Probe = "corvo-check"
 
 // Kind implements source.Kind.
-type Kind struct{}
-
-// SignsBody implements source.Kind.
-func (Kind) SignsBody() bool { return false }
-
-// Authenticate implements source.Kind.
-func (Kind) Authenticate(r source.Request, secrets *source.Secrets) (source.Credential, error) {
-	return secrets.Bearer(r.Header)
+type Kind struct {
+	records.Usual
 }
-
-// Headers implements source.Kind.
-func (Kind) Headers(http.Header) url.Values { return url.Values{} }
 
 // Checker implements source.Kind.
 func (Kind) Checker() source.Checker { return check.All{check.Conflicts{}, batches{}} }
@@ -120,11 +110,8 @@ func (Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
 		events = append(events, e)
 		return nil
 	})
-	if errors.Is(err, jsonspan.ErrTooDeep) {
-		return nil, source.ErrTooDeep
-	}
 	if err != nil {
-		return nil, err
+		return nil, source.AsLimit(err)
 	}
 	return events, nil
 }
@@ -190,12 +177,7 @@ func command(args jsonspan.Value) string {
 
 // summary reads like "logged-in /dev/pts/0 192.0.2.7 via /usr/sbin/sshd".
 func summary(e *event.Event, v []jsonspan.Value) string {
-	text := cmp.Or(v[fAction].Text(), e.Type)
-	for _, word := range []string{e.Target, v[fObjectMore].Text()} {
-		if word != "" {
-			text += " " + word
-		}
-	}
+	text := records.Join(" ", cmp.Or(v[fAction].Text(), e.Type), e.Target, v[fObjectMore].Text())
 	if how := v[fHow].Text(); how != "" && how != e.Target {
 		text += " via " + how
 	}

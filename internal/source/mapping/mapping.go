@@ -119,7 +119,7 @@ func (m *Mapper) Read(record []byte) (source.Event, error) {
 	room := rooms.Get().(*[]jsonspan.Value)
 	values, err := m.picker.PickInto(*room, record)
 	if err != nil {
-		return source.Event{}, records.Limit(err)
+		return source.Event{}, source.AsLimit(err)
 	}
 	defer func() { clear(values); *room = values; rooms.Put(room) }()
 	p, outcome := picked{values, m.common}, Outcome

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"cairn/internal/jsonspan"
+	"cairn/internal/source"
 )
 
 // An Object gives a record's values by dotted path, for a kind that words its text
@@ -17,7 +18,7 @@ type Object struct {
 func Open(record []byte) (*Object, error) {
 	o := &Object{members: map[string]jsonspan.Value{}}
 	if err := jsonspan.Members(record, func(name string, _ int, v jsonspan.Value) { o.members[name] = v }); err != nil {
-		return &Object{}, Limit(err)
+		return &Object{}, source.AsLimit(err)
 	}
 	return o, nil
 }

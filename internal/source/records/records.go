@@ -82,14 +82,6 @@ func Read(body []byte, maxEvents int, reader source.RecordReader) (events []sour
 	return events, nil
 }
 
-// Limit returns err, or the *source.LimitError that it stands for.
-func Limit(err error) error {
-	if errors.Is(err, jsonspan.ErrTooDeep) {
-		return source.ErrTooDeep
-	}
-	return err
-}
-
 // Content returns a hash of v that does not depend on white space, nor on the members
 // that are named in without. Stored keys are derived from it, so it can never change.
 func Content(v jsonspan.Value, without ...string) []byte {

@@ -4,11 +4,11 @@ package sourcetest
 import (
 	"bytes"
 	"net/url"
+	"strings"
 	"testing"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/source/records"
 )
 
 // Name is the source that every delivery is for.
@@ -46,7 +46,7 @@ func Want(t testing.TB, e source.Event, want string) {
 	if e.OccurredAt != 0 {
 		row = append(row, "at="+e.OccurredAt.String())
 	}
-	if got := records.Join("|", row...); got != want {
+	if got := strings.Join(row, "|"); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}
 }

@@ -42,19 +42,11 @@ func (Kind) Reply(o source.Outcome) (int, []byte) { return source.Reply(o) }
 func (Kind) Checker() source.Checker { return Checker{} }
 
 // Read implements source.Kind.
-func (Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
-	events, err := readBatch(d.Body, maxEvents)
-	if errors.Is(err, jsonspan.ErrTooDeep) {
-		return nil, source.ErrTooDeep
-	}
-	return events, err
-}
-
-func readBatch(body []byte, maxEvents int) (events []source.Event, err error) {
+func (Kind) Read(d *event.Delivery, maxEvents int) (events []source.Event, err error) {
 	var instance string
 	var entries jsonspan.Value
 	var offset int
-	err = jsonspan.Members(body, func(name string, start int, v jsonspan.Value) {
+	err = jsonspan.Members(d.Body, func(name string, start int, v jsonspan.Value) {
 		switch name {
 		case "instance":
 			instance = v.Text()
@@ -63,7 +55,7 @@ func readBatch(body []byte, maxEvents int) (events []source.Event, err error) {
 		}
 	})
 	if err != nil {
-		return nil, err
+		return nil, source.AsLimit(err)
 	}
 	if entries.Kind() != '[' {
 		return nil, errors.New(`the body has no array named "entries"`)
