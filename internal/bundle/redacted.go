@@ -12,6 +12,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/verify"
 )
 
 // A redaction is an event of that type, with what it says.
@@ -22,7 +23,7 @@ type redaction struct {
 
 // redaction returns the first that is wanted, and its epoch, or else nil. They are
 // read on trust, and only if some event needs one.
-func (m *maker) redaction(wanted func(redaction) bool) (*search.Record, *epoch, error) {
+func (m *maker) redaction(wanted func(custody.Redaction) bool) (*search.Record, *epoch, error) {
 	if m.redactions == nil {
 		q, err := query.Parse("source:" + event.Own + " type:" + custody.Redacted)
 		if err != nil {
@@ -39,26 +40,39 @@ func (m *maker) redaction(wanted func(redaction) bool) (*search.Record, *epoch, 
 		}
 	}
 	for _, each := range m.redactions {
-		if e := holding(m.epochs, each.record.Position); e != nil && wanted(each) {
+		if e := holding(m.epochs, each.record.Position); e != nil && wanted(each.Redaction) {
 			return &each.record, e, nil
 		}
 	}
 	return nil, nil, nil
 }
 
-func unexplained(position int64, what string) error {
+// restated looks for a redaction whose own event has left the database, which can happen while
+// the erased event is held or restored. It returns nil if the trail still vouches for one.
+func (m *maker) restated(position int64, what string, wanted func(custody.Redaction) bool) (err error) {
+	if m.custody == nil {
+		if m.custody, err = verify.Custody(m.ctx, verify.Options{Trail: m.Trail, Key: m.Key}); err != nil {
+			return err
+		}
+	}
+	if m.custody.Last < m.manifest.End && slices.ContainsFunc(m.custody.Redactions, wanted) {
+		return nil
+	}
 	return fmt.Errorf("position %d: %w: %s, and no redaction says why (if one was made just now, try again)", position, ledger.ErrNotIncluded, what)
 }
 
 // hole shows an erased event by the proven record of its redaction. It leaves out the row's
-// dedupe columns, which would confirm a guess at what was erased.
+// dedupe columns, which would confirm a guess at what was erased. With no record to show,
+// there is no line.
 func (m *maker) hole(r search.Record) (*line, error) {
 	leaf := new(ledger.Hasher).Leaf(r.Event, sha256.Sum256(nil), r.Seal)
-	record, e, err := m.redaction(func(each redaction) bool { return each.Position == r.Position && each.Leaf == leaf })
+	erased := func(each custody.Redaction) bool { return each.Position == r.Position && each.Leaf == leaf }
+	record, e, err := m.redaction(erased)
 	if err != nil {
 		return nil, err
 	} else if record == nil {
-		return nil, unexplained(r.Position, "it is erased")
+		m.unshown.Add(r.Position, r.Position)
+		return nil, m.restated(r.Position, "it is erased", erased)
 	}
 	l := &line{Position: r.Position, Columns: map[string]string{
 		"source": r.Source, "sender": r.Sender, "type": r.Type, "occurred_at": r.OccurredAt.String(), "received_at": r.ReceivedAt.String(),
@@ -83,12 +97,12 @@ func (m *maker) wholeDelivery(r search.Record) (whole *delivery, err error) {
 	if err != nil || whole != nil {
 		return whole, err
 	}
-	record, e, err := m.redaction(func(each redaction) bool { return slices.Contains(each.Deliveries, now) })
-	if err != nil {
-		return nil, err
-	} else if record == nil {
-		return nil, unexplained(r.Position, "its delivery has changed")
+	rewrote := func(each custody.Redaction) bool { return slices.Contains(each.Deliveries, now) }
+	record, e, err := m.redaction(rewrote)
+	if record != nil {
+		_, err = e.prover.Prove(record.Event, record.Bytes, record.Seal)
+	} else if err == nil {
+		err = m.restated(r.Position, "its delivery has changed", rewrote)
 	}
-	_, err = e.prover.Prove(record.Event, record.Bytes, record.Seal)
 	return &delivery{Rewritten: true}, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"cairn/internal/check"
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/search"
@@ -68,8 +69,9 @@ type maker struct {
 	// delivery is the position of the last one that was added.
 	delivery   int64
 	redactions []redaction
-	// unsigned holds the matching rows that no checkpoint covers.
-	unsigned check.Ranges
+	custody    *custody.State
+	// Matches are left out if no checkpoint covers them, or if their redaction cannot be shown.
+	unsigned, unshown check.Ranges
 }
 
 var errPastEnd = errors.New("past the end")
@@ -136,7 +138,7 @@ func (m *maker) add(r search.Record) error {
 		m.delivery = r.Delivery
 		l.Delivery, err = m.wholeDelivery(r)
 	}
-	if err != nil {
+	if err != nil || l == nil {
 		return err
 	}
 	text, err := jsonv2.Marshal(l, jsonv2.Deterministic(true))
@@ -198,10 +200,8 @@ func (m *maker) finish(kept []store.Cosignature) error {
 			return err
 		}
 	}
-	if len(m.unsigned) > 0 {
-		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because no checkpoint covers them: positions %s",
-			check.Plural(m.unsigned.Count(), "matching row is", "matching rows are"), m.unsigned))
-	}
+	m.warnOf(m.unsigned, "no checkpoint covers them")
+	m.warnOf(m.unshown, "they were redacted, and the events that record that have left the database")
 	manifest, err := json.MarshalIndent(m.manifest, "", "  ")
 	if err != nil {
 		return err
@@ -218,6 +218,13 @@ func (m *maker) finish(kept []store.Cosignature) error {
 		return err
 	}
 	return m.zip.Close()
+}
+
+func (m *maker) warnOf(leftOut check.Ranges, why string) {
+	if len(leftOut) > 0 {
+		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because %s: positions %s",
+			check.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, leftOut))
+	}
 }
 
 // list writes a member that the manifest names.

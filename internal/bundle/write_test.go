@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/redact"
@@ -44,7 +45,7 @@ func TestABundleShowsTheMatchesAndNothingElse(t *testing.T) {
 }
 
 func TestManyEventsGoInParts(t *testing.T) {
-	tr := onSQLite(t)
+	tr := trailtest.OnSQLite(t)
 	for n := 0; n < 9000; n += 3000 {
 		tr.Send(trailtest.Jobs("a", n+1, n+3000)...)
 	}
@@ -57,7 +58,7 @@ func TestManyEventsGoInParts(t *testing.T) {
 }
 
 func TestEventsThatArriveMeanwhileAreLeftOut(t *testing.T) {
-	tr := onSQLite(t)
+	tr := trailtest.OnSQLite(t)
 	tr.Send(job(1))
 	s := sourceOf(tr)
 	s.Cosign = func(context.Context) { tr.Send(job(2)) }
@@ -89,6 +90,31 @@ func TestARedactionIsShownAndLeaksNothing(t *testing.T) {
 	})
 }
 
+func TestAHeldMonthOutlivesTheRecordOfItsRedaction(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tr.Send(job(1), secret, job(2))
+		held := tr.NextMonth()
+		_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 1, By: "sam", Reason: "a password"})
+		must(t, err)
+		_, err = retention.Place(t.Context(), tr.Writer, custody.Hold{From: held, To: held, Reason: "a lawsuit"})
+		must(t, err)
+		tr.NextMonth()
+		tr.NextMonth()
+		tr.Send(job(3))
+		_, err = retention.Keeper{Policy: retention.Policy{DropAfter: 1}, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
+		if must(t, err); len(tr.Events("type:redaction")) > 0 {
+			t.Fatal("the record is still there")
+		}
+		s := sourceOf(tr)
+		export(t, s, whole("source:agents")).expect(t, s, "OK: 3 events match", "1 delivery was rewritten", "1 matching row is left out, because they were redacted")
+
+		tr.Tamper("update audit_event set type = 'redacted', span_length = 0 where position = 2")
+		if err := s.Write(t.Context(), io.Discard, ask("")); !errors.Is(err, ledger.ErrNotIncluded) {
+			t.Errorf("it excused another hole: %v", err)
+		}
+	})
+}
+
 func TestNoBundleVouchesForDamage(t *testing.T) {
 	for _, statement := range []string{
 		"update audit_event set actor = 'nobody' where position = 1",
@@ -96,7 +122,7 @@ func TestNoBundleVouchesForDamage(t *testing.T) {
 		"update delivery set headers = 'Cairn-Peer=elsewhere'",
 		"update epoch set checkpoint = replace(checkpoint, '\n2\n', '\n1\n')",
 	} {
-		tr := onSQLite(t)
+		tr := trailtest.OnSQLite(t)
 		tr.Send(job(1), job(2))
 		tr.Tamper(statement)
 		if err := sourceOf(tr).Write(t.Context(), io.Discard, whole("")); !errors.Is(err, ledger.ErrNotIncluded) {
@@ -141,7 +167,7 @@ func TestTheNewestKeyProvesEveryEpoch(t *testing.T) {
 }
 
 func TestRowsThatNobodySignedAreNamedAndLeftOut(t *testing.T) {
-	tr := onSQLite(t)
+	tr := trailtest.OnSQLite(t)
 	tr.Send(job(1))
 	tr.Tamper("create temp table planted as select * from audit_event; update planted set position = 1; insert into audit_event select * from planted")
 	tr.Send(job(2))
@@ -155,7 +181,7 @@ func TestRowsThatNobodySignedAreNamedAndLeftOut(t *testing.T) {
 
 func Benchmark(b *testing.B) {
 	const events = 100_000
-	tr := onSQLite(b)
+	tr := trailtest.OnSQLite(b)
 	for n := 0; n < events; n += 500 {
 		tr.Send(trailtest.Jobs("a", n+1, n+500)...)
 	}
