@@ -3,10 +3,8 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +15,6 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/custody"
 	"cairn/internal/follow"
-	"cairn/internal/pgtest"
 	"cairn/internal/readlog"
 	"cairn/internal/retention"
 	"cairn/internal/selfcheck"
@@ -27,10 +24,7 @@ import (
 	"cairn/internal/witness"
 )
 
-func TestMain(m *testing.M) {
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	os.Exit(pgtest.Main(m))
-}
+func TestMain(m *testing.M) { trailtest.Main(m) }
 
 var must = trailtest.Must
 
@@ -48,8 +42,6 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tokens, err := auth.Setup(tr.Location.Data, map[auth.Role]string{auth.Ingest: "ingest", auth.Read: "read", auth.Admin: "admin"})
 		must(t, err)
-		key, err := tr.Location.Verifier()
-		must(t, err)
 		r := rig{Trail: tr, t: t, mux: http.NewServeMux()}
 		policy := watch.NewPolicy([]config.Source{{Name: config.Agents, Kind: "corvo"}})
 		feed := follow.NewFeed(tr.Reader)
@@ -58,11 +50,11 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		must(t, err)
 		ways, err := sink.NewSetup([]config.Sink{{Name: "chat", Kind: "slack", StartNow: true, Digest: time.Minute}})
 		must(t, err)
-		checker := &selfcheck.Checker{Trail: tr.Reader, Key: key, Writer: tr.Writer}
+		checker := &selfcheck.Checker{Trail: tr.Reader, Key: tr.Key(), Writer: tr.Writer}
 		r.api = &API{
 			Custody: &custody.Cache{Trail: tr.Reader}, Retention: func() retention.Policy { return retention.Policy{DropAfter: 12} },
 			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
-			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: key, Tokens: func() *auth.Tokens { return tokens },
+			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: tr.Key(), Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,
 		}
 		r.api.Sinks = sink.New(sink.Options{Trail: tr.Reader, Writer: tr.Writer, Integrity: checker.Status, Metrics: prometheus.NewRegistry()}, ways)

@@ -40,7 +40,7 @@ func peakHeap(stop <-chan struct{}) (peak uint64) {
 }
 
 func benchmarkMonth(b *testing.B, hosts int) {
-	tr, m, raw := trailtest.Open(b, trailtest.Backends[0].New(b)), custody.Month{}, 0
+	tr, m, raw := trailtest.OnSQLite(b), custody.Month{}, 0
 	for host := range hosts {
 		events := bytes.ReplaceAll(bytes.TrimSpace(sample.Events()), []byte("web-01"), fmt.Append(nil, "web-", host))
 		raw += len(events)
@@ -61,7 +61,7 @@ func benchmarkMonth(b *testing.B, hosts int) {
 		trailtest.Must(b, err)
 		writing, began = writing+time.Since(began), time.Now()
 		trailtest.Must(b, a.Read(b.Context(), m, func(events verify.Events) error {
-			r, err := verify.Range(b.Context(), verify.Options{Trail: tr.Reader, Key: tr.Owner().Key}, events, 0, end)
+			r, err := verify.Range(b.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key()}, events, 0, end)
 			if err == nil && r.Sound != end {
 				b.Fatal(r.Failures())
 			}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,7 +17,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/pgtest"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/sieve"
@@ -28,10 +26,7 @@ import (
 	"cairn/internal/trailtest"
 )
 
-func TestMain(m *testing.M) {
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	os.Exit(pgtest.Main(m))
-}
+func TestMain(m *testing.M) { trailtest.Main(m) }
 
 var must = trailtest.Must
 
@@ -43,7 +38,7 @@ func eachWay(t *testing.T, test func(*testing.T, *trailtest.Trail, Options)) {
 				l := from.New(t)
 				l.JSONB = l.Database != ""
 				tr := trailtest.Open(t, l)
-				test(t, tr, Options{From: l, To: to.New(t), Key: tr.Owner().Key})
+				test(t, tr, Options{From: l, To: to.New(t), Key: tr.Key()})
 			})
 		}
 	}
@@ -227,9 +222,9 @@ func TestAFailureLeavesNoTrailAndATrailIsNeverReplaced(t *testing.T) {
 }
 
 func TestAFolderGetsOnePrivateFile(t *testing.T) {
-	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
+	tr := trailtest.OnSQLite(t)
 	tr.Send(trailtest.Jobs("a", 1, 2)...)
-	o := Options{From: tr.Location, To: trail.Location{Data: filepath.Join(t.TempDir(), "a", "b")}, Key: tr.Owner().Key}
+	o := Options{From: tr.Location, To: trail.Location{Data: filepath.Join(t.TempDir(), "a", "b")}, Key: tr.Key()}
 	mustCopy(t, o)
 	entries, err := os.ReadDir(o.To.Data)
 	must(t, err)
@@ -281,7 +276,7 @@ func BenchmarkCopy(b *testing.B) {
 		for _, to := range trailtest.Backends {
 			b.Run(from.Name+" to "+to.Name, func(b *testing.B) {
 				for b.Loop() {
-					mustCopy(b, Options{From: tr.Location, To: to.New(b), Key: tr.Owner().Key})
+					mustCopy(b, Options{From: tr.Location, To: to.New(b), Key: tr.Key()})
 				}
 				b.ReportMetric(float64(events*b.N)/b.Elapsed().Seconds(), "events/s")
 			})

@@ -5,30 +5,22 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"cairn/internal/pgtest"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/trailtest"
 )
 
-func TestMain(m *testing.M) {
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	os.Exit(pgtest.Main(m))
-}
+func TestMain(m *testing.M) { trailtest.Main(m) }
 
 var must = trailtest.Must
 
-func onSQLite(t testing.TB) *trailtest.Trail { return trailtest.Open(t, trailtest.Backends[0].New(t)) }
-
 func sourceOf(tr *trailtest.Trail) Source {
-	return Source{Trail: tr.Reader, Events: tr.Reader, Key: tr.Owner().Key, Sign: tr.Writer.SignStatement}
+	return Source{Trail: tr.Reader, Events: tr.Reader, Key: tr.Key(), Sign: tr.Writer.SignStatement}
 }
 
 func ask(q string) Request {

@@ -24,7 +24,7 @@ import (
 )
 
 func sample(t testing.TB) (unpacked, Source) {
-	tr := onSQLite(t)
+	tr := trailtest.OnSQLite(t)
 	tr.Send(job(1), secret, job(2), job(3))
 	s := sourceOf(tr)
 	return export(t, s, whole("job")), s

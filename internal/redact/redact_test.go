@@ -82,7 +82,7 @@ func TestARedactionExcusesNothingElse(t *testing.T) {
 		"the record":           "delete from audit_event where position = 2",
 	} {
 		t.Run(name, func(t *testing.T) {
-			tr := trailtest.Open(t, trailtest.Backends[0].New(t))
+			tr := trailtest.OnSQLite(t)
 			tr.Send(job(1), secret)
 			_, err := erase(t, tr, 1)
 			must(t, err)

@@ -2,9 +2,7 @@ package report_test
 
 import (
 	"fmt"
-	"log/slog"
 	"net/http"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -13,7 +11,6 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/redact"
 	"cairn/internal/report"
 	"cairn/internal/retention"
@@ -26,10 +23,7 @@ import (
 	"cairn/internal/writer"
 )
 
-func TestMain(m *testing.M) {
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	os.Exit(pgtest.Main(m))
-}
+func TestMain(m *testing.M) { trailtest.Main(m) }
 
 const day = 24 * time.Hour
 
@@ -79,7 +73,7 @@ func (r rig) report(from, to event.Time) *report.Report {
 	r.t.Helper()
 	given := func(t event.Time) *event.Time { return map[bool]*event.Time{true: &t}[t != 0] }
 	ctx, now := r.t.Context(), r.Now()
-	o := report.Options{Trail: r.Reader, Key: r.Owner().Key, Senders: policy, Now: now, SelfCheck: selfcheck.Status{FullPassAt: &now}}
+	o := report.Options{Trail: r.Reader, Key: r.Key(), Senders: policy, Now: now, SelfCheck: selfcheck.Status{FullPassAt: &now}}
 	var err error
 	o.Began, err = report.Began(ctx, r.Reader)
 	must(r.t, err)

@@ -22,7 +22,7 @@ func signed(t testing.TB) (report.Signed, []byte, ledger.Verifier) {
 	must(t, err)
 	file, err := json.Marshal(s)
 	must(t, err)
-	return s, file, r.Owner().Key
+	return s, file, r.Key()
 }
 
 func check(file []byte, key ledger.Verifier) error {

@@ -45,7 +45,7 @@ func (s shelf) policy(dropAfter int) retention.Policy {
 }
 
 func (s shelf) verify() *verify.Report {
-	r, err := verify.Run(s.t.Context(), verify.Options{Trail: s.tr.Reader, Key: s.tr.Owner().Key, Archive: s.Archive})
+	r, err := verify.Run(s.t.Context(), verify.Options{Trail: s.tr.Reader, Key: s.tr.Key(), Archive: s.Archive})
 	must(s.t, err)
 	return r
 }

@@ -187,7 +187,7 @@ func TestBreaksOutliveTheirMonths(t *testing.T) {
 		apply(t, tr, twoMonths, drop(months[0]))
 		tr.NextMonth()
 		apply(t, tr, twoMonths, drop(months[1]))
-		r, err := verify.Run(t.Context(), verify.Options{Trail: tr.Reader, Key: tr.Owner().Key, Kept: &kept})
+		r, err := verify.Run(t.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key(), Kept: &kept})
 		if must(t, err); !r.OK() || len(r.Breaks) != 1 || !r.Breaks[0].Acknowledged {
 			t.Errorf("got %+v", r)
 		}

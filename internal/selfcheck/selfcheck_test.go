@@ -17,16 +17,14 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-func checker(t *testing.T, tr *trailtest.Trail) *Checker {
-	key, err := tr.Location.Verifier()
-	trailtest.Must(t, err)
-	return &Checker{Trail: tr.Reader, Key: key, Writer: tr.Writer}
+func checker(tr *trailtest.Trail) *Checker {
+	return &Checker{Trail: tr.Reader, Key: tr.Key(), Writer: tr.Writer}
 }
 
 func TestARunningCheckerNamesAnEdit(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(trailtest.Jobs("h", 1, 5)...)
-		c := checker(t, tr)
+		c := checker(tr)
 		if s := c.Status(); s.State != "unchecked" || s.CheckedAt != nil {
 			t.Fatalf("before any check: %+v", s)
 		}
@@ -55,7 +53,7 @@ func TestARunningCheckerNamesAnEdit(t *testing.T) {
 
 func TestAcknowledgingDamageAcceptsExactlyThatDamage(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		c, other := checker(t, tr), checker(t, tr.Join())
+		c, other := checker(tr), checker(tr.Join())
 		tr.Send(trailtest.Jobs("h", 1, 5)...)
 		edit := func(text string) { tr.Tamper("update audit_event set text = $1 where position = 3", text) }
 		expect := func(state event.FindingState, whole bool) event.Finding {

@@ -48,7 +48,7 @@ func TestSievesChangeNoAnswer(t *testing.T) {
 		for _, position := range []int{0, 5*sieve.Block - 1, len(elements) - 1} {
 			elements[position] = trailtest.Element("h", fmt.Sprint(position), "cat Zebracorn")
 		}
-		c := checker(t, tr)
+		c := checker(tr)
 		tr.Send(elements[:1500]...)
 		var requests []search.Request
 		for _, q := range []string{"zebracorn", "raw:ZEBRAcorn", "json.event.process.args:*bracorn", "absent OR id:9000", "nowhere"} {

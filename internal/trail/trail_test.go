@@ -57,7 +57,7 @@ func TestReplaceKey(t *testing.T) {
 }
 
 func TestABackupFromBeforeTheKeyWasReplaced(t *testing.T) {
-	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
+	tr := trailtest.OnSQLite(t)
 	l := tr.Location
 	tr.Send(trailtest.Jobs("web1", 0, 2)...)
 	tr.Tamper("vacuum into $1", l.SQLitePath()+".backup")

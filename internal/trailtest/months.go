@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/trail"
 )
 
 // NextMonth lets the rest of the month pass with a server running, and returns the month that ended.
@@ -18,12 +17,4 @@ func (tr *Trail) NextMonth() event.Month {
 	tr.Tamper("update trail set uptime = uptime + $1", (pass + time.Minute).Microseconds())
 	Must(tr.t, tr.Writer.Ping(tr.t.Context()))
 	return month
-}
-
-// Owner returns the writer as the commands that change events take it.
-func (tr *Trail) Owner() *trail.Writer {
-	tr.t.Helper()
-	key, err := tr.Location.Verifier()
-	Must(tr.t, err)
-	return &trail.Writer{Writer: tr.Writer, Store: tr.Store, Key: key}
 }

@@ -1,12 +1,14 @@
 // Package trailtest gives tests a real trail on each back end. A package that
-// uses it needs a TestMain that calls pgtest.Main.
+// uses it needs a TestMain that calls Main or pgtest.Main.
 package trailtest
 
 import (
 	"context"
 	"database/sql"
 	"fmt"
+	"log/slog"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -15,6 +17,7 @@ import (
 
 	"cairn/internal/datadir"
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/pgtest"
 	"cairn/internal/query"
 	"cairn/internal/search"
@@ -25,6 +28,12 @@ import (
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )
+
+// Main is a TestMain that keeps the log out of the tests' output.
+func Main(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	os.Exit(pgtest.Main(m))
+}
 
 // Backends make a location with no trail in it yet.
 var Backends = []struct {
@@ -41,6 +50,12 @@ func Each(t *testing.T, test func(*testing.T, *Trail)) {
 	for _, backend := range Backends {
 		t.Run(backend.Name, func(t *testing.T) { test(t, Open(t, backend.New(t))) })
 	}
+}
+
+// OnSQLite starts a trail for a test that the back end cannot affect.
+func OnSQLite(t testing.TB) *Trail {
+	t.Helper()
+	return Open(t, Backends[0].New(t))
 }
 
 // A Trail is an open trail. Its methods end the test on any error.
@@ -121,6 +136,20 @@ func (tr *Trail) Stop() {
 		_ = tr.Reader.Close()
 	}
 	tr.Writer, tr.Store, tr.Reader = nil, nil, nil
+}
+
+// Key is the trail's verifier key.
+func (tr *Trail) Key() ledger.Verifier {
+	tr.t.Helper()
+	key, err := tr.Location.Verifier()
+	Must(tr.t, err)
+	return key
+}
+
+// Owner returns the writer as the commands that change events take it.
+func (tr *Trail) Owner() *trail.Writer {
+	tr.t.Helper()
+	return &trail.Writer{Writer: tr.Writer, Store: tr.Store, Key: tr.Key()}
 }
 
 // Advance moves the database's clock, as the writer sees it.
@@ -219,11 +248,9 @@ func (tr *Trail) Findings(state event.FindingState) []event.Finding {
 // Verify runs the verifier with the trail's own key and pin.
 func (tr *Trail) Verify() *verify.Report {
 	tr.t.Helper()
-	key, err := tr.Location.Verifier()
-	Must(tr.t, err)
 	pin, err := tr.Location.Pin().Read()
 	Must(tr.t, err)
-	report, err := verify.Run(tr.t.Context(), verify.Options{Trail: tr.Reader, Key: key, Pin: pin})
+	report, err := verify.Run(tr.t.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key(), Pin: pin})
 	Must(tr.t, err)
 	return report
 }

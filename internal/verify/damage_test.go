@@ -144,7 +144,7 @@ func TestEditedTiles(t *testing.T) {
 }
 
 func TestTheReportIsBoundedAndSafeToPrint(t *testing.T) {
-	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
+	tr := trailtest.OnSQLite(t)
 	send(tr, 0, 2009)
 	tr.Send(trailtest.Element("a\u202eb", "1", "one"), trailtest.Element("a\u202eb", "1", "two"))
 	tr.Tamper("delete from audit_event where position < 2010 and position % 2 = 0")

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -23,16 +22,12 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/pgtest"
 	"cairn/internal/trail"
 	"cairn/internal/trailtest"
 	"cairn/internal/writer"
 )
 
-func TestMain(m *testing.M) {
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	os.Exit(pgtest.Main(m))
-}
+func TestMain(m *testing.M) { trailtest.Main(m) }
 
 var must = trailtest.Must
 
@@ -113,7 +108,7 @@ type instance struct {
 func (f *fake) instance(tr *trailtest.Trail) instance {
 	setup, err := NewSetup(f.config)
 	must(f.t, err)
-	return instance{New(Options{Trail: tr.Reader, Writer: tr.Writer, Head: tr.Store.Head, Key: tr.Owner().Key, Metrics: prometheus.NewRegistry()}, setup), f.t, tr}
+	return instance{New(Options{Trail: tr.Reader, Writer: tr.Writer, Head: tr.Store.Head, Key: tr.Key(), Metrics: prometheus.NewRegistry()}, setup), f.t, tr}
 }
 
 // register has the witness know the trail's newest epoch.
@@ -174,7 +169,7 @@ func TestAWitnessFollowsTheTrail(t *testing.T) {
 // fork copies a trail, and opens the copy with the same key and no pin.
 func fork(t *testing.T, tr *trailtest.Trail) *trailtest.Trail {
 	to := trail.Location{Data: t.TempDir(), KeyFile: tr.Location.KeyPath()}
-	_, err := backup.Copy(t.Context(), backup.Options{From: tr.Location, To: to, Key: tr.Owner().Key})
+	_, err := backup.Copy(t.Context(), backup.Options{From: tr.Location, To: to, Key: tr.Key()})
 	must(t, err)
 	return trailtest.Open(t, to)
 }
