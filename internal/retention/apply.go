@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,13 @@ type Keeper struct {
 	JSONB bool
 }
 
+// With calls use with a Keeper of the trail at l.
+func With(ctx context.Context, l trail.Location, p Policy, use func(Keeper) error) error {
+	return l.WithOwner(ctx, func(w *trail.Writer, reader *store.Reader) error {
+		return use(Keeper{Policy: p, Writer: w, Trail: reader, JSONB: l.JSONB})
+	})
+}
+
 // Apply takes every step that is due, and returns those that it took. It may be stopped at
 // any point: a month leaves only after its retention event, and the next Apply finishes that.
 func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
@@ -38,16 +46,14 @@ func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
 		if err != nil {
 			return err
 		}
-		steps, err := f.plan(ctx, k.Trail)
-		if err != nil {
-			return err
-		}
 		if len(f.state.Departed) > 0 {
 			if err := k.finish(ctx); err != nil {
 				return err
 			}
 		}
-		if slices.ContainsFunc(steps, func(s Step) bool { return s.Action != Keep }) {
+		// This plan decides only whether to verify the trail, which is too slow to do each hour.
+		steps, err := f.plan(ctx, k.Trail)
+		if err == nil && slices.ContainsFunc(steps, func(s Step) bool { return s.Action != Keep }) {
 			taken, err = k.take(ctx, f)
 		}
 		return err
@@ -76,20 +82,8 @@ func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
 		return nil, fmt.Errorf("no month leaves a trail that does not verify (%s); run `cairn verify`", report.Failures()[0])
 	}
 	f.state = &report.Custody
-	months := slices.Clone(report.Months)
-	for i, m := range months {
-		if restored := f.state.Month(m.Month); restored != nil {
-			months[i] = *restored
-		}
-	}
-	for _, m := range f.state.Departed {
-		if m.Away() {
-			months = append(months, m)
-		}
-	}
-	slices.SortFunc(months, func(a, b custody.Month) int { return int(a.Month - b.Month) })
 	var errs []error
-	for _, m := range months {
+	for _, m := range provenMonths(report) {
 		step := f.step(m)
 		if step.Action == Keep {
 			continue
@@ -107,6 +101,14 @@ func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
 		errs = append(errs, k.clear(ctx, m))
 	}
 	return taken, errors.Join(errs...)
+}
+
+// provenMonths returns every month that has had events, oldest first.
+func provenMonths(report *verify.Report) []custody.Month {
+	months := slices.DeleteFunc(slices.Clone(report.Months), func(m custody.Month) bool { return report.Custody.Month(m.Month) != nil })
+	months = append(months, report.Custody.Departed...)
+	slices.SortFunc(months, func(a, b custody.Month) int { return cmp.Compare(a.Month, b.Month) })
+	return months
 }
 
 // archive returns files only once it has read them back, and found every leaf in them.

@@ -12,30 +12,7 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
-	"cairn/internal/verify"
 )
-
-// A Policy says how long months stay. Each count is of whole months after a month's end,
-// and zero is for ever.
-type Policy struct {
-	DropAfter, ArchiveAfter int
-	// Archive is nil if there is none.
-	Archive Archive
-	// Sinks names those that must have sent a month before it leaves.
-	Sinks []string
-	// TrustClock drops by the calendar alone.
-	TrustClock bool
-}
-
-// An Archive holds the files of each month, apart from those of any other trail.
-type Archive interface {
-	verify.Archive
-	// Write stores the events at a month's positions durably, with their deliveries. A
-	// file's name depends on its content, so it replaces no other.
-	Write(ctx context.Context, trail string, m custody.Month, from verify.Events) ([]custody.File, error)
-	// Tidy removes a month's files other than m.Files, provided that those are sound.
-	Tidy(ctx context.Context, trail string, m custody.Month) error
-}
 
 // An Action is what is due to happen to a month.
 type Action string

@@ -5,9 +5,31 @@ import (
 
 	"cairn/internal/archive"
 	"cairn/internal/config"
-	"cairn/internal/store"
-	"cairn/internal/trail"
+	"cairn/internal/custody"
+	"cairn/internal/verify"
 )
+
+// A Policy says how long months stay. Each count is of whole months after a month's end,
+// and zero is for ever.
+type Policy struct {
+	DropAfter, ArchiveAfter int
+	// Archive is nil if there is none.
+	Archive Archive
+	// Sinks names those that must have sent a month before it leaves.
+	Sinks []string
+	// TrustClock drops by the calendar alone.
+	TrustClock bool
+}
+
+// An Archive holds the files of each month, apart from those of any other trail.
+type Archive interface {
+	verify.Archive
+	// Write stores the events at a month's positions durably, with their deliveries. A
+	// file's name depends on its content, so it replaces no other.
+	Write(ctx context.Context, trail string, m custody.Month, from verify.Events) ([]custody.File, error)
+	// Tidy removes a month's files other than m.Files, provided that those are sound.
+	Tidy(ctx context.Context, trail string, m custody.Month) error
+}
 
 // PolicyOf returns what a configuration asks for. It connects to nothing.
 func PolicyOf(c *config.Config) (Policy, error) {
@@ -21,11 +43,4 @@ func PolicyOf(c *config.Config) (Policy, error) {
 	files, err := archive.New(c.Archive)
 	p.Archive, p.ArchiveAfter = files, c.Archive.AfterMonths
 	return p, err
-}
-
-// With calls use with a Keeper of the trail at l.
-func With(ctx context.Context, l trail.Location, p Policy, use func(Keeper) error) error {
-	return l.WithOwner(ctx, func(w *trail.Writer, reader *store.Reader) error {
-		return use(Keeper{Policy: p, Writer: w, Trail: reader, JSONB: l.JSONB})
-	})
 }
