@@ -44,13 +44,13 @@ func (l *Leaves) At(index int64) (hash Hash, signed bool, err error) {
 
 func (l *Leaves) hashAt(level int, index int64) (hash Hash, signed bool, err error) {
 	tile, ok := l.held[level]
-	if !ok || tile.number != index/TileWidth {
-		if tile, err = l.check(TileID{level, index / TileWidth}); err != nil {
+	if !ok || tile.number != index/tileWidth {
+		if tile, err = l.check(TileID{level, index / tileWidth}); err != nil {
 			return hash, false, err
 		}
 		l.held[level] = tile
 	}
-	if offset := int(index%TileWidth) * tlog.HashSize; offset+tlog.HashSize <= len(tile.hashes) {
+	if offset := int(index%tileWidth) * tlog.HashSize; offset+tlog.HashSize <= len(tile.hashes) {
 		return Hash(tile.hashes[offset:]), tile.signed, nil
 	}
 	return hash, false, nil

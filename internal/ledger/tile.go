@@ -9,9 +9,9 @@ import (
 
 const (
 	tileHeight = 8
-	// TileWidth is the number of hashes in a full tile.
-	TileWidth = 1 << tileHeight
-	fullTile  = TileWidth * tlog.HashSize
+	// tileWidth is the number of hashes in a full tile.
+	tileWidth = 1 << tileHeight
+	fullTile  = tileWidth * tlog.HashSize
 )
 
 // ErrBadTile means that the stored hashes are absent or are not the ones that a
@@ -25,7 +25,7 @@ type TileID struct {
 	Number int64
 }
 
-// A Tile holds up to TileWidth hashes. It only ever grows.
+// A Tile holds up to 256 hashes. It only ever grows.
 type Tile struct {
 	TileID
 	Hashes []byte
@@ -90,5 +90,5 @@ func tileRoot(hashes []byte) Hash {
 // edgeTile returns the id and width of a tree's unfinished tile at level.
 func edgeTile(size int64, level int) (TileID, int) {
 	hashes := size >> (level * tileHeight)
-	return TileID{level, hashes / TileWidth}, int(hashes % TileWidth)
+	return TileID{level, hashes / tileWidth}, int(hashes % tileWidth)
 }

@@ -7,13 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
-
 	"cairn/internal/api"
-	"cairn/internal/event"
-	"cairn/internal/store"
 )
 
 func (s *Server) healthRoutes(mux *http.ServeMux) {
@@ -26,8 +20,6 @@ func (s *Server) healthRoutes(mux *http.ServeMux) {
 		}
 		ok(w, r)
 	})
-	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), openFindings{s.reader})
-	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
 }
 
 // readiness tries a real commit. Anyone may ask, so an answer serves for a second.
@@ -49,33 +41,4 @@ func (r *readiness) check(ctx context.Context) error {
 		r.at = time.Now()
 	}
 	return r.err
-}
-
-// openFindings reads the counts at each scrape, so every instance gives the same.
-type openFindings struct {
-	trail *store.Reader
-}
-
-var (
-	openFindingsDesc = prometheus.NewDesc("cairn_open_findings", "Findings that are open. Absent while the trail cannot be read.", []string{"kind"}, nil)
-	readableDesc     = prometheus.NewDesc("cairn_trail_readable", "1 if the read side of the database answered this scrape.", nil, nil)
-)
-
-func (openFindings) Describe(descs chan<- *prometheus.Desc) {
-	descs <- openFindingsDesc
-	descs <- readableDesc
-}
-
-func (c openFindings) Collect(metrics chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	counts, err := c.trail.OpenFindings(ctx)
-	if err != nil {
-		metrics <- prometheus.MustNewConstMetric(readableDesc, prometheus.GaugeValue, 0)
-		return
-	}
-	metrics <- prometheus.MustNewConstMetric(readableDesc, prometheus.GaugeValue, 1)
-	for _, kind := range event.FindingKinds() {
-		metrics <- prometheus.MustNewConstMetric(openFindingsDesc, prometheus.GaugeValue, float64(counts[kind]), string(kind))
-	}
 }

@@ -25,6 +25,7 @@ func (s *Server) handler() http.Handler {
 	}
 	reading.Routes(mux)
 	s.healthRoutes(mux)
+	s.metricsRoute(mux)
 	ui.Routes(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if ui.WantsPage(r) {

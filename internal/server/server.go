@@ -29,6 +29,7 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/selfcheck"
 	"cairn/internal/sink"
+	"cairn/internal/sleep"
 	"cairn/internal/store"
 	"cairn/internal/syslogd"
 	"cairn/internal/trail"
@@ -119,7 +120,6 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 		Archive: func() verify.Archive { return s.settings.Load().retention.Archive },
 	}
 	s.ready.ping, s.disk.folder = s.writer.Ping, o.Trail.Data
-	s.metrics.MustRegister(&s.disk)
 	o.warnOfSignIn()
 	if err := s.openOnward(ctx, settings); err != nil {
 		return nil, err
@@ -228,10 +228,8 @@ func every(ctx context.Context, interval time.Duration, what string, chore func(
 			slog.Warn(what+" failed", "error", err)
 			pause = min(interval, time.Minute)
 		}
-		select {
-		case <-ctx.Done():
+		if sleep.For(ctx, pause); ctx.Err() != nil {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

@@ -1,11 +1,9 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"cairn/internal/custody"
@@ -91,66 +89,3 @@ func (v *verifier) justPurged(ctx context.Context, s stretch, position int64) bo
 	_, err := v.Trail.Event(ctx, position)
 	return errors.Is(err, store.ErrNotFound)
 }
-
-// measure describes months by their signed events. The month table could be edited so as
-// to have retention excuse the loss of newer ones.
-func (v *verifier) measure(e *event.Event) {
-	months := &v.report.Months
-	if n := len(*months); n == 0 || (*months)[n-1].Month != e.Month {
-		*months = append(*months, custody.Month{
-			Month: e.Month, First: e.Position,
-			FirstReceived: e.ReceivedAt, LastReceived: e.ReceivedAt, FirstOccurred: e.OccurredAt, LastOccurred: e.OccurredAt,
-		})
-	}
-	m := &(*months)[len(*months)-1]
-	m.Last, m.Events = e.Position, m.Events+1
-	m.FirstReceived, m.LastReceived = min(m.FirstReceived, e.ReceivedAt), max(m.LastReceived, e.ReceivedAt)
-	m.FirstOccurred, m.LastOccurred = min(m.FirstOccurred, e.OccurredAt), max(m.LastOccurred, e.OccurredAt)
-}
-
-// restate fills in what a retention event needs.
-func (v *verifier) restate() {
-	r := v.report
-	r.Custody.Breaks, r.Custody.BreaksSeenTo = nil, v.breaksSeenTo
-	for _, b := range r.Breaks {
-		r.Custody.Breaks = append(r.Custody.Breaks, b.Break)
-	}
-	r.Custody.Findings = slices.SortedFunc(maps.Values(v.findings), func(a, b event.Finding) int { return cmp.Compare(a.ID, b.ID) })
-	// Between two months may lie a break's hole, or acknowledged damage. It goes with the earlier.
-	all := slices.Concat(r.Months, r.Custody.Departed)
-	for i := range r.Months {
-		m, next := &r.Months[i], int64(-1)
-		if !slices.ContainsFunc(all, func(other custody.Month) bool { return other.Month < m.Month }) {
-			m.First = 0
-		}
-		for _, other := range all {
-			if other.Month > m.Month && (next < 0 || other.First < next) {
-				next = other.First
-			}
-		}
-		m.Last = max(m.Last, next-1)
-	}
-}
-
-// checkArchive holds each archived month to the same leaves as it had in the database.
-func (v *verifier) checkArchive(epochs []epoch) error {
-	for _, m := range v.custody.Departed {
-		if m.Files == nil || !m.Away() {
-			continue
-		}
-		err := errNoArchive
-		if v.Archive != nil {
-			err = v.Archive.Read(v.ctx, m, func(events Events) error {
-				return v.checkRange(epochs, stretch{events: events, from: m.First, to: m.Last + 1})
-			})
-		}
-		if errors.Is(err, custody.ErrBadFile) {
-			v.report.damage(BadFile, m.First, m.Last)
-		} else if err != nil {
-			v.report.Unchecked = append(v.report.Unchecked, fmt.Sprintf("the archived month %s: %v", m.Month, err))
-		}
-	}
-	return v.ctx.Err()
-}
-
-var errNoArchive = errors.New("no archive was given")

@@ -18,7 +18,8 @@ import (
 // A Fault is a sort of damage.
 type Fault string
 
-// The faults. Each completes the sentence "position 7: …".
+// The faults. Each completes the sentence "position 7: …". Acknowledgements hold these words,
+// and those of each problem, so rewording one makes damage that was accepted fail again.
 const (
 	Changed    Fault = "changed: the columns or the bytes are not the ones signed"
 	BadBytes   Fault = "the delivery that holds the bytes is changed, damaged or missing"

@@ -25,7 +25,7 @@ type Options struct {
 	Kept *ledger.Checkpoint
 	// Archive is nil to leave the archived months unchecked.
 	Archive Archive
-	// Siever, if set, makes the sieves that are lacking.
+	// Siever, if set, makes the sieves that the trail lacks.
 	Siever *Siever
 	// Progress, if set, hears how many of the signed events have been checked.
 	Progress func(done, total int64)
@@ -35,13 +35,6 @@ type Options struct {
 type Events interface {
 	Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error
 	EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) error
-}
-
-// An Archive holds months that have left the database.
-type Archive interface {
-	// Read checks a month's files against their sizes and hashes, or fails with
-	// custody.ErrBadFile. Then it calls use with their events.
-	Read(ctx context.Context, m custody.Month, use func(Events) error) error
 }
 
 // Run checks the whole trail. An error means that it could not, and says nothing

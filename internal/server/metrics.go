@@ -1,0 +1,48 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"cairn/internal/event"
+	"cairn/internal/store"
+)
+
+func (s *Server) metricsRoute(mux *http.ServeMux) {
+	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), openFindings{s.reader}, &s.disk)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
+}
+
+// openFindings reads the counts at each scrape, so every instance gives the same.
+type openFindings struct {
+	trail *store.Reader
+}
+
+var (
+	openFindingsDesc = prometheus.NewDesc("cairn_open_findings", "Findings that are open. Absent while the trail cannot be read.", []string{"kind"}, nil)
+	readableDesc     = prometheus.NewDesc("cairn_trail_readable", "1 if the read side of the database answered this scrape.", nil, nil)
+)
+
+func (openFindings) Describe(descs chan<- *prometheus.Desc) {
+	descs <- openFindingsDesc
+	descs <- readableDesc
+}
+
+func (c openFindings) Collect(metrics chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	counts, err := c.trail.OpenFindings(ctx)
+	if err != nil {
+		metrics <- prometheus.MustNewConstMetric(readableDesc, prometheus.GaugeValue, 0)
+		return
+	}
+	metrics <- prometheus.MustNewConstMetric(readableDesc, prometheus.GaugeValue, 1)
+	for _, kind := range event.FindingKinds() {
+		metrics <- prometheus.MustNewConstMetric(openFindingsDesc, prometheus.GaugeValue, float64(counts[kind]), string(kind))
+	}
+}
