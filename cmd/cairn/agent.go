@@ -92,13 +92,19 @@ type agentCheckCmd struct {
 }
 
 func (c *agentCheckCmd) Run(ctx context.Context) error {
-	problem, err := agent.Check(ctx, c.server())
+	verdict, err := agent.Check(ctx, c.server())
 	if err != nil {
 		return err
 	}
-	if problem != nil {
-		fmt.Println("FAILED:", terminal.Safe(problem.Error()))
+	if verdict.Problem != nil {
+		fmt.Println("FAILED:", terminal.Safe(verdict.Problem.Error()))
 		return errFound
+	}
+	// The agent may be given another name than the machine's, so this is no failure.
+	if name, _ := os.Hostname(); verdict.OnlyHost != "" && verdict.OnlyHost != name {
+		fmt.Printf("The server accepts this token only from the host %q, and this machine is %q. "+
+			"Run the agent with that --host, or make a token for this one.\n", verdict.OnlyHost, name)
+		return nil
 	}
 	fmt.Println("OK: the server is reachable, accepts the token, and can store events.")
 	return nil

@@ -17,8 +17,8 @@ type verifyBundleCmd struct {
 
 func (c *verifyBundleCmd) Run(ctx context.Context) (err error) {
 	var trust bundle.Trust
-	if trust.Key, err = ledger.ParseVerifier(c.Key); err != nil {
-		return fmt.Errorf("--key: %w", err)
+	if trust.Key, err = parseKeyFlag(c.Key); err != nil {
+		return err
 	}
 	for _, text := range c.Witness {
 		w, err := ledger.ParseWitness(text)

@@ -22,7 +22,7 @@ func (c *copyCmd) Run(ctx context.Context) (err error) {
 	if o.To, err = backup.ParseTarget(c.To); err != nil {
 		return err
 	}
-	if o.Key, err = (&verifyTrailCmd{Key: c.Key, storeFlags: c.storeFlags}).key(); err != nil {
+	if o.Key, err = c.verifier(c.Key); err != nil {
 		return err
 	}
 	result, err := backup.Copy(ctx, o)

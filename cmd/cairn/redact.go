@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/user"
 
 	"cairn/internal/check"
 	"cairn/internal/redact"
@@ -33,17 +31,4 @@ func (c *redactCmd) Run(ctx context.Context) error {
 		fmt.Println("The sender, sinks and backups keep their copies, so change the secret too.")
 		return nil
 	})
-}
-
-// operator names whoever runs a command on the store, as this machine knows them.
-func operator() string {
-	name := fmt.Sprint("uid ", os.Getuid())
-	if u, err := user.Current(); err == nil {
-		name = u.Username
-	}
-	if original := os.Getenv("SUDO_USER"); original != "" {
-		name = original + " as " + name
-	}
-	host, _ := os.Hostname()
-	return name + "@" + host
 }

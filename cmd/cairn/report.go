@@ -9,7 +9,6 @@ import (
 
 	"cairn/internal/cli"
 	"cairn/internal/files"
-	"cairn/internal/ledger"
 	"cairn/internal/report"
 	"cairn/internal/terminal"
 )
@@ -35,9 +34,9 @@ type verifyReportCmd struct {
 }
 
 func (c *verifyReportCmd) Run() error {
-	key, err := ledger.ParseVerifier(c.Key)
+	key, err := parseKeyFlag(c.Key)
 	if err != nil {
-		return fmt.Errorf("--key: %w", err)
+		return err
 	}
 	file, err := files.ReadText(c.File)
 	if err != nil {

@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/user"
 
+	"cairn/internal/ledger"
 	"cairn/internal/store/postgres"
 	"cairn/internal/trail"
 )
@@ -25,6 +28,31 @@ func (f storeFlags) location() trail.Location {
 		Data: f.Data, Database: f.Database, ReadDatabase: f.ReadDatabase, AdminDatabase: f.AdminDatabase,
 		KeyFile: f.KeyFile, PinFile: f.PinFile, JSONB: f.JSONB,
 	}
+}
+
+// verifier reads a command's --key, or without one derives it from the signing key.
+func (f storeFlags) verifier(flag string) (ledger.Verifier, error) {
+	if flag != "" {
+		return parseKeyFlag(flag)
+	}
+	key, err := f.location().Verifier()
+	if err != nil {
+		return key, fmt.Errorf("%w; give the verifier key with --key", err)
+	}
+	return key, nil
+}
+
+// operator names whoever runs a command on the store, as this machine knows them.
+func operator() string {
+	name := fmt.Sprint("uid ", os.Getuid())
+	if u, err := user.Current(); err == nil {
+		name = u.Username
+	}
+	if original := os.Getenv("SUDO_USER"); original != "" {
+		name = original + " as " + name
+	}
+	host, _ := os.Hostname()
+	return name + "@" + host
 }
 
 type migrateCmd struct {

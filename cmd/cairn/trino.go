@@ -1,10 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-
-	"cairn/internal/archive"
 	"cairn/internal/auth"
 	"cairn/internal/search"
 	"cairn/internal/trino"
@@ -29,29 +25,4 @@ func (f trinoFlags) engine() (search.Engine, error) {
 		return nil, err
 	}
 	return trino.New(trino.Options{URL: f.Trino, Password: password, CAFile: f.TrinoCAFile, Table: f.TrinoTable})
-}
-
-type archiveTableCmd struct {
-	trinoTableFlag
-	storeFlags
-}
-
-func (c *archiveTableCmd) Run() error {
-	table, err := trino.ParseTable(c.TrinoTable)
-	if err != nil {
-		return err
-	}
-	policy, err := c.policy()
-	if err != nil {
-		return err
-	}
-	files, ok := policy.Archive.(*archive.Archive)
-	if !ok {
-		return errors.New("no archive is configured; give the file with [archive] as --config")
-	}
-	key, err := c.location().Verifier()
-	if err == nil {
-		_, err = fmt.Print(table.SQL(files.Location(key.Trail())))
-	}
-	return err
 }

@@ -26,6 +26,14 @@ func (verifyCmd) Help() string {
 		"see cairn verify trail --help.\n\nIt exits 0 if all is well, 1 if it found a problem, and 2 if it could not check."
 }
 
+func parseKeyFlag(text string) (ledger.Verifier, error) {
+	key, err := ledger.ParseVerifier(text)
+	if err != nil {
+		return key, fmt.Errorf("--key: %w", err)
+	}
+	return key, nil
+}
+
 type verifyTrailCmd struct {
 	Key         string `placeholder:"VKEY" help:"The verifier key. By default it is derived from the signing key."`
 	Checkpoint  string `placeholder:"FILE" help:"A checkpoint kept elsewhere, which the trail must contain."`
@@ -42,7 +50,7 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer o.Trail.Close()
-	if o.Key, err = c.key(); err != nil {
+	if o.Key, err = c.verifier(c.Key); err != nil {
 		return err
 	}
 	if c.Checkpoint != "" {
@@ -69,20 +77,10 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 	switch err := report.Print(os.Stdout); {
 	case !report.OK():
 		return errFound
-	case len(report.Unchecked) > 0 && !c.SkipArchive:
-		return errors.New("the archive was not checked; give the file with [archive] as --config, or leave it out with --skip-archive")
-	default:
+	case len(report.Unchecked) == 0 || c.SkipArchive:
 		return err
+	case o.Archive == nil:
+		return errors.New("the archive was not checked; give the file with [archive] as --config, or leave it out with --skip-archive")
 	}
-}
-
-func (c *verifyTrailCmd) key() (ledger.Verifier, error) {
-	if c.Key != "" {
-		return ledger.ParseVerifier(c.Key)
-	}
-	key, err := c.location().Verifier()
-	if err != nil {
-		return key, fmt.Errorf("%w; give the verifier key with --key", err)
-	}
-	return key, nil
+	return errors.New("some of the archive was not checked; mend what is named above, or leave it out with --skip-archive")
 }
