@@ -10,7 +10,7 @@ NODE_MODULES := web/node_modules/.package-lock.json
 PKGS ?= ./...
 TESTFLAGS ?=
 
-.PHONY: build dist web dev packages test test-go test-web interop bench torture fuzz lint lint-go lint-web
+.PHONY: build dist web dev packages test test-go test-web test-pgbouncer interop bench torture fuzz lint lint-go lint-web
 
 build:
 	go build ./cmd/cairn
@@ -37,11 +37,14 @@ test-go: packages
 test-web: packages $(NODE_MODULES)
 	npm --prefix web test
 
+test-pgbouncer: packages
+	@PGTEST_POOLED=1 scripts/test $(TESTFLAGS) $(PKGS)
+
 # Against real senders and receivers, which take too long to install for every change.
 interop:
 	scripts/interop -v
 
-# It takes an hour or more, and 20 GB of disk. For a quick look: make bench BENCH=Cairn EVENTS=200000
+# It takes an hour or more, and 20 GB of disk. For a quick look: make bench BENCH=Compare EVENTS=200000
 BENCH ?= .
 EVENTS ?= 1000000
 bench: packages $(VICTORIA_LOGS)

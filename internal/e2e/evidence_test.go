@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"cairn/internal/pgtest"
-	"cairn/internal/testenv"
 	"cairn/internal/trailtest"
 )
 
@@ -98,20 +97,15 @@ func TestBackUpAndRestore(t *testing.T) {
 func TestRestoreFromPgDump(t *testing.T) {
 	t.Parallel()
 	s := NewServer(t, pgtest.URL(t))
-	run := func(program string, args ...string) {
-		if out, err := s.command(t.Context(), testenv.Program(t, program, "postgresql-client"), args...).CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", program, err, out)
-		}
-	}
 	s.Start().Send(trailtest.Jobs("a", 1, 3)...)
-	run("pg_dump", "--format=custom", "--file=cairn.dump", s.Database)
+	s.Postgres("pg_dump", "--format=custom", "--file=cairn.dump", s.Database)
 	s.Send(trailtest.Jobs("a", 4, 5)...)
 	// The pin is lost too, and a checkpoint from elsewhere takes its place.
 	kept := s.Get("/api/checkpoint")
 	s.Stop()
 	s.Write("cairn-data/ledger.pin", strings.ReplaceAll(kept, "\n", "\r\n")+"— witness.example AAAAAAAAAAAA\r\n")
 	s.Database = pgtest.URL(t)
-	run("pg_restore", "--single-transaction", "--dbname", s.Database, "cairn.dump")
+	s.Postgres("pg_restore", "--single-transaction", "--dbname", s.Database, "cairn.dump")
 	expectRestored(t, s)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"cairn/internal/pgtest"
+	"cairn/internal/testenv"
 	"cairn/internal/trailtest"
 )
 
@@ -25,6 +26,23 @@ func execute(t *testing.T, address, statement string) error {
 	defer conn.Close(t.Context())
 	_, err = conn.Exec(t.Context(), statement)
 	return err
+}
+
+// Postgres runs one of its client programs in the working folder.
+func (s *Server) Postgres(program string, args ...string) {
+	s.t.Helper()
+	if out, err := s.command(s.t.Context(), testenv.Program(s.t, program, "postgresql-client"), args...).CombinedOutput(); err != nil {
+		s.t.Fatalf("%s: %v\n%s", program, err, out)
+	}
+}
+
+func TestThroughPgBouncer(t *testing.T) {
+	t.Parallel()
+	s := NewServer(t, pgtest.Pooled(t)).Start()
+	s.Send(trailtest.Jobs("a", 1, 3)...)
+	s.Send(trailtest.Jobs("a", 2, 5)...)
+	Contains(t, s.Get("/api/count?q=job"), `"count":5,`)
+	s.Run(0, "verify")
 }
 
 func TestDatabaseOutage(t *testing.T) {

@@ -37,6 +37,14 @@ func Main(m *testing.M) int {
 // roles; one that must stop the server calls Start instead.
 func URL(t testing.TB) string {
 	t.Helper()
+	if os.Getenv(pooledVariable) != "" {
+		return Pooled(t)
+	}
+	return direct(t)
+}
+
+func direct(t testing.TB) string {
+	t.Helper()
 	bin := binDir(t)
 	shared.once.Do(func() { shared.cluster, shared.err = newCluster(bin) })
 	if shared.err != nil {
