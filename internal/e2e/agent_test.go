@@ -95,3 +95,15 @@ func TestResendClosesARestoredServersGap(t *testing.T) {
 	Contains(t, s.Run(0, "agent", "dead-letters", "--state", "state"), "no dead letters")
 	Contains(t, s.Run(2, "agent", "dead-letters", "--state", "elsewhere"), "--state")
 }
+
+func TestAgentCheckNamesAnotherHostsToken(t *testing.T) {
+	t.Parallel()
+	name, err := os.Hostname()
+	must(t, err)
+	s := NewServer(t, "")
+	s.Write("own", s.Run(0, "token", "add", "--role", "ingest", "--host", name, "own"))
+	s.Write("other", s.Run(0, "token", "add", "--role", "ingest", "--host", "other-"+name, "other"))
+	s.Start()
+	Contains(t, s.Run(0, "agent", "check", "--server", s.URL, "--token-file", "own"), "OK:")
+	Contains(t, s.Run(0, "agent", "check", "--server", s.URL, "--token-file", "other"), `only from the host "other-`+name)
+}

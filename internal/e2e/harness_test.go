@@ -110,6 +110,14 @@ func (s *Server) Write(name, content string) {
 	must(s.t, os.WriteFile(filepath.Join(s.Dir, name), []byte(content), 0o600))
 }
 
+// Read returns a file of the working folder.
+func (s *Server) Read(name string) string {
+	s.t.Helper()
+	content, err := os.ReadFile(filepath.Join(s.Dir, name))
+	must(s.t, err)
+	return string(content)
+}
+
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = s.Dir, slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "CAIRN_DATABASE=" + s.Database}, s.Env)

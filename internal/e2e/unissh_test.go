@@ -9,6 +9,18 @@ import (
 	"cairn/internal/sample"
 )
 
+func (s *Server) postUniSSH(status int, secret string, body []byte) {
+	s.t.Helper()
+	request, err := http.NewRequest(http.MethodPost, s.URL+"/api/ingest/vault", bytes.NewReader(body))
+	must(s.t, err)
+	request.Header.Set("X-UniSSH-Signature", sample.Signature(secret, body))
+	reply, err := s.Client.Do(request)
+	must(s.t, err)
+	if must(s.t, reply.Body.Close()); reply.StatusCode != status {
+		s.t.Fatalf("got %d, want %d", reply.StatusCode, status)
+	}
+}
+
 func TestUniSSHFromWebhookAndExport(t *testing.T) {
 	EachStore(t, func(t *testing.T, s *Server) {
 		s.Write("cairn.toml", "[[source]]\nname = 'vault'\nkind = 'unissh'\nsecret_file = 'secret'\n")
@@ -19,20 +31,8 @@ func TestUniSSHFromWebhookAndExport(t *testing.T) {
 		for range 2500 {
 			u.Record("login", "bob")
 		}
-		post := func(status int, secret string, entries []sample.UniSSHEntry) {
-			t.Helper()
-			body := u.Batch(entries...)
-			request, err := http.NewRequest(http.MethodPost, s.URL+"/api/ingest/vault", bytes.NewReader(body))
-			must(t, err)
-			request.Header.Set("X-UniSSH-Signature", sample.Signature(secret, body))
-			reply, err := s.Client.Do(request)
-			must(t, err)
-			if must(t, reply.Body.Close()); reply.StatusCode != status {
-				t.Fatalf("got %d, want %d", reply.StatusCode, status)
-			}
-		}
-		post(401, "other", u.Log[:1])
-		post(204, "shared", u.Log[2400:])
+		s.postUniSSH(401, "other", u.Batch(u.Log[:1]...))
+		s.postUniSSH(204, "shared", u.Batch(u.Log[2400:]...))
 		Contains(t, s.Get("/api/senders"), "proven from seq 2401 to 2500")
 
 		s.Write("export.jsonl", string(u.Export()))
