@@ -1,0 +1,90 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"cairn/internal/trail"
+)
+
+func BenchmarkSmallSenders(b *testing.B) {
+	eachStore(b, func(b *testing.B, name string, l trail.Location) {
+		p, in := startCairn(b, l), newInput(b, 100_000_000, time.Hour)
+		for first, n := range []int{1, 200} {
+			var senders sync.WaitGroup
+			sent, began := make([]float64, n), time.Now()
+			for i := range n {
+				senders.Go(func() {
+					for ; time.Since(began) < 10*time.Second; sent[i]++ {
+						body := append(in.appendEvent([]byte("["), first+i, int(sent[i])), ']')
+						if status, said := p.post(bytes.NewReader(body), len(body)); status != 204 {
+							b.Errorf("%d %s", status, said)
+							return
+						}
+					}
+				})
+			}
+			senders.Wait()
+			var total float64
+			for _, each := range sent {
+				total += each
+			}
+			report(b, name, fmt.Sprintf("events/s-from-%d-small-senders", n), total/time.Since(began).Seconds())
+		}
+		report(b, name, "MB-with-small-senders", p.peak(b))
+	})
+}
+
+func BenchmarkLargeBodies(b *testing.B) {
+	eachStore(b, func(b *testing.B, name string, l trail.Location) {
+		p := startCairn(b, l)
+		body, each := newInput(b, 2_000_000, time.Hour).large(0, 32<<20)
+		bodies, began := max(*events/5000, 2), time.Now()
+		var senders sync.WaitGroup
+		for i := range bodies {
+			senders.Go(func() {
+				for status := 0; status != 204; {
+					var said string
+					if status, said = p.post(&renamed{rest: body, host: fmt.Appendf(nil, "host-%03d", i)}, len(body)); status != 204 && status != 503 && status != 0 {
+						b.Errorf("%d %s", status, said)
+						return
+					} else if status != 204 {
+						time.Sleep(5 * time.Second)
+					}
+				}
+			})
+		}
+		senders.Wait()
+		report(b, name, "events/s-in-large-bodies", float64(bodies*each)/time.Since(began).Seconds())
+		report(b, name, "MB-with-large-bodies", p.peak(b))
+		if got := text(b, p.base+"/api/count?q=source:agents"); !strings.Contains(got, fmt.Sprintf(`"count":%d,`, bodies*each)) {
+			b.Errorf("got %s, want %d", got, bodies*each)
+		}
+	})
+}
+
+// renamed reads host-000's body as another host's, with no copy of the whole.
+type renamed struct{ rest, host, ready []byte }
+
+func (r *renamed) Read(p []byte) (int, error) {
+	if len(r.ready) == 0 {
+		if len(r.rest) == 0 {
+			return 0, io.EOF
+		}
+		end := min(64<<10, len(r.rest))
+		if next := bytes.Index(r.rest[end:], []byte(`{"v":1,`)); next >= 0 {
+			end += next
+		} else {
+			end = len(r.rest)
+		}
+		r.ready, r.rest = bytes.ReplaceAll(r.rest[:end], []byte("host-000"), r.host), r.rest[end:]
+	}
+	n := copy(p, r.ready)
+	r.ready = r.ready[n:]
+	return n, nil
+}
