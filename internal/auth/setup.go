@@ -61,17 +61,15 @@ func cleanSecrets(given map[Role]string) (map[Role]string, error) {
 			continue
 		}
 		if strings.ContainsFunc(secret, unicode.IsControl) {
-			return nil, fmt.Errorf("%s holds a line break or control character, which no request could carry; remove it", variable(role))
+			return nil, fmt.Errorf("%s holds a line break or control character, which no request could carry; remove it", role.Variable())
 		}
 		if other, ok := owners[secret]; ok {
-			return nil, fmt.Errorf("%s and %s are the same secret; give each role its own", variable(other), variable(role))
+			return nil, fmt.Errorf("%s and %s are the same secret; give each role its own", other.Variable(), role.Variable())
 		}
 		clean[role], owners[secret] = secret, role
 	}
 	return clean, nil
 }
-
-func variable(role Role) string { return "CAIRN_" + strings.ToUpper(string(role)) + "_TOKEN" }
 
 // createStandard writes the token file last, so that a crash half-way cannot
 // leave a token whose secret nobody has.

@@ -85,18 +85,3 @@ func (t *archiveTable) resolveBucket(a *Archive, secrets secretReader) (err erro
 	_, _, err = keys(secrets)
 	return err
 }
-
-// one is read, for a secret that must be there, and alone.
-func (r secretReader) one(table Place, name string, inline any, variable, file string) (string, error) {
-	switch secrets, err := r.read(table, name, inline, variable, file); {
-	case err != nil:
-		return "", err
-	case variable == "" && file == "":
-		return "", table.Errorf(`it has no %[1]s; add %[1]s_env = "VARIABLE" or %[1]s_file = "PATH"`, name)
-	case len(secrets) > 1:
-		return "", table.At(name+"_file").Errorf("the %s_file has %d lines; keep only the key in it", name, len(secrets))
-	case len(secrets) == 1:
-		return secrets[0].Value, nil
-	}
-	return "", nil
-}

@@ -8,11 +8,12 @@ import (
 	"time"
 )
 
-const day = 24 * time.Hour
+// Day is the length of every day, since Cairn counts them in UTC.
+const Day = 24 * time.Hour
 
 var (
 	durationPart = regexp.MustCompile(`(?i)^\s*(\d+(?:\.\d+)?)\s*([smhdw])`)
-	units        = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}
+	units        = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": Day, "w": 7 * Day}
 )
 
 // duration returns zero if the key is absent. orElse names what else it may hold.
@@ -31,7 +32,7 @@ func duration(table Place, key string, value any, orElse string) (time.Duration,
 		total += count * float64(units[strings.ToLower(part[2])])
 		rest = rest[len(part[0]):]
 	}
-	if rest != "" || total < float64(time.Second) || total > float64(3650*day) {
+	if rest != "" || total < float64(time.Second) || total > float64(3650*Day) {
 		return 0, table.At(key).Errorf(`%s is %q; write a time from 1s to 3650d, such as "90m", "12h" or "7d"%s`, key, written, orElse)
 	}
 	return time.Duration(total), nil
@@ -45,7 +46,7 @@ func timeOfDay(table Place, key string, value any) (time.Duration, error) {
 	}
 	for _, layout := range []string{"15:04", time.TimeOnly} {
 		if t, err := time.Parse(layout, written); err == nil {
-			return t.Sub(t.Truncate(day)), nil
+			return t.Sub(t.Truncate(Day)), nil
 		}
 	}
 	return 0, table.At(key).Errorf(`%s is %q; write a time of day in UTC, such as "08:00", or "off"`, key, written)

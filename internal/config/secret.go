@@ -10,7 +10,7 @@ import (
 	"cairn/internal/files"
 )
 
-// A Secret is one credential of a source.
+// A Secret is one credential.
 type Secret struct {
 	// Name says which secret this is without revealing it: "$VAULT_HMAC", or
 	// "secrets.txt:2" for a line of a file.
@@ -46,6 +46,21 @@ func (r secretReader) read(table Place, name string, inline any, variable, file 
 	return secrets, nil
 }
 
+// one is read, for a secret that must be there, and alone.
+func (r secretReader) one(table Place, name string, inline any, variable, file string) (string, error) {
+	switch secrets, err := r.read(table, name, inline, variable, file); {
+	case err != nil:
+		return "", err
+	case variable == "" && file == "":
+		return "", table.Errorf(`it has no %[1]s; add %[1]s_env = "VARIABLE" or %[1]s_file = "PATH"`, name)
+	case len(secrets) > 1:
+		return "", table.At(name+"_file").Errorf("the %s_file has %d lines; keep only the key in it", name, len(secrets))
+	case len(secrets) == 1:
+		return secrets[0].Value, nil
+	}
+	return "", nil
+}
+
 var variablePattern = regexp.MustCompile(`^[\w.-]+$`)
 
 func secretFromEnv(key, variable string) ([]Secret, error) {
@@ -60,13 +75,15 @@ func secretFromEnv(key, variable string) ([]Secret, error) {
 	return []Secret{{Name: "$" + variable, Value: value}}, nil
 }
 
+var lineEnd = regexp.MustCompile(`\r\n?|\n`)
+
 func secretsFromFile(key, path string) ([]Secret, error) {
 	text, err := files.ReadText(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; check its path and permissions", key, err)
 	}
 	var secrets []Secret
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range lineEnd.Split(string(text), -1) {
 		if value := strings.TrimSpace(line); value != "" {
 			secrets = append(secrets, Secret{Name: fmt.Sprintf("%s:%d", filepath.Base(path), i+1), Value: value})
 		}

@@ -9,7 +9,7 @@ import (
 
 func TestSilentAfter(t *testing.T) {
 	for written, want := range map[string]time.Duration{
-		"3s": 3 * time.Second, "90m": 90 * time.Minute, "72h": 3 * day, "7d": 7 * day, " 7 D ": 7 * day, "2w": 14 * day,
+		"3s": 3 * time.Second, "90m": 90 * time.Minute, "72h": 3 * Day, "7d": 7 * Day, " 7 D ": 7 * Day, "2w": 14 * Day,
 		"1.5d": 36 * time.Hour, "1d 12h": 36 * time.Hour, "1h30m": 90 * time.Minute, "off": Off, "OFF": Off,
 	} {
 		line := "silent_after = '" + written + "'\r\n"

@@ -73,12 +73,12 @@ var sinkKinds = map[string]sinkKind{
 	"email":   {[]string{"smtps", "smtp", "smtp+plain"}, []string{"secret_env", "secret_file", "digest", "summary", "from", "to"}, 0},
 }
 
-// News is what people are told by default. Other findings change their counts
+// news is what people are told by default. Other findings change their counts
 // too often to tell, but each change of a rule's is a new match.
-const News = `source:cairn (type:finding.opened OR type:finding.reopened OR type:finding.resolved OR type:finding.updated text:"rule *")`
+const news = `source:cairn (type:finding.opened OR type:finding.reopened OR type:finding.resolved OR type:finding.updated text:"rule *")`
 
-// MaxDatagram is the most that UDP carries over IPv4.
-const MaxDatagram = 65_507
+// maxDatagram is the most that UDP carries over IPv4.
+const maxDatagram = 65_507
 
 func (t sinkTable) resolve(at Place, secrets secretReader) (s Sink, err error) {
 	s = Sink{Place: at, Name: t.Name, Kind: strings.ToLower(t.Kind), Q: t.Q}
@@ -99,7 +99,7 @@ func (t sinkTable) resolve(at Place, secrets secretReader) (s Sink, err error) {
 	if kind.maxBytes > 0 {
 		err = t.resolveCopies(&s, kind)
 	} else {
-		s.Q, s.StartNow = cmp.Or(s.Q, News), true
+		s.Q, s.StartNow = cmp.Or(s.Q, news), true
 		err = t.resolveNotices(&s)
 	}
 	if err != nil {
@@ -172,7 +172,7 @@ func (t sinkTable) resolveCopies(s *Sink, kind sinkKind) error {
 	}
 	most := int64(MaxBody)
 	if s.URL != nil && s.URL.Scheme == "udp" {
-		most = MaxDatagram
+		most = maxDatagram
 	}
 	limit, err := size(s.At("max_bytes"), "max_bytes", t.MaxBytes, 2<<10, most)
 	s.MaxBytes = int(cmp.Or(limit, kind.maxBytes))

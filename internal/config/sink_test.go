@@ -30,7 +30,7 @@ func TestTheManualsSinksAndRules(t *testing.T) {
 	c := load(t, write(t, dir, "cairn.toml", text))
 	var got []string
 	for _, s := range c.Sinks {
-		got = append(got, fmt.Sprint(s.URL, " ", s.Secret.Value, " ", s.StartNow, s.Q == News, s.BatchSize, s.MaxBytes, s.Digest, s.Summary, s.To))
+		got = append(got, fmt.Sprint(s.URL, " ", s.Secret.Value, " ", s.StartNow, s.Q == news, s.BatchSize, s.MaxBytes, s.Digest, s.Summary, s.To))
 	}
 	want := `https://siem.example/in key false false 100 1000000 0s 0s []
 tls://logs.example:6514  false false 100 8000 0s 0s []

@@ -47,7 +47,7 @@ var timeAdvice = []struct {
 // or z, or a space for the T), a date for its midnight UTC, "now", or a time
 // before now such as -90s, -30m, -24h, -7d or -2w.
 //
-// The result is never zero, which would mean no bound at all. The Unix epoch
+// The result is never zero, which stands for no time at all. The Unix epoch
 // becomes the microsecond after; no event lies between, as none has a zero time.
 func ParseTime(s string, now time.Time) (event.Time, error) {
 	t, err := readTime(strings.TrimSpace(s), now)

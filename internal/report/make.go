@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cairn/internal/check"
+	"cairn/internal/config"
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -120,7 +121,7 @@ func (f *facts) read(ctx context.Context, trail *store.Reader, o Options) (err e
 	if err != nil {
 		return err
 	}
-	f.stored, err = trail.Count(ctx, store.Filter{Where: fromSenders.Root, Clock: store.Received, From: &o.Period.From, To: new(midnight(last).Add(day))})
+	f.stored, err = trail.Count(ctx, store.Filter{Where: fromSenders.Root, Clock: store.Received, From: &o.Period.From, To: new(midnight(last).Add(config.Day))})
 	return err
 }
 

@@ -3,8 +3,8 @@ package report
 
 import (
 	"errors"
-	"time"
 
+	"cairn/internal/config"
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/selfcheck"
@@ -43,16 +43,14 @@ type Period struct {
 	To   event.Time `json:"to"`
 }
 
-const day = 24 * time.Hour
-
-func midnight(t event.Time) event.Time { return event.At(t.Std().Truncate(day)) }
+func midnight(t event.Time) event.Time { return event.At(t.Std().Truncate(config.Day)) }
 
 // NewPeriod widens the times to whole days. With no from it starts as the trail began,
 // and with no to it ends now.
 func NewPeriod(from, to *event.Time, began, now event.Time) (p Period, err error) {
 	p = Period{midnight(min(began, now)), now}
 	if to != nil && *to < now {
-		p.To = min(midnight(*to-1).Add(day), now)
+		p.To = min(midnight(*to-1).Add(config.Day), now)
 	}
 	switch {
 	case from == nil && p.From >= p.To:
@@ -67,7 +65,7 @@ func NewPeriod(from, to *event.Time, began, now event.Time) (p Period, err error
 	}
 	// Zero would be written as no time at all.
 	if p.From == 0 {
-		p.From = p.From.Add(-day)
+		p.From = p.From.Add(-config.Day)
 	}
 	return p, nil
 }

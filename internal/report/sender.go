@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"cairn/internal/check"
+	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/store"
 	"cairn/internal/watch"
@@ -129,7 +130,7 @@ func (p Period) annotate(j *Sender, s watch.Sender, standing *check.Standing, ch
 	note(standing.From > 1, "Cairn joined its chain at number %d, and knows nothing of what came before.", standing.From)
 	note(j.Chain != "" && j.Events > 0 && j.Events == j.Imported, "Its chain holds only as far as the imported files can be trusted.")
 	note(s.Status == watch.Never, "It is configured, and has never delivered.")
-	note(s.FirstSeenAt >= p.From.Add(day), "First seen on %s.", date(s.FirstSeenAt))
+	note(s.FirstSeenAt >= p.From.Add(config.Day), "First seen on %s.", date(s.FirstSeenAt))
 	note(s.Retired() && s.RetiredAt < p.To, "Retired on %s.", date(s.RetiredAt))
 	for _, silence := range j.Silences {
 		note(silence.Until == 0, "Silent since %s.", check.Moment(silence.Since))

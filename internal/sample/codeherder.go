@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
@@ -154,11 +153,9 @@ func HerdDeletions(workspace, deletedBy string, at time.Time, finals ...HerdDige
 
 // Header returns the delivery's headers, signed in the scheme sha256.
 func (d HerdDelivery) Header(secret string) http.Header {
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write(d.Body)
 	h := http.Header{}
 	h.Set("X-CodeHerder-Delivery-Id", d.ID)
-	h.Set("X-CodeHerder-Signature", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+	h.Set("X-CodeHerder-Signature", Signature(secret, d.Body))
 	return h
 }
 

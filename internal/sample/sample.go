@@ -1,7 +1,7 @@
-// Package sample embeds a recording of one Linux host, web-01, for the tests
-// and the demo.
+// Package sample holds the senders of the tests and the demo: a recording of one
+// Linux host, web-01, and made-up hosts, UniSSH servers and CodeHerder subscriptions.
 //
-// It was recorded from a real kernel (Debian 12, Linux 6.1, auditd 3.0.9) in a
+// The host was recorded from a real kernel (Debian 12, Linux 6.1, auditd 3.0.9) in a
 // virtual machine that ran a script: SSH logins, sudo and su, an account created
 // and removed, a 20 KB argument, 3,000 arguments, and file names with a newline
 // or in Latin-1. The accounts alice, bob and deploy are made up. It spans two

@@ -24,7 +24,7 @@ func (e email) tell(ctx context.Context, n notice) error {
 	}
 	host, scheme := e.URL.Hostname(), e.URL.Scheme
 	options := []mail.Option{
-		mail.WithTLSConfig(e.dialer.tlsFor(host)), mail.WithTimeout(e.Timeout), mail.WithoutNoop(), mail.WithoutRset(),
+		mail.WithTLSConfig(e.tls()), mail.WithTimeout(e.Timeout), mail.WithoutNoop(), mail.WithoutRset(),
 		mail.WithDialContextFunc(func(_ context.Context, network, _ string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(host, cmp.Or(e.URL.Port(), mailPorts[scheme])))
 			if err != nil {
@@ -33,7 +33,7 @@ func (e email) tell(ctx context.Context, n notice) error {
 			// The library's timeout is for each step, and the lease allows for only one.
 			context.AfterFunc(ctx, func() { _ = conn.Close() })
 			if scheme == "smtps" {
-				return tls.Client(conn, e.dialer.tlsFor(host)), nil
+				return tls.Client(conn, e.tls()), nil
 			}
 			return conn, nil
 		}),

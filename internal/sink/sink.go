@@ -4,6 +4,7 @@ package sink
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,9 +48,16 @@ type Setup struct {
 // A way is a sink, ready for use.
 type way struct {
 	config.Sink
-	dialer dialer
+	trust *tls.Config
 	// changed tells this instance's runner of an edit that it did not make.
 	changed chan struct{}
+}
+
+// tls is for a connection to the sink's receiver.
+func (w *way) tls() *tls.Config {
+	c := w.trust.Clone()
+	c.ServerName = w.URL.Hostname()
+	return c
 }
 
 // NewSetup checks that every sink can be served. It connects to nothing.
@@ -61,7 +69,7 @@ func NewSetup(sinks []config.Sink) (*Setup, error) {
 		if err != nil {
 			faults = append(faults, c.At("ca_file").Errorf("ca_file: %w", err))
 		}
-		s.ways = append(s.ways, &way{Sink: c, dialer: dialer{trust}, changed: make(chan struct{}, 1)})
+		s.ways = append(s.ways, &way{Sink: c, trust: trust, changed: make(chan struct{}, 1)})
 	}
 	return s, errors.Join(faults...)
 }

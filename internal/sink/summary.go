@@ -13,13 +13,11 @@ import (
 	"cairn/internal/store"
 )
 
-const day = 24 * time.Hour
-
 const keepAdvice = "Keep this checkpoint. Later, `cairn verify --checkpoint FILE` shows whether anything before it has been changed or removed."
 
 // summaryDue reports whether the time of day at has come round since the last summary.
 func summaryDue(at time.Duration, last, now event.Time) bool {
-	return last == 0 || at != config.Off && last.Std().Before(now.Std().Add(-at).Truncate(day).Add(at))
+	return last == 0 || at != config.Off && last.Std().Before(now.Std().Add(-at).Truncate(config.Day).Add(at))
 }
 
 func (r *runner) summarise(ctx context.Context) error {
@@ -47,7 +45,7 @@ func (s *Set) summary(ctx context.Context) (n notice, err error) {
 	if err != nil {
 		return n, err
 	}
-	arrived, err := search.Count(ctx, s.Trail, search.Request{Query: fromSenders, Clock: store.Received, From: new(event.At(time.Now().Add(-day)))})
+	arrived, err := search.Count(ctx, s.Trail, search.Request{Query: fromSenders, Clock: store.Received, From: new(event.At(time.Now().Add(-config.Day)))})
 	if err != nil {
 		return n, err
 	}

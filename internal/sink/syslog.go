@@ -78,7 +78,7 @@ func (s *syslog) dial(ctx context.Context) error {
 	}
 	conn, ended := wire, make(chan error, 1)
 	if s.URL.Scheme == "tls" {
-		secure := tls.Client(wire, s.dialer.tlsFor(s.URL.Hostname()))
+		secure := tls.Client(wire, s.tls())
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = wire.Close()
 			return err

@@ -3,7 +3,6 @@ package sink
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"io"
 	"net/http"
 	"strconv"
@@ -12,24 +11,13 @@ import (
 	"cairn/internal/remote"
 )
 
-// A dialer reaches one sink's receiver.
-type dialer struct {
-	trust *tls.Config
-}
-
-func (d dialer) tlsFor(host string) *tls.Config {
-	config := d.trust.Clone()
-	config.ServerName = host
-	return config
-}
-
 // A poster posts JSON to one URL, and follows no redirect.
 type poster struct {
 	client *http.Client
 	url    string
 }
 
-func newPoster(w *way) poster { return poster{remote.Client(w.dialer.trust.Clone()), w.URL.String()} }
+func newPoster(w *way) poster { return poster{remote.Client(w.trust.Clone()), w.URL.String()} }
 
 func (p poster) post(ctx context.Context, body []byte, header http.Header) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.url, bytes.NewReader(body))
