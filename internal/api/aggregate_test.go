@@ -18,7 +18,7 @@ func TestAggregatesAndLogins(t *testing.T) {
 			"histogram?q=absent": `"buckets":[],"count":0`,
 			"top" + agents + "&fields=sender,exe,sender&limit=1": `{"top":{"exe":[],"sender":[{"value":"a","count":1}]},"warnings":[]}`,
 			"events/1/session": `"pid":"12","ppid":"1"}],"login":{"source":"agents","sender":"b","session":"4","auid":"7","actor":"7",` +
-				`"from":"2026-01-05T12:30:00.000000Z","to":"2026-01-05T12:30:00.000000Z"},"next":null}`,
+				`"from":"2026-01-05T12:30:00.000000Z","to":"2026-01-05T12:30:00.000000Z"},"next":null,"warnings":[]}`,
 		} {
 			if got := r.text("/api/" + path); !strings.Contains(got, want) {
 				t.Errorf("%s:\n got %s\nwant %s", path, got, want)

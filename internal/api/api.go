@@ -2,12 +2,7 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"log/slog"
 	"net/http"
 	"net/url"
 	"time"
@@ -16,10 +11,8 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/directory"
 	"cairn/internal/follow"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/peer"
-	"cairn/internal/query"
 	"cairn/internal/readlog"
 	"cairn/internal/retention"
 	"cairn/internal/search"
@@ -115,8 +108,12 @@ var routes = []route{
 	{"POST /api/holds/{id}/lift", auth.Admin, (*API).liftHold},
 }
 
-// Timeout is the longest that a route may work on one request.
-const Timeout = time.Minute
+const (
+	// Timeout is the longest that a route may work on one request.
+	Timeout = time.Minute
+	// writeTimeout is how long a person waits for the writer.
+	writeTimeout = 8 * time.Second
+)
 
 // Routes adds the API's routes to mux.
 func (a *API) Routes(mux *http.ServeMux) {
@@ -138,82 +135,4 @@ func (a *API) Routes(mux *http.ServeMux) {
 			}
 		})
 	}
-}
-
-// A fault is the caller's. Any other error is ours.
-type fault struct {
-	status  int
-	message string
-	// offset is the number of characters of q before a syntax error.
-	offset *int
-}
-
-func (f fault) Error() string { return f.message }
-
-func faultf(status int, format string, args ...any) error {
-	return fault{status: status, message: fmt.Sprintf(format, args...)}
-}
-
-func badParameter(name string, err error) error {
-	f := fault{status: http.StatusBadRequest, message: fmt.Sprintf("%s: %v", name, err)}
-	if syntax, ok := errors.AsType[*query.SyntaxError](err); ok {
-		f.offset = &syntax.Offset
-	}
-	return f
-}
-
-func (c call) fail(err error) {
-	f, theirs := errors.AsType[fault](err)
-	if !theirs {
-		f = fault{status: http.StatusServiceUnavailable, message: c.excuse(err)}
-		c.w.Header().Set("Retry-After", "5")
-	}
-	if f.status == http.StatusUnauthorized {
-		c.w.Header().Set("WWW-Authenticate", "Bearer")
-	}
-	body := map[string]any{"error": f.message}
-	if f.offset != nil {
-		body["offset"] = *f.offset
-	}
-	writeJSON(c.w, f.status, body)
-}
-
-// excuse words a fault of ours. The database's own words go to the log.
-func (c call) excuse(err error) string {
-	switch {
-	case errors.Is(c.Context().Err(), context.Canceled):
-		return "the request was cancelled"
-	case c.Context().Err() != nil:
-		return fmt.Sprintf("no answer within %v; narrow the query or its times", Timeout)
-	}
-	slog.Error("a request failed", "route", c.Pattern, "error", err)
-	for _, damage := range []error{ledger.ErrNotIncluded, ledger.ErrBadTile, frames.ErrDamaged, store.ErrNoDelivery} {
-		if errors.Is(err, damage) {
-			return err.Error() + "; run `cairn verify`"
-		}
-	}
-	return cmp.Or(archiveExcuse(err), "the database did not answer; try again, and see the server's log")
-}
-
-// WriteError answers with {"error":message}.
-func WriteError(w http.ResponseWriter, status int, message string) {
-	writeJSON(w, status, map[string]string{"error": message})
-}
-
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value)
-}
-
-func (c call) json(value any) error {
-	writeJSON(c.w, http.StatusOK, value)
-	return nil
-}
-
-// text serves bytes so that no browser takes them for a page.
-func (c call) text(body []byte) error {
-	c.w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = c.w.Write(body)
-	return nil
 }

@@ -35,11 +35,3 @@ func (a *API) bundleWriter(c call, r bundle.Request, events search.Trail) func(i
 	source := bundle.Source{Trail: a.Trail, Events: events, Key: a.Key, Sign: a.Writer.SignStatement, Cosign: a.Witnesses.CatchUp}
 	return func(w io.Writer, _ export.Records) error { return source.Write(c.Context(), w, r) }
 }
-
-func (a *API) witnesses(c call) error {
-	statuses, err := a.Witnesses.Statuses(c.Context())
-	if err != nil {
-		return err
-	}
-	return c.json(map[string]any{"witnesses": statuses})
-}

@@ -49,7 +49,7 @@ func TestBadParametersAreNamed(t *testing.T) {
 			"events?q=%22open": "q:", "count?q=100%": "URL-encode", "count?q=a;b": "URL-encode", "count?q=a&q=b": "q: it is given more",
 			"count?from=soon": "from:", "count?to=2026-02-30": "to:", "count?from=2026-01-02&to=2026-01-01": "after to",
 			"count?clock=wall": "clock:", "events/-1": "position:", "events/9223372036854775808/raw": "position:",
-			"consistency": "size:", "consistency?size=2": "size:",
+			"stream?after=x": "after:", "consistency": "size:", "consistency?size=2": "size:",
 		} {
 			if text := r.call(400, "read", "GET /api/"+path, ""); !strings.Contains(text, words) {
 				t.Errorf("%s: got %s, want %q", path, text, words)
@@ -64,6 +64,10 @@ func TestBadParametersAreNamed(t *testing.T) {
 func TestAFaultOfOursNeverLooksLikeNoEvents(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		r.Send(trailtest.Jobs("a", 1, 1)...)
+		r.Tamper("update audit_event set span_length = 9999")
+		if text := r.call(503, "read", "GET /api/count?q=raw:job", ""); !strings.Contains(text, "cairn verify") {
+			t.Errorf("a span outside its delivery: got %s", text)
+		}
 		r.Tamper("update delivery set body = $1", []byte("junk"))
 		for _, path := range []string{"events/0/raw", "events/0/proof", "count?q=raw:job"} {
 			if text := r.call(503, "read", "GET /api/"+path, ""); !strings.Contains(text, "cairn verify") {

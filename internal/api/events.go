@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"net/http"
@@ -75,6 +76,22 @@ func (a *API) eventAt(c call) (*event.Event, *search.View, error) {
 		return nil, nil, a.absent(c.Context(), position)
 	}
 	return e, view, err
+}
+
+// absent explains why no event is at a position.
+func (a *API) absent(ctx context.Context, position int64) error {
+	state, err := a.Custody.Get(ctx)
+	if err != nil {
+		return err
+	}
+	switch m := state.At(position); {
+	case m == nil || !m.Away():
+		return faultf(http.StatusNotFound, "no event is at position %d", position)
+	case m.Files == nil:
+		return faultf(http.StatusNotFound, "position %d was dropped by retention, with the rest of %s", position, m.Month)
+	default:
+		return faultf(http.StatusNotFound, "position %d is in the archive; `cairn archive restore %s` brings it back", position, m.Month)
+	}
 }
 
 // unredactedAt is eventAt, for a route that needs the event's bytes.

@@ -3,10 +3,7 @@ package api
 import (
 	"bufio"
 	"cmp"
-	"crypto/tls"
 	"log/slog"
-	"net"
-	"net/http"
 	"strconv"
 
 	"cairn/internal/bundle"
@@ -55,21 +52,4 @@ func (a *API) export(c call) error {
 		header.Del("Content-Disposition")
 	}
 	return err
-}
-
-// abort ends a request so that no client can take its answer for a whole one.
-func (c call) abort() {
-	// HTTP/1.0, which nginx speaks by default, ends a body by closing. Only a reset differs.
-	if !c.ProtoAtLeast(1, 1) {
-		if conn, _, err := http.NewResponseController(c.w).Hijack(); err == nil {
-			if secure, ok := conn.(*tls.Conn); ok {
-				conn = secure.NetConn()
-			}
-			if tcp, ok := conn.(*net.TCPConn); ok {
-				_ = tcp.SetLinger(0)
-			}
-			_ = conn.Close()
-		}
-	}
-	panic(http.ErrAbortHandler)
 }

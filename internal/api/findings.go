@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"time"
 
 	"cairn/internal/event"
 	"cairn/internal/writer"
@@ -27,9 +26,6 @@ func (a *API) findings(c call) error {
 	}
 	return c.json(map[string]any{"findings": findings})
 }
-
-// writeTimeout is how long a person waits for the writer.
-const writeTimeout = 8 * time.Second
 
 func (a *API) acknowledge(c call) error {
 	id, err := number("id", c.PathValue("id"), 0, math.MaxInt64)

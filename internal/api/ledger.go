@@ -62,3 +62,11 @@ func (a *API) consistency(c call) error {
 	}
 	return faultf(http.StatusNotFound, "no epoch has that origin")
 }
+
+func (a *API) witnesses(c call) error {
+	statuses, err := a.Witnesses.Statuses(c.Context())
+	if err != nil {
+		return err
+	}
+	return c.json(map[string]any{"witnesses": statuses})
+}

@@ -31,5 +31,5 @@ func (a *API) session(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": login})
+	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": login, "warnings": view.StoryWarnings(login)})
 }

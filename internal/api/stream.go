@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,48 +11,23 @@ import (
 
 	"cairn/internal/follow"
 	"cairn/internal/query"
+	"cairn/internal/search"
 )
 
-const (
-	// keepAlive is within any proxy's patience.
-	keepAlive = 15 * time.Second
-	// stall is how long a client of a streaming route may leave a write waiting.
-	stall = time.Minute
-)
-
-// A patient writes an answer of any length, as long as the client keeps reading.
-type patient struct {
-	w       http.ResponseWriter
-	control *http.ResponseController
-	written bool
-}
-
-func (c call) patient() *patient {
-	p := &patient{w: c.w, control: http.NewResponseController(c.w)}
-	// The server's read deadline would end the request's context.
-	_ = p.control.SetReadDeadline(time.Time{})
-	_ = p.control.SetWriteDeadline(time.Time{})
-	c.w.Header().Set("X-Accel-Buffering", "no")
-	return p
-}
-
-func (p *patient) Write(b []byte) (n int, err error) {
-	p.written = true
-	_ = p.control.SetWriteDeadline(time.Now().Add(stall))
-	if n, err = p.w.Write(b); err == nil {
-		err = p.control.Flush()
-	}
-	_ = p.control.SetWriteDeadline(time.Time{})
-	return n, err
-}
+// keepAlive is within any proxy's patience.
+const keepAlive = 15 * time.Second
 
 // streamFrom returns the position after the client's last event, or else the trail's end.
 func (a *API) streamFrom(c call, after string) (from int64, resumed bool, err error) {
-	end, err := a.Trail.End(c.Context())
-	if after = cmp.Or(c.Header.Get("Last-Event-ID"), after); after == "" || err != nil {
+	name := "after"
+	if id := c.Header.Get("Last-Event-ID"); id != "" {
+		name, after = "Last-Event-ID", id
+	}
+	if after == "" {
+		end, err := a.Trail.End(c.Context())
 		return end, false, err
 	}
-	last, err := number("Last-Event-ID", after, -1, math.MaxInt64-1)
+	last, err := number(name, after, -1, math.MaxInt64-1)
 	return last + 1, true, err
 }
 
@@ -70,6 +44,10 @@ func (a *API) stream(c call) error {
 	if err != nil {
 		return err
 	}
+	state, err := a.Custody.Get(c.Context())
+	if err != nil {
+		return err
+	}
 	listener := a.Feed.Listen(from)
 	defer listener.Close()
 
@@ -80,7 +58,7 @@ func (a *API) stream(c call) error {
 		text = fmt.Appendf(text, "id: %d\n", from-1)
 	}
 	text = append(text, '\n')
-	for _, warning := range q.Warnings {
+	for _, warning := range append(search.TailWarnings(state, from), q.Warnings...) {
 		text = appendNotice(text, "warning", warning)
 	}
 	for err == nil {
@@ -94,7 +72,7 @@ func (a *API) stream(c call) error {
 // nextMessages appends the next matches or, after keepAlive, the cursor alone.
 func (a *API) nextMessages(c call, l *follow.Listener, q *query.Query, text []byte) ([]byte, error) {
 	for due := time.Now().Add(keepAlive); len(text) == 0; {
-		matches, err := l.Read(c.Context(), q, false, time.Until(due))
+		matches, err := l.Read(c.Context(), q, time.Until(due))
 		if err != nil {
 			return nil, err
 		}

@@ -99,14 +99,14 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 		})
 		return false
 	}
-	events, err := f.trail.Run(ctx, store.Filter{}, from, math.MaxInt64)
+	events, next, err := f.trail.Run(ctx, store.Filter{}, from, math.MaxInt64)
 	if len(events) == 0 || err != nil {
 		if err != nil || f.failure != nil {
 			f.change(func() { f.failure = err })
 		}
 		return false
 	}
-	r := newRun(f.trail, from, events)
+	r := newRun(f.trail, from, events[len(events)-1].Position+1, events)
 	f.change(func() {
 		f.recent, f.end, f.failure = append(f.recent, r), r.end, nil
 		size := 0
@@ -117,7 +117,7 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 			}
 		}
 	})
-	return r.size > 1<<20
+	return next < math.MaxInt64
 }
 
 // A Listener is one cursor. It is not for concurrent use.
@@ -180,9 +180,6 @@ func (f *Feed) catchUp(ctx context.Context, from, end int64) (*run, error) {
 		return nil, err
 	}
 	defer f.catching.Release(1)
-	events, err := f.trail.Run(ctx, store.Filter{}, from, end)
-	if len(events) == 0 {
-		return &run{from: from, end: end}, err
-	}
-	return newRun(f.trail, from, events), err
+	events, next, err := f.trail.Run(ctx, store.Filter{}, from, end)
+	return newRun(f.trail, from, next, events), err
 }

@@ -32,7 +32,7 @@ func hear(t *testing.T, l *Listener, q string, end int64) (positions []int64) {
 	parsed, err := query.Parse(q)
 	for err == nil && l.Next < end {
 		before := l.Next
-		matches, failed := l.Read(t.Context(), parsed, false, time.Minute)
+		matches, failed := l.Read(t.Context(), parsed, time.Minute)
 		if err = failed; err == nil && l.Next == before {
 			err = errors.New("nothing came")
 		}
@@ -127,7 +127,7 @@ func TestOnlyAListenerCausesAQuery(t *testing.T) {
 	defer cancel()
 	f := NewFeed(nil)
 	f.Run(ctx)
-	if _, err := f.Listen(0).Read(t.Context(), &query.Query{}, false, time.Minute); !errors.Is(err, ErrStopped) {
+	if _, err := f.Listen(0).Read(t.Context(), &query.Query{}, time.Minute); !errors.Is(err, ErrStopped) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -137,7 +137,7 @@ func TestAFailedPollIsAnErrorNotSilence(t *testing.T) {
 	trailtest.Must(t, tr.Reader.Close())
 	l := start(t, tr.Reader).Listen(0)
 	defer l.Close()
-	if _, err := l.Read(t.Context(), &query.Query{}, false, time.Minute); err == nil {
+	if _, err := l.Read(t.Context(), &query.Query{}, time.Minute); err == nil {
 		t.Error("a closed database was quiet")
 	}
 }

@@ -23,8 +23,8 @@ type run struct {
 // eventSize is about what an Event takes, apart from its text and its bytes.
 const eventSize = 400
 
-func newRun(trail *store.Reader, from int64, events []event.Event) *run {
-	r := &run{from: from, end: events[len(events)-1].Position + 1, events: events}
+func newRun(trail *store.Reader, from, end int64, events []event.Event) *run {
+	r := &run{from: from, end: end, events: events}
 	for i := range events {
 		r.size += eventSize + len(events[i].Text) + events[i].Span.Length
 	}
@@ -50,14 +50,14 @@ func newRun(trail *store.Reader, from int64, events []event.Event) *run {
 
 // Read waits up to patience for events past the cursor, moves the cursor over
 // some, and returns those that match q, which the caller must not change. They
-// have their bytes if asked, or if q needs them. After an error it can be called again.
-func (l *Listener) Read(ctx context.Context, q *query.Query, withBytes bool, patience time.Duration) (matches []search.Record, err error) {
+// have their bytes only if q needs them. After an error it can be called again.
+func (l *Listener) Read(ctx context.Context, q *query.Query, patience time.Duration) (matches []search.Record, err error) {
 	r, err := l.await(ctx, patience)
 	if err != nil || r == nil {
 		return nil, err
 	}
 	var records []search.Record
-	if len(r.events) > 0 && (withBytes || q.NeedsBytes()) {
+	if q.NeedsBytes() {
 		if records, err = r.records(); err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ type Sifted struct {
 
 // Sift serves a cursor that is kept in the database, and so may be far behind. Unlike
 // a Listener it leaves the filtering to the database, and never stops at an event
-// whose bytes are damaged: that one is matched, and returned, without them.
+// whose bytes are damaged: if its columns allow a match, it is returned without them.
 func Sift(ctx context.Context, trail *store.Reader, q *query.Query, from int64, withBytes bool) (Sifted, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
@@ -32,15 +32,11 @@ func Sift(ctx context.Context, trail *store.Reader, q *query.Query, from int64, 
 	if err != nil || from >= end {
 		return Sifted{Next: from, CaughtUp: true}, err
 	}
-	s := Sifted{Next: min(end, from+stride)}
-	events, err := trail.Run(ctx, store.Filter{Where: q.Narrow()}, from, s.Next)
+	events, next, err := trail.Run(ctx, store.Filter{Where: q.Narrow()}, from, min(end, from+stride))
 	if err != nil {
-		return s, err
+		return Sifted{}, err
 	}
-	if store.Full(events) {
-		s.Next = events[len(events)-1].Position + 1
-	}
-	s.CaughtUp, s.Matches = s.Next == end, make([]search.Record, len(events))
+	s := Sifted{Matches: make([]search.Record, len(events)), Next: next, CaughtUp: next == end}
 	for i := range events {
 		s.Matches[i].Event = &events[i]
 	}
@@ -54,6 +50,6 @@ func Sift(ctx context.Context, trail *store.Reader, q *query.Query, from int64, 
 			return nil
 		})
 	}
-	s.Matches = slices.DeleteFunc(s.Matches, func(r search.Record) bool { return !q.Match(r.Event, r.Bytes) })
+	s.Matches = slices.DeleteFunc(s.Matches, func(r search.Record) bool { return r.Omitted == "" && !q.Match(r.Event, r.Bytes) })
 	return s, err
 }

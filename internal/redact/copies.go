@@ -40,11 +40,11 @@ func (f finder) between(ctx context.Context, from, to int64) (rewrites []rewrite
 		query.Column{Name: "source", Pattern: query.Pattern{f.event.Source}}, query.Column{Name: "sender", Pattern: query.Pattern{f.event.Sender}},
 	}}
 	for seen := int64(-1); ; {
-		events, err := f.trail.Run(ctx, sender, from, to)
+		events, next, err := f.trail.Run(ctx, sender, from, to)
 		if err != nil || len(events) == 0 {
 			return rewrites, err
 		}
-		from = events[len(events)-1].Position + 1
+		from = next
 		events = slices.DeleteFunc(events, func(e event.Event) bool {
 			again := e.Delivery == seen
 			seen = e.Delivery

@@ -32,15 +32,13 @@ func apply(r config.Rule, s source.State, matches []search.Record) []source.Repo
 	if len(matches) == 0 {
 		return nil
 	}
-	w := loadWindow(r, s)
+	if r.Count > 1 {
+		matches = completing(r, s, matches)
+	}
 	var firings []firing
 	for _, m := range matches {
-		if group, counts := groupOf(r, m.Event); counts && w.add(r, group, m.Event) {
-			firings = append(firings, firing{m.Position, m.OccurredAt, m.SenderKey().Label(), check.Brief(m.Actor), check.Brief(group)})
-		}
-	}
-	if r.Count > 1 {
-		w.save(r, s, matches[len(matches)-1].ReceivedAt)
+		group, _ := groupOf(r, m.Event)
+		firings = append(firings, firing{m.Position, m.OccurredAt, m.SenderKey().Label(), check.Brief(m.Actor), check.Brief(group)})
 	}
 	reports := check.Count(s, event.KindRule, firings, func(total int64, f firing) string { return describe(r, total, f) })
 	for i := range reports {

@@ -200,3 +200,16 @@ func TestWhatARuleRemembersIsBounded(t *testing.T) {
 		t.Error("a match of the old query counted for the new one")
 	}
 }
+
+func TestDamagedBytesAloneMeetNoRule(t *testing.T) {
+	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
+	inBytes := started(t, tr, configure(t, "bytes", `q = "raw:passwd"`))
+	inText := started(t, tr, configure(t, "text", `q = "raw:passwd OR job"`))
+	tr.Send(trailtest.Jobs("a", 1, 1)...)
+	tr.Tamper("update delivery set body = $1", []byte("junk"))
+	catchUp(t, inBytes)
+	catchUp(t, inText)
+	if got := evidenceOf(t, tr); len(got) != 1 || got["text"].Q == "" {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/query"
+	"cairn/internal/search"
 	"cairn/internal/source"
 )
 
@@ -36,6 +37,18 @@ type group struct {
 	// Times are in order. Heard is the latest arrival.
 	Times []int64 `json:"times"`
 	Heard int64   `json:"heard"`
+}
+
+// completing adds matches to the rule's window, and returns those that complete a count.
+func completing(r config.Rule, s source.State, matches []search.Record) (last []search.Record) {
+	w := loadWindow(r, s)
+	for _, m := range matches {
+		if group, counts := groupOf(r, m.Event); counts && w.add(r, group, m.Event) {
+			last = append(last, m)
+		}
+	}
+	w.save(r, s, matches[len(matches)-1].ReceivedAt)
+	return last
 }
 
 func digest(text string) string {
@@ -69,9 +82,6 @@ func groupOf(r config.Rule, e *event.Event) (q string, ok bool) {
 
 // add reports whether e completes a count. The events of that count are then spent.
 func (w *window) add(r config.Rule, name string, e *event.Event) bool {
-	if r.Count == 1 {
-		return true
-	}
 	key, at := digest(name), int64(e.OccurredAt)
 	g := cmp.Or(w.Groups[key], &group{})
 	i, _ := slices.BinarySearch(g.Times, at)

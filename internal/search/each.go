@@ -3,7 +3,6 @@ package search
 import (
 	"bytes"
 	"context"
-	"fmt"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -22,16 +21,11 @@ type Record struct {
 	Omitted string
 }
 
-// Records fetches the bytes of events. It fails on any that it cannot read, since
-// passing over them would look like "no".
+// Records fetches the bytes of events. It fails on any that it cannot read.
 func Records(ctx context.Context, trail Trail, events []event.Event) ([]Record, error) {
 	records := make([]Record, len(events))
-	return records, trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
-		if damage != nil {
-			return fmt.Errorf("position %d: %w", events[i].Position, damage)
-		}
+	return records, eachWhole(ctx, trail, events, func(i int, raw []byte, d *store.Delivery) {
 		records[i] = Record{Event: &events[i], Bytes: bytes.Clone(raw), Kind: d.Kind, Seal: d.Seal}
-		return nil
 	})
 }
 
@@ -45,9 +39,9 @@ func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error)
 	if r, err = r.sieved(ctx, trail); err != nil {
 		return err
 	}
-	for from, scan := int64(0), r.Query.NeedsBytes(); ; {
-		events, err := trail.Run(ctx, r.filter(), from, end)
-		if err != nil || len(events) == 0 {
+	for from, scan := int64(0), r.Query.NeedsBytes(); from < end; {
+		events, next, err := trail.Run(ctx, r.filter(), from, end)
+		if err != nil {
 			return err
 		}
 		records, err := Records(ctx, trail, events)
@@ -59,6 +53,7 @@ func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error)
 		if err != nil {
 			return err
 		}
-		from = events[len(events)-1].Position + 1
+		from = next
 	}
+	return nil
 }

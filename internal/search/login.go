@@ -21,6 +21,9 @@ type Login struct {
 	// From and To are when its first and last event occurred.
 	From event.Time `json:"from"`
 	To   event.Time `json:"to"`
+
+	// opened is the time of the LOGIN record from which it was sought, if there is one.
+	opened *event.Time
 }
 
 // ErrNoLogin means that an event has no session number.
@@ -77,18 +80,17 @@ func LoginOf(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
 }
 
 // reach selects the host's events from the last LOGIN record of e's session number
-// up to e, or else the number's first use, to its last use.
+// up to e, or else the number's first use, to its last use. It sets l.opened.
 func (l *Login) reach(ctx context.Context, trail Trail, e *event.Event) (store.Filter, error) {
 	opening := append(l.number(), is("type", "login"), query.Not{Node: is("outcome", event.Failure)})
 	opened, err := latest(ctx, trail, store.Filter{Where: opening, Clock: store.Occurred, To: justAfter(e.OccurredAt)}, 1)
 	if err != nil {
 		return store.Filter{}, err
 	}
-	uses := store.Filter{Where: l.number(), Clock: store.Occurred}
 	if len(opened) > 0 {
-		uses.From = &opened[0].OccurredAt
+		l.opened = &opened[0].OccurredAt
 	}
-	first, last, err := trail.Extent(ctx, uses, false)
+	first, last, err := trail.Extent(ctx, store.Filter{Where: l.number(), Clock: store.Occurred, From: l.opened}, false)
 	return store.Filter{Where: l.host(), Clock: store.Occurred, From: &first, To: justAfter(last)}, err
 }
 

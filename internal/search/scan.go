@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"cairn/internal/event"
 	"cairn/internal/store"
@@ -21,9 +20,8 @@ func (r Request) all(ctx context.Context, trail Trail, visit func(*event.Event) 
 	return r.scan(ctx, trail, nil, scanChunk, visit)
 }
 
-// scan narrows by columns in SQL, then matches the candidates' bytes. It fails
-// on bytes that it cannot read, since passing over them would look like "no". It
-// starts with as many candidates as the caller wants matches.
+// scan narrows by columns in SQL, then matches the candidates' bytes. It starts with as
+// many candidates as the caller wants matches.
 func (r Request) scan(ctx context.Context, trail Trail, after *store.Mark, want int, visit func(*event.Event) error) error {
 	var chunk []event.Event
 	for ; ; want = min(8*want, scanChunk) {
@@ -39,13 +37,7 @@ func (r Request) scan(ctx context.Context, trail Trail, after *store.Mark, want 
 			return err
 		}
 		matched := make([]bool, len(chunk))
-		err = trail.EachBytes(ctx, chunk, func(i int, bytes []byte, _ *store.Delivery, damage error) error {
-			if damage != nil {
-				return fmt.Errorf("position %d: %w", chunk[i].Position, damage)
-			}
-			matched[i] = r.Query.Match(&chunk[i], bytes)
-			return nil
-		})
+		err = eachWhole(ctx, trail, chunk, func(i int, bytes []byte, _ *store.Delivery) { matched[i] = r.Query.Match(&chunk[i], bytes) })
 		for i := 0; i < len(chunk) && err == nil; i++ {
 			if matched[i] {
 				err = visit(&chunk[i])

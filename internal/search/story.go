@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"fmt"
 
 	"cairn/internal/event"
 	"cairn/internal/jsonspan"
@@ -27,15 +26,11 @@ func Story(ctx context.Context, trail Trail, l Login, after *store.Mark, limit i
 		return nil, nil, err
 	}
 	steps := make([]Step, len(events))
-	return steps, next, trail.EachBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, damage error) error {
-		if damage != nil {
-			return fmt.Errorf("position %d: %w", events[i].Position, damage)
-		}
+	return steps, next, eachWhole(ctx, trail, events, func(i int, bytes []byte, _ *store.Delivery) {
 		steps[i].Event = events[i]
 		// Not every kind's bytes are JSON.
 		if ids, err := processIDs.Pick(bytes); err == nil {
 			steps[i].PID, steps[i].PPID = event.Bound(ids[0].Text()), event.Bound(ids[1].Text())
 		}
-		return nil
 	})
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"cairn/internal/archive"
@@ -137,35 +136,4 @@ func (v *View) settled(ctx context.Context, outcome error, wanted func(custody.M
 
 func reachedBy(f store.Filter) func(custody.Month) bool {
 	return func(m custody.Month) bool { return reaches(f, m) }
-}
-
-// Warnings says which months r reaches that an answer leaves out, and then what the query's
-// own warnings do.
-func (v *View) Warnings(r Request) []string {
-	var dropped, archived []event.Month
-	for _, m := range v.state.Departed {
-		switch {
-		case !m.Away() || !reaches(r.filter(), m):
-		case m.Files == nil:
-			dropped = append(dropped, m.Month)
-		case len(v.archived) == 0:
-			archived = append(archived, m.Month)
-		}
-	}
-	warnings := []string{}
-	if len(archived) > 0 {
-		warnings = append(warnings, leftOut(archived, "are in the archive; search them with `cairn serve --trino`, or bring a month back with `cairn archive restore`"))
-	}
-	if len(dropped) > 0 {
-		warnings = append(warnings, leftOut(dropped, "were dropped by retention"))
-	}
-	return append(warnings, r.Query.Warnings...)
-}
-
-func leftOut(months []event.Month, why string) string {
-	when := months[0].String()
-	if n := len(months); n > 1 {
-		when = fmt.Sprintf("%d months from %s to %s", n, when, months[n-1])
-	}
-	return fmt.Sprintf("this leaves out events that arrived in %s, which %s", when, why)
 }

@@ -48,7 +48,7 @@ func (v *View) Bytes(ctx context.Context, e *event.Event) (bytes []byte, deliver
 }
 
 // EachBytes implements Trail.
-func (v *View) EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) (err error) {
+func (v *View) EachBytes(ctx context.Context, events []event.Event, visit bytesVisit) (err error) {
 	if len(v.archived) == 0 {
 		err = v.database.EachBytes(ctx, events, visit)
 	} else if err = v.eachBytesIn(ctx, v.database.EachBytes, false, events, visit); err == nil {
@@ -61,8 +61,6 @@ func (v *View) EachBytes(ctx context.Context, events []event.Event, visit func(i
 		return slices.ContainsFunc(events, func(e event.Event) bool { return m.Holds(e.Position) })
 	})
 }
-
-type bytesVisit = func(i int, bytes []byte, d *store.Delivery, damage error) error
 
 func (v *View) eachBytesIn(ctx context.Context, each func(context.Context, []event.Event, bytesVisit) error, files bool, events []event.Event, visit bytesVisit) error {
 	var some []event.Event
@@ -77,28 +75,18 @@ func (v *View) eachBytesIn(ctx context.Context, each func(context.Context, []eve
 	})
 }
 
-// Run implements Trail.
-func (v *View) Run(ctx context.Context, f store.Filter, from, to int64) ([]event.Event, error) {
-	events, err := v.run(ctx, f, from, to)
-	return events, v.settled(ctx, err, func(m custody.Month) bool { return m.Last >= from && reaches(f, m) })
-}
-
-func (v *View) run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, err error) {
-	for _, m := range v.reached(f) {
-		if m.Last < from || m.First >= to {
-			continue
-		}
-		if from < m.First {
-			events, err = v.database.Run(ctx, v.stored(f), from, m.First)
-		}
-		if len(events) == 0 && err == nil {
-			events, err = v.runFiles(ctx, m, f, from, to)
-		}
-		if from = m.Last + 1; len(events) > 0 || err != nil {
-			return events, err
-		}
+// Run implements Trail. A run stays within the database, or within one archived month.
+func (v *View) Run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, next int64, err error) {
+	months := v.reached(f)
+	switch i := slices.IndexFunc(months, func(m custody.Month) bool { return m.Last >= from }); {
+	case i < 0:
+		events, next, err = v.database.Run(ctx, v.stored(f), from, to)
+	case from < months[i].First:
+		events, next, err = v.database.Run(ctx, v.stored(f), from, min(to, months[i].First))
+	default:
+		events, next, err = v.runFiles(ctx, months[i], f, from, min(to, months[i].Last+1))
 	}
-	return v.database.Run(ctx, v.stored(f), from, to)
+	return events, next, v.settled(ctx, err, func(m custody.Month) bool { return m.Last >= from && reaches(f, m) })
 }
 
 // blocks is where in a month the engine found matches. With it, a long export asks once a
@@ -111,7 +99,7 @@ type blocks struct {
 
 const blockSize = 2048
 
-func (v *View) runFiles(ctx context.Context, m custody.Month, f store.Filter, from, to int64) (events []event.Event, err error) {
+func (v *View) runFiles(ctx context.Context, m custody.Month, f store.Filter, from, to int64) (events []event.Event, next int64, err error) {
 	if v.blocks.month != m.Month || !reflect.DeepEqual(v.blocks.filter, f) {
 		err := v.ask(ctx, []custody.Month{m}, func(files []custody.File) error {
 			numbers, err := v.engine.Blocks(ctx, files, f, blockSize)
@@ -121,14 +109,14 @@ func (v *View) runFiles(ctx context.Context, m custody.Month, f store.Filter, fr
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
 	columns, size := query.Query{Root: f.Where}, 0
-	next, _ := slices.BinarySearch(v.blocks.numbers, from/blockSize)
-	for ; next < len(v.blocks.numbers) && len(events) == 0 && err == nil; next++ {
-		start := v.blocks.numbers[next] * blockSize
-		err = v.files.Walk(ctx, max(start, from, m.First), min(start+blockSize, to, m.Last+1), func(e *event.Event) error {
+	i, _ := slices.BinarySearch(v.blocks.numbers, from/blockSize)
+	for ; i < len(v.blocks.numbers) && len(events) == 0 && err == nil; i++ {
+		start := v.blocks.numbers[i] * blockSize
+		err = v.files.Walk(ctx, max(start, from), min(start+blockSize, to), func(e *event.Event) error {
 			if at := f.Clock.Of(e); f.From != nil && at < *f.From || f.To != nil && at >= *f.To || !columns.Match(e, nil) {
 				return nil
 			}
@@ -141,5 +129,8 @@ func (v *View) runFiles(ctx context.Context, m custody.Month, f store.Filter, fr
 	if errors.Is(err, errEnough) {
 		err = nil
 	}
-	return events, err
+	if len(events) == 0 {
+		return nil, to, err
+	}
+	return events, events[len(events)-1].Position + 1, err
 }

@@ -48,17 +48,29 @@ func touched(f Filter) *hours {
 	return h
 }
 
+// between returns f with other times.
+func (f Filter) between(from, to *event.Time) Filter {
+	f.From, f.To = from, to
+	return f
+}
+
+// Rough returns f widened to whole hours, and whether a rough Extent would so widen it.
+func (f Filter) Rough() (Filter, bool) {
+	h := touched(f)
+	return f.between(new(h.from.Start()), new(h.to.Start())), aboutSource(f.Where)
+}
+
 // split divides f into the whole hours that rollups answer, if any, and what is
 // left for the rows.
 func split(f Filter) (whole *hours, rest []Filter) {
 	whole = touched(f)
 	if f.From != nil && *f.From != whole.from.Start() {
 		whole.from++
-		rest = append(rest, f.Between(f.From, new(whole.from.Start())))
+		rest = append(rest, f.between(f.From, new(whole.from.Start())))
 	}
 	if f.To != nil && *f.To != whole.to.Start() {
 		whole.to--
-		rest = append(rest, f.Between(new(whole.to.Start()), f.To))
+		rest = append(rest, f.between(new(whole.to.Start()), f.To))
 	}
 	if whole.from >= whole.to || !aboutSource(f.Where) {
 		return nil, []Filter{f}

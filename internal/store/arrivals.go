@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -67,8 +66,7 @@ func (s session) ArrivalsOf(ctx context.Context, senders []event.SenderKey, firs
 	firstKey, lastKey := ArrivalsKey(first.Month()), ArrivalsKey(last.Month())
 	for batch := range slices.Chunk(senders, 500) {
 		states, err := lookup(ctx, s, "checker_state", stateColumns, " and key >= wanted.column3 and key <= wanted.column4", batch,
-			func(k event.SenderKey) []any { return []any{k.Source, k.Sender, firstKey, lastKey} },
-			func(s *State) []any { return []any{&s.Source, &s.Sender, &s.Key, &s.Value} })
+			func(k event.SenderKey) []any { return []any{k.Source, k.Sender, firstKey, lastKey} }, stateFields)
 		if err != nil {
 			return nil, err
 		}
@@ -90,14 +88,4 @@ func (s session) ArrivalsOf(ctx context.Context, senders []event.SenderKey, firs
 		}
 	}
 	return sums, nil
-}
-
-// AtOnce gives read a Reader that sees the trail as of one instant. That runs one query at a time.
-func (r *Reader) AtOnce(ctx context.Context, read func(*Reader) error) error {
-	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	return read(&Reader{session{r.dialect, tx}, r.pool})
 }

@@ -21,15 +21,3 @@ func (c *condition) withoutRollups(f Filter) {
 		c.add(" and month + 0 not between ? and ?", int64(a.FirstMonth), int64(a.LastMonth))
 	}
 }
-
-// Between returns f with other times.
-func (f Filter) Between(from, to *event.Time) Filter {
-	f.From, f.To = from, to
-	return f
-}
-
-// Rough returns f widened to whole hours, and whether a rough Extent would so widen it.
-func (f Filter) Rough() (Filter, bool) {
-	h := touched(f)
-	return f.Between(new(h.from.Start()), new(h.to.Start())), aboutSource(f.Where)
-}

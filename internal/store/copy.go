@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,33 +24,32 @@ type column struct{ name, kind string }
 // returns the head of that instant. It is one transaction, so a failure leaves nothing. It takes
 // every column that both have, and needs the role that owns the tables.
 func (a *Appender) CopyFrom(ctx context.Context, from *Reader, tables []string, progress func(table string, rows int64)) (head Head, err error) {
-	snapshot, err := from.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if err != nil {
-		return head, err
-	}
-	defer func() { _ = snapshot.Rollback() }()
-	source := session{from.dialect, snapshot}
-	// Touching the months now keeps PostgreSQL from dropping one before it is read.
-	if head, err = source.Head(ctx); err != nil {
-		return head, err
-	}
-	return head, a.Append(ctx, func(tx *Tx) error {
-		if there, err := tx.Head(ctx); err != nil {
-			return err
-		} else if !there.Empty() {
-			return ErrHasTrail
-		}
-		for _, table := range tables {
-			if err := tx.copyTable(ctx, source, table, progress); err != nil {
-				return fmt.Errorf("copying the table %s: %w", table, err)
-			}
-		}
-		current, err := tx.currentMonth(ctx)
-		if err != nil || current.Month == 0 {
+	err = from.AtOnce(ctx, func(source *Reader) (err error) {
+		// Touching the months now keeps PostgreSQL from dropping one before it is read.
+		if head, err = source.Head(ctx); err != nil {
 			return err
 		}
-		return tx.backend.MakeMonth(ctx, tx.conn, current.Month)
+		return a.Append(ctx, func(tx *Tx) error { return tx.copyTrail(ctx, source.session, tables, progress) })
 	})
+	return head, err
+}
+
+func (tx *Tx) copyTrail(ctx context.Context, source session, tables []string, progress func(string, int64)) error {
+	if there, err := tx.Head(ctx); err != nil {
+		return err
+	} else if !there.Empty() {
+		return ErrHasTrail
+	}
+	for _, table := range tables {
+		if err := tx.copyTable(ctx, source, table, progress); err != nil {
+			return fmt.Errorf("copying the table %s: %w", table, err)
+		}
+	}
+	current, err := tx.currentMonth(ctx)
+	if err != nil || current.Month == 0 {
+		return err
+	}
+	return tx.backend.MakeMonth(ctx, tx.conn, current.Month)
 }
 
 func (s session) columns(ctx context.Context, table string) (columns []column, err error) {

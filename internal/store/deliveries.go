@@ -84,8 +84,8 @@ func (r *Reader) Bytes(ctx context.Context, e *event.Event) ([]byte, *Delivery, 
 	return bytes, d, err
 }
 
-// errOutside means that an event's span is not within its delivery.
-var errOutside = errors.New("the event's bytes lie outside its delivery")
+// ErrOutside means that an event's span is not within its delivery.
+var ErrOutside = errors.New("the event's bytes lie outside its delivery")
 
 // EachBytes calls visit once for each of the events, in no particular order, with
 // its index, its bytes and its delivery, or with the damage that hides them. It
@@ -101,7 +101,7 @@ func (r *Reader) EachBytes(ctx context.Context, events []event.Event, visit func
 			bytes, inside := events[i].Span.In(d.Body)
 			cause := damage
 			if cause == nil && !inside {
-				cause = errOutside
+				cause = ErrOutside
 			}
 			if err := visit(i, bytes, d, cause); err != nil {
 				return err

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"io/fs"
 
@@ -19,8 +18,7 @@ type Schema struct {
 
 const versionTable = "schema_version"
 
-// ErrOldSchema means that migrations are waiting.
-var ErrOldSchema = errors.New("the database's tables are absent or from an older Cairn")
+const oldSchema = "the database's tables are absent or from an older Cairn"
 
 func (s Schema) provider(db *sql.DB) (*goose.Provider, error) {
 	files, err := fs.Sub(s.Files, "migrations")
@@ -54,12 +52,12 @@ func (s Schema) Check(ctx context.Context, db *sql.DB) error {
 	}
 	var have int64
 	if err := db.QueryRowContext(ctx, "select max(version_id) from "+versionTable).Scan(&have); err != nil {
-		return fmt.Errorf("%w (%w); check that it is the right database, or run `cairn migrate`", ErrOldSchema, err)
+		return fmt.Errorf("%s (%w); check that it is the right database, or run `cairn migrate`", oldSchema, err)
 	}
 	sources := p.ListSources()
 	switch want := sources[len(sources)-1].Version; {
 	case have < want:
-		return fmt.Errorf("%w; run `cairn migrate`", ErrOldSchema)
+		return fmt.Errorf("%s; run `cairn migrate`", oldSchema)
 	case have > want:
 		return fmt.Errorf("the database is at schema version %d, and this Cairn knows only %d; use the newer Cairn", have, want)
 	}

@@ -24,6 +24,16 @@ func NewReader(db *sql.DB, dialect Dialect) *Reader {
 // Close closes the read side's connections.
 func (r *Reader) Close() error { return r.pool.Close() }
 
+// AtOnce gives read a Reader that sees the trail as of one instant. That runs one query at a time.
+func (r *Reader) AtOnce(ctx context.Context, read func(*Reader) error) error {
+	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	return read(&Reader{session{r.dialect, tx}, r.pool})
+}
+
 // A Snapshot is everything that a commit replaces, as of one instant. Events and
 // tiles only grow, so they can be read afterwards, beside a running writer.
 type Snapshot struct {
@@ -35,20 +45,17 @@ type Snapshot struct {
 // Snapshot reads one. The rollups of that instant are too many to hold, so they
 // go to visit. If that is nil, it reads neither them nor the findings.
 func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
-	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if err != nil {
-		return snap, err
-	}
-	defer func() { _ = tx.Rollback() }()
-	s := session{r.dialect, tx}
-	if snap.Head, err = s.Head(ctx); err != nil {
-		return snap, err
-	}
-	if snap.Epochs, err = s.Epochs(ctx); err != nil || visit == nil {
-		return snap, err
-	}
-	if snap.Findings, err = s.Findings(ctx); err != nil {
-		return snap, err
-	}
-	return snap, s.eachRollup(ctx, visit)
+	err = r.AtOnce(ctx, func(r *Reader) (err error) {
+		if snap.Head, err = r.Head(ctx); err != nil {
+			return err
+		}
+		if snap.Epochs, err = r.Epochs(ctx); err != nil || visit == nil {
+			return err
+		}
+		if snap.Findings, err = r.Findings(ctx); err != nil {
+			return err
+		}
+		return r.eachRollup(ctx, visit)
+	})
+	return snap, err
 }

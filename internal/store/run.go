@@ -22,28 +22,20 @@ const (
 var errRunFull = errors.New("the run is full")
 
 // Run returns the first events that f selects at positions from up to, but not
-// including, to: few enough to hold with their bytes, and none only if there is none.
-func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []event.Event, err error) {
+// including, to: few enough to hold with their bytes. The rest are at next or after, and
+// next is to if it has read the whole range.
+func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []event.Event, next int64, err error) {
 	c := r.where(f)
 	c.add(" and position >= ? and position < ?", from, to)
 	size := 0
 	err = r.page(ctx, c, "position", runEvents, func(e *event.Event) error {
-		if events, size = append(events, *e), size+e.Span.Length+len(e.Text); size > runBytes {
+		if events, size = append(events, *e), size+e.Span.Length+len(e.Text); size > runBytes || len(events) == runEvents {
 			return errRunFull
 		}
 		return nil
 	})
 	if errors.Is(err, errRunFull) {
-		err = nil
+		return events, events[len(events)-1].Position + 1, nil
 	}
-	return events, err
-}
-
-// Full reports whether Run may have stopped short of the end of its range.
-func Full(run []event.Event) bool {
-	size := 0
-	for i := range run {
-		size += run[i].Span.Length + len(run[i].Text)
-	}
-	return len(run) >= runEvents || size > runBytes
+	return events, to, err
 }

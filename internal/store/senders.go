@@ -73,6 +73,12 @@ func (s session) Senders(ctx context.Context) ([]Sender, error) {
 	return list(ctx, s, senderFields, "select "+senderColumns+" from sender order by source, sender")
 }
 
+// AnyDelivered reports whether a sender has ever delivered, as against being imported.
+func (tx *Tx) AnyDelivered(ctx context.Context) (some bool, err error) {
+	err = tx.one(ctx, "select exists (select 1 from sender where last_seen_at is not null)", nil, &some)
+	return some, err
+}
+
 // EachUnheard visits the senders that could fall silent, and have not delivered
 // since an uptime. It fills in only the key, SeenUptime and Heartbeat. It scans,
 // because an index on seen_uptime would be paid for by every delivery.

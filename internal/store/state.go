@@ -20,12 +20,13 @@ type State struct {
 
 const stateColumns = "source, sender, key, value"
 
+func stateFields(s *State) []any { return []any{&s.Source, &s.Sender, &s.Key, &s.Value} }
+
 func stateKeyValues(k StateKey) []any { return []any{k.Source, k.Sender, k.Key} }
 
 // States returns those of the values that exist.
 func (s session) States(ctx context.Context, keys []StateKey) ([]State, error) {
-	return lookup(ctx, s, "checker_state", stateColumns, " and key = wanted.column3", keys, stateKeyValues,
-		func(s *State) []any { return []any{&s.Source, &s.Sender, &s.Key, &s.Value} })
+	return lookup(ctx, s, "checker_state", stateColumns, " and key = wanted.column3", keys, stateKeyValues, stateFields)
 }
 
 // PutStates stores values, and deletes those that are empty.

@@ -4,7 +4,7 @@ import { Link, useParams } from "react-router";
 import { hasStatus, type Schema } from "../api/client";
 import { story } from "../api/queries";
 import { Happening } from "../events/EventList";
-import { Answer, Notice } from "../parts/Answer";
+import { Answer, Notice, Warnings } from "../parts/Answer";
 import { Filter } from "../parts/Filter";
 import { utc } from "../parts/format";
 import { LongTable } from "../parts/LongTable";
@@ -36,6 +36,7 @@ export function StoryScreen() {
           {() => (
             <>
               {login && <Summary login={login} />}
+              <Warnings of={pages.data?.pages[0]} />
               {current < 0 && rows.length >= lookAhead && (
                 <Notice>This login is long, and event {position} is further down.</Notice>
               )}

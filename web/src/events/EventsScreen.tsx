@@ -3,13 +3,12 @@ import { Radio } from "lucide-react";
 import { Link, useNavigate, useSearchParams } from "react-router";
 import { ApiError } from "../api/client";
 import { events, histogram, refetchInterval, type Search, top } from "../api/queries";
-import { Answer, Notice } from "../parts/Answer";
+import { Answer, Warnings } from "../parts/Answer";
 import { words } from "../parts/format";
 import { Histogram } from "../parts/Histogram";
 import { Ranking } from "../parts/Ranking";
 import { Screen } from "../parts/Screen";
 import { eventsAt, fromSenders } from "../parts/search";
-import { Text } from "../parts/Text";
 import { EventList } from "./EventList";
 import { Export } from "./Export";
 import { Help } from "./Help";
@@ -70,11 +69,7 @@ export function EventsScreen() {
           </span>
         )}
       </nav>
-      {pages.data?.pages[0]?.warnings.map((warning) => (
-        <Notice key={warning}>
-          <Text>{warning}</Text>
-        </Notice>
-      ))}
+      <Warnings of={pages.data?.pages[0]} />
       {!refused && <Activity search={search} live={!!live} onZoom={change} />}
       <div className={refused ? undefined : "with-facets"}>
         <div className="card flush">

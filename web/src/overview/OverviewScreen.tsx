@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearchParams } from "react-router";
 import { findings, histogram, refetchInterval, senders, top } from "../api/queries";
 import { FindingRows } from "../findings/FindingRows";
-import { Answer } from "../parts/Answer";
+import { Answer, Warnings } from "../parts/Answer";
 import { count } from "../parts/format";
 import { Histogram } from "../parts/Histogram";
 import { Ranking } from "../parts/Ranking";
@@ -51,6 +51,7 @@ function Activity() {
   const values = useQuery({ ...top(search, Object.keys(rankings), 7), refetchInterval });
   return (
     <>
+      <Warnings of={counts.data} />
       <Card
         title="Activity"
         aside={

@@ -48,3 +48,12 @@ export function Notice({ children }: { children: ReactNode }) {
     </div>
   );
 }
+
+/** What the server says that an answer leaves out, or may have misread. */
+export function Warnings({ of }: { of?: { warnings: string[] } }) {
+  return of?.warnings.map((warning) => (
+    <Notice key={warning}>
+      <Text>{warning}</Text>
+    </Notice>
+  ));
+}
