@@ -48,14 +48,14 @@ func TestSourcesAndTheirSecrets(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("VAULT_HMAC", " hunter2\n")
 	write(t, dir, "secrets.txt", "\ufeffold\r\n\r\n  new one \r\n")
-	elsewhere := write(t, t.TempDir(), "far", "away")
+	elsewhere := write(t, t.TempDir(), "far", "far\raway\r")
 	c := load(t, write(t, dir, "cairn.toml", "\ufeff"+
 		source("vault", "UniSSH", "secret_env = 'VAULT_HMAC'")+
 		source("herd", "codeherder", "secret_file = 'secrets.txt'")+
 		source("agents", "Corvo", fmt.Sprintf("secret_file = %q", elsewhere))+
 		source("net", "syslog")))
 	want := []Source{
-		{Name: "agents", Kind: "corvo", Secrets: []Secret{{"far:1", "away"}}},
+		{Name: "agents", Kind: "corvo", Secrets: []Secret{{"far:1", "far"}, {"far:2", "away"}}},
 		{Name: "vault", Kind: "unissh", Secrets: []Secret{{"$VAULT_HMAC", "hunter2"}}},
 		{Name: "herd", Kind: "codeherder", Secrets: []Secret{{"secrets.txt:1", "old"}, {"secrets.txt:3", "new one"}}},
 		{Name: "net", Kind: "syslog"},

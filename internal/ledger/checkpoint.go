@@ -68,13 +68,16 @@ type Verifier struct {
 
 // ParseVerifier reads a C2SP verifier key.
 func ParseVerifier(text string) (Verifier, error) {
-	text = strings.TrimSpace(text)
+	text = trimKey(text)
 	v, err := note.NewVerifier(text)
 	if err != nil {
 		return Verifier{}, fmt.Errorf("%w: a verifier key looks like cairn/NAME+1a2b3c4d+BASE64, as GET /api/key returns it", err)
 	}
 	return Verifier{text, v}, nil
 }
+
+// trimKey takes off what an editor saves around a key, and "$(cat FILE)" passes on.
+func trimKey(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")) }
 
 func (v Verifier) String() string { return v.text }
 

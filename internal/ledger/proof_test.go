@@ -103,3 +103,10 @@ func TestOpenNeedsTheKeyAndTheSignedText(t *testing.T) {
 		t.Error("an edited size opens")
 	}
 }
+
+func TestAKeyIsReadAsAnEditorSavedIt(t *testing.T) {
+	want := newKey(t, "cairn/a").Verifier.String()
+	if got, err := ParseVerifier("\uFEFF" + want + "\r\n"); err != nil || got.String() != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

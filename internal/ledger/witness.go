@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	cosig "github.com/transparency-dev/formats/note"
@@ -15,7 +14,7 @@ type Witness struct{ verifier note.Verifier }
 
 // ParseWitness reads a witness's verifier key.
 func ParseWitness(text string) (Witness, error) {
-	v, err := cosig.NewVerifierForCosignatureV1(strings.TrimSpace(text))
+	v, err := cosig.NewVerifierForCosignatureV1(trimKey(text))
 	if err != nil {
 		return Witness{}, fmt.Errorf("%w: a witness's key looks like witness.example+1a2b3c4d+BASE64; ask whoever runs it", err)
 	}
