@@ -153,7 +153,7 @@ func (f *Follower) locate(h Handler) error {
 func (f *Follower) find(all []generation) (int, *opened, error) {
 	for i := len(all) - 1; i >= 0 && f.Cursor.Offset > 0; i-- {
 		file, err := all[i].open(f.Scratch)
-		if file == nil {
+		if err != nil {
 			return -1, nil, err
 		}
 		if _, err = f.peek(file, 0); err == nil {
@@ -238,14 +238,15 @@ func (f *Follower) successors(all []generation) (later []generation, lost string
 // begin starts on g. It reports a loss only when it is sure not to meet it again.
 func (f *Follower) begin(g generation, h Handler, lost string) error {
 	file, err := g.open(f.Scratch)
-	if file == nil {
+	if err != nil {
 		return err
+	}
+	// Damage is told on leaving a file, since a restart enters one without beginning it.
+	if f.file != nil && f.file.damage != "" {
+		h.Lost(f.file.damage)
 	}
 	if lost != "" {
 		h.Lost(lost)
-	}
-	if errors.As(err, &damaged{}) {
-		h.Lost(err.Error())
 	}
 	_ = f.Close()
 	f.file, f.Cursor = file, Cursor{Modified: g.info.ModTime()}

@@ -199,6 +199,15 @@ func TestLosses(t *testing.T) {
 		h := newHost(t).write(3).rotate().write(1)
 		h.appendTo(h.numbered(2)+".gz", "not gzip").want(0, 0, "audit.log.2.gz is damaged")
 	})
+	t.Run("an archive that is cut short after the cursor", func(t *testing.T) {
+		h := newHost(t).write(3).drain().restart().write(2)
+		var packed bytes.Buffer
+		w := gzip.NewWriter(&packed)
+		_, _ = w.Write([]byte(strings.Join(h.written[:4], "\n") + "\n"))
+		h.must(w.Flush())
+		h.must(os.Remove(h.Path))
+		h.appendTo(h.numbered(1)+".gz", packed.String()).write(1).want(4, 5, "audit.log.1.gz is damaged")
+	})
 }
 
 func TestNoLosses(t *testing.T) {

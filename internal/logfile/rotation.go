@@ -98,6 +98,8 @@ func (g generation) follows(before generation) bool {
 type opened struct {
 	generation
 	*os.File
+	// damage, if set, says why File is only the start of a compressed one.
+	damage string
 }
 
 // open unpacks a compressed file into a nameless one in scratch.
@@ -112,7 +114,7 @@ func (g generation) open(scratch string) (*opened, error) {
 		return nil, errors.Join(cmp.Or(err, errRotating), file.Close())
 	}
 	if g.age == live || !strings.HasSuffix(g.path, ".gz") {
-		return &opened{g, file}, nil
+		return &opened{g, file, ""}, nil
 	}
 	defer file.Close()
 	unpacked, err := os.CreateTemp(scratch, "unpacked")
@@ -127,10 +129,7 @@ func (g generation) open(scratch string) (*opened, error) {
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
 		return nil, errors.Join(err, unpacked.Close())
 	} else if err != nil {
-		return &opened{g, unpacked}, damaged{fmt.Errorf("%s is damaged (%w), so only its start was read", g.path, err)}
+		return &opened{g, unpacked, fmt.Sprintf("%s is damaged (%v), so only its start was read", g.path, err)}, nil
 	}
-	return &opened{g, unpacked}, nil
+	return &opened{g, unpacked, ""}, nil
 }
-
-// damaged comes with as much of a file as could be unpacked.
-type damaged struct{ error }
