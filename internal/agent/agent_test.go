@@ -292,7 +292,8 @@ func TestCheckSaysWhatIsWrong(t *testing.T) {
 		{plain.URL + "/portal", "", "which Cairn never does"},
 	} {
 		s.URL, s.CAFile = c.url, c.ca
-		problem, err := Check(t.Context(), s)
+		verdict, err := Check(t.Context(), s)
+		problem := verdict.Problem
 		if must(t, err); (problem == nil) != (c.want == "") || problem != nil && !strings.Contains(problem.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.url, problem, c.want)
 		}

@@ -17,6 +17,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/files"
 	"cairn/internal/remote"
+	"cairn/internal/source"
 	"cairn/internal/source/corvo"
 )
 
@@ -69,6 +70,8 @@ type answer struct {
 	status     int
 	reason     string
 	retryAfter time.Duration
+	// onlyHost is the one host that the token speaks for, if it is tied to one.
+	onlyHost string
 }
 
 func (a answer) ok() bool { return a.status/100 == 2 }
@@ -107,5 +110,5 @@ func (c *client) send(ctx context.Context, body []byte) (answer, error) {
 	text, _ := io.ReadAll(io.LimitReader(reply.Body, 64<<10))
 	_ = json.Unmarshal(text, &said)
 	seconds, _ := strconv.ParseUint(reply.Header.Get("Retry-After"), 10, 16)
-	return answer{reply.StatusCode, check.Brief(said.Error), time.Duration(seconds) * time.Second}, nil
+	return answer{reply.StatusCode, check.Brief(said.Error), time.Duration(seconds) * time.Second, reply.Header.Get(source.HeaderSender)}, nil
 }

@@ -52,6 +52,8 @@ func (x *exchange) outcome(err error) source.Outcome {
 
 func (x *exchange) reportOversize(over *source.LimitError) error {
 	if x.credential == nil {
+		// Anyone could have sent it, so it is no finding. But the real sender may drop it.
+		x.noteRefusal(x.way.Name, over.Error()+", so its signature was not checked")
 		return nil
 	}
 	body := check.OversizeBody{Limit: over.Limit, Sent: x.r.ContentLength, Digest: x.digest, Token: x.credential.Name, Peer: x.peer}

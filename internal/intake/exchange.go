@@ -114,7 +114,9 @@ func (x *exchange) authenticate(body []byte) error {
 	if err != nil {
 		return refusal{err}
 	}
-	x.credential = &credential
+	if x.credential = &credential; credential.Sender != "" {
+		x.w.Header().Set(source.HeaderSender, credential.Sender)
+	}
 	return nil
 }
 

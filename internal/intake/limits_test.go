@@ -11,6 +11,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
+	"cairn/internal/store"
 	"cairn/internal/trailtest"
 )
 
@@ -129,6 +130,21 @@ func TestNoRoomIs503(t *testing.T) {
 	defer large.Release(64 << 20)
 	for _, p := range ways(sized("large", smallBody+2))[:3] {
 		r.want(503, "send it again", p)
+	}
+	r.wantEvents("", 0)
+}
+
+func TestOversizeBodyWithAnUncheckedSignatureIsCounted(t *testing.T) {
+	t.Parallel()
+	r, posts := newRig(t, sqlite(t), rigOptions{limits: smallLimits}), ways(sized("1", 9000))
+	for _, p := range posts {
+		p.path = "/signed"
+		r.want(413, "over the limit", p)
+	}
+	all, err := r.intake.refusals.Total(func() (map[string]store.Refusals, error) { return map[string]store.Refusals{}, nil })
+	must(t, err)
+	if got := all["signed"]; got.Count != int64(len(posts)) || !strings.Contains(got.LastReason, "4.0 KiB") {
+		t.Errorf("got %+v", got)
 	}
 	r.wantEvents("", 0)
 }

@@ -65,7 +65,8 @@ func newRig(t *testing.T, tr *trailtest.Trail, o rigOptions) *rig {
 	c, err := config.Load("")
 	must(t, err)
 	c.Limits = cmp.Or(o.limits, c.Limits)
-	c.Sources = append(c.Sources, config.Source{Name: "lab", Kind: "corvo", Secrets: []config.Secret{{Name: "$LAB", Value: labToken}}})
+	c.Sources = append(c.Sources, config.Source{Name: "lab", Kind: "corvo", Secrets: []config.Secret{{Name: "$LAB", Value: labToken}}},
+		config.Source{Name: "signed", Kind: "github", Secrets: []config.Secret{{Name: "$HMAC", Value: "shared"}}})
 	setup, err := NewSetup(c, tokens)
 	must(t, err)
 	// A busy machine must not turn an answer into a 503.

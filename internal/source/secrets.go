@@ -19,6 +19,9 @@ type Credential struct {
 	Sender string
 }
 
+// HeaderSender, in an answer, is the Sender of the credential that was used, if it has one.
+const HeaderSender = "Cairn-Sender"
+
 // Secrets are the credentials of one source, any of which is accepted.
 type Secrets struct {
 	// Configured holds those from the configuration.
