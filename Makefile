@@ -1,7 +1,7 @@
 GOLANGCI_VERSION := v2.15.0
 VICTORIA_LOGS_VERSION := v1.52.2
 VICTORIA_LOGS := .tools/victoria-logs-$(VICTORIA_LOGS_VERSION)/victoria-logs
-NFPM_VERSION := v2.49.1
+NFPM_VERSION := v2.48.0
 NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
 GOLANGCI := .tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 NODE_MODULES := web/node_modules/.package-lock.json
