@@ -1,6 +1,7 @@
 package selfcheck
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,9 +37,12 @@ func (c *Checker) report(ctx context.Context, r *verify.Report, everything bool)
 	}
 	return c.Writer.ReportAt(ctx, own, func(s source.State, m writer.Moment) []source.Report {
 		before, now := check.Load[known](s, stateKey), r.Harm
-		worse := now.MoreDamage > before.MoreDamage || !within(now.Damage, before.Damage) || !within(now.Problems, before.Problems)
+		if !everything && before.More.Positions > 0 {
+			now.More = before.More
+		}
+		worse := now.More.Positions > 0 && now.More != before.More || !within(now.Damage, before.Damage) || !within(now.Problems, before.Problems)
 		if !everything || len(r.Unchecked) > 0 || r.Head.End() <= before.Since {
-			now = verify.Harm{Damage: union(before.Damage, now.Damage), Problems: union(before.Problems, now.Problems), MoreDamage: max(before.MoreDamage, now.MoreDamage)}
+			now = verify.Harm{Damage: union(before.Damage, now.Damage), Problems: union(before.Problems, now.Problems), More: cmp.Or(now.More, before.More)}
 		}
 		switch {
 		case size(now) == 0:

@@ -88,3 +88,20 @@ func TestAcknowledgingDamageAcceptsExactlyThatDamage(t *testing.T) {
 		expect(event.Resolved, true)
 	})
 }
+
+func TestDamagePastTheListedRunsIsAcceptedExactlyToo(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		c := checker(tr)
+		tr.Send(trailtest.Jobs("h", 1, 2010)...)
+		tr.Tamper("update audit_event set text = 'one' where position % 2 = 0")
+		c.checkAll(t.Context())
+		trailtest.Must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Findings(event.Open)[0].ID, By: "pat", Note: "a bad disk"}))
+		if !c.checkAll(t.Context()) || tr.Verify().More.Positions != 5 || len(tr.Findings(event.Open)) != 0 {
+			t.Fatalf("got %q", c.Status().Problems)
+		}
+		tr.Tamper("update audit_event set text = 'two' where position = 2008")
+		if c.checkAll(t.Context()) || len(tr.Findings(event.Open)) != 1 {
+			t.Error("a second edit passed under the first one's acknowledgement")
+		}
+	})
+}
