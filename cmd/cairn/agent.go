@@ -89,6 +89,7 @@ func (c *agentShipCmd) Run(ctx context.Context) (err error) {
 
 type agentCheckCmd struct {
 	ingestFlags
+	Host string `placeholder:"NAME" help:"Fail unless the token can speak for this sender."`
 }
 
 func (c *agentCheckCmd) Run(ctx context.Context) error {
@@ -100,8 +101,12 @@ func (c *agentCheckCmd) Run(ctx context.Context) error {
 		fmt.Println("FAILED:", terminal.Safe(verdict.Problem.Error()))
 		return errFound
 	}
+	if c.Host != "" && verdict.OnlyHost != "" && verdict.OnlyHost != c.Host {
+		fmt.Printf("FAILED: the token speaks only for %q; make one for %q with cairn token add.\n", verdict.OnlyHost, c.Host)
+		return errFound
+	}
 	// The agent may be given another name than the machine's, so this is no failure.
-	if name, _ := os.Hostname(); verdict.OnlyHost != "" && verdict.OnlyHost != name {
+	if name, _ := os.Hostname(); c.Host == "" && verdict.OnlyHost != "" && verdict.OnlyHost != name {
 		fmt.Printf("The server accepts this token only from the host %q, and this machine is %q. "+
 			"Run the agent with that --host, or make a token for this one.\n", verdict.OnlyHost, name)
 		return nil

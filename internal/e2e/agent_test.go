@@ -106,4 +106,6 @@ func TestAgentCheckNamesAnotherHostsToken(t *testing.T) {
 	s.Start()
 	Contains(t, s.Run(0, "agent", "check", "--server", s.URL, "--token-file", "own"), "OK:")
 	Contains(t, s.Run(0, "agent", "check", "--server", s.URL, "--token-file", "other"), `only from the host "other-`+name)
+	Contains(t, s.Run(0, "agent", "check", "--server", s.URL, "--token-file", "other", "--host", "other-"+name), "OK:")
+	Contains(t, s.Run(1, "agent", "check", "--server", s.URL, "--token-file", "other", "--host", name), "FAILED")
 }
