@@ -34,7 +34,7 @@ type State struct {
 	// The rest is for verify, which can no longer read it from the departed months. Findings
 	// are those whose last change came before Horizon.
 	Breaks       []ledger.Break  `json:"breaks"`
-	BreaksSeenTo int64           `json:"breaks_acknowledged_at"`
+	BreaksSeenTo int64           `json:"breaks_acknowledged_position"`
 	Findings     []event.Finding `json:"findings"`
 
 	// Read holds the positions of the events that made this State, in order.
