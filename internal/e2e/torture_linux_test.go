@@ -56,8 +56,8 @@ func smallDisk(t *testing.T) string {
 	return dir
 }
 
-func newRack(t *testing.T, postgres bool) *rack {
-	r := &rack{t: t, random: rand.New(rand.NewPCG(*tortureSeed, 0)), disk: smallDisk(t)}
+func newRack(t *testing.T, random *rand.Rand, postgres bool) *rack {
+	r := &rack{t: t, random: random, disk: smallDisk(t)}
 	if postgres {
 		r.cluster = pgtest.Start(t)
 		r.direct = r.cluster.URL(t)
@@ -180,34 +180,44 @@ func (r *rack) sendWithoutIDs(client *Server) func() []string {
 	return func() []string { stopping.Store(true); sending.Wait(); return acknowledged }
 }
 
+// faultsPerTrail keeps each trail small enough to verify and export within the harness's patience.
+const faultsPerTrail = 50
+
 func TestTorture(t *testing.T) {
 	for _, store := range []string{"sqlite", "postgres"} {
-		t.Run(store, func(t *testing.T) {
-			r := newRack(t, store == "postgres")
-			client := NewServer(t, "")
-			client.Client.Timeout = 2 * time.Second // a frozen instance never answers
-			r.load = startLoad(t, client, r.target)
-			withoutIDs := r.sendWithoutIDs(client)
-
-			faults, done := r.faults(), map[string]int{}
-			names := slices.Sorted(maps.Keys(faults))
-			for n := range max(*tortureFaults, len(names)) {
-				if n%len(names) == 0 {
-					r.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-				}
-				r.load.awaitBatches(t, 1+r.random.Int64N(10))
-				name := names[n%len(names)]
-				faults[name](r.random.IntN(2))
-				done[name]++
-			}
-			r.load.awaitBatches(t, 10)
-			r.load.stopping.Store(true)
-			r.load.senders.Wait()
-			acknowledged := slices.Concat(append(r.load.sent[:], withoutIDs())...)
-			r.check(acknowledged)
-			t.Logf("all %d acknowledged events are there, after %v", len(acknowledged), done)
-		})
+		for first := 0; first < max(*tortureFaults, 1); first += faultsPerTrail {
+			t.Run(store, func(t *testing.T) {
+				random := rand.New(rand.NewPCG(*tortureSeed, uint64(first)))
+				newRack(t, random, store == "postgres").torture(min(*tortureFaults-first, faultsPerTrail))
+			})
+		}
 	}
+}
+
+// torture causes so many faults, and at least one of each sort.
+func (r *rack) torture(count int) {
+	client := NewServer(r.t, "")
+	client.Client.Timeout = 2 * time.Second // a frozen instance never answers
+	r.load = startLoad(r.t, client, r.target)
+	withoutIDs := r.sendWithoutIDs(client)
+
+	faults, done := r.faults(), map[string]int{}
+	names := slices.Sorted(maps.Keys(faults))
+	for n := range max(count, len(names)) {
+		if n%len(names) == 0 {
+			r.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		}
+		r.load.awaitBatches(r.t, 1+r.random.Int64N(10))
+		name := names[n%len(names)]
+		faults[name](r.random.IntN(2))
+		done[name]++
+	}
+	r.load.awaitBatches(r.t, 10)
+	r.load.stopping.Store(true)
+	r.load.senders.Wait()
+	acknowledged := slices.Concat(append(r.load.sent[:], withoutIDs())...)
+	r.check(acknowledged)
+	r.t.Logf("all %d acknowledged events are there, after %v", len(acknowledged), done)
 }
 
 func (r *rack) check(acknowledged []string) {
