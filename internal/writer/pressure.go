@@ -9,7 +9,9 @@ const (
 	// Small commits can keep the writer busy while the machine is idle, so only those of
 	// this many events count.
 	bulkCommit     = 500
-	pressureWindow = 2 * time.Second
+	pressureWindow = 500 * time.Millisecond
+	// pressureLasts bridges the pauses between large bodies.
+	pressureLasts = 4 * time.Second
 )
 
 // pressure says whether bulk commits took three quarters of the last window.
@@ -22,12 +24,15 @@ type pressure struct {
 func (p *pressure) note(events int, began, ended time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if began.Sub(p.since) > 2*pressureWindow { // after a lull
+		p.since, p.busy = began, 0
+	}
 	if events >= bulkCommit {
 		p.busy += ended.Sub(began)
 	}
 	if window := ended.Sub(p.since); window >= pressureWindow {
 		if p.busy > window/4*3 {
-			p.until = ended.Add(2 * pressureWindow)
+			p.until = ended.Add(pressureLasts)
 		}
 		p.since, p.busy = ended, 0
 	}

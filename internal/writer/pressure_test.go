@@ -13,6 +13,7 @@ func TestOnlyUnbrokenBulkIsPressure(t *testing.T) {
 	}{
 		{500, 90 * time.Millisecond, 100 * time.Millisecond, true},
 		{20_000, 3 * time.Second, 3 * time.Second, true},
+		{500, 50 * time.Millisecond, 2 * time.Second, false},
 		{500, 50 * time.Millisecond, 100 * time.Millisecond, false},
 		{200, 10 * time.Millisecond, 10 * time.Millisecond, false},
 	} {
