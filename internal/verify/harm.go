@@ -2,6 +2,7 @@ package verify
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 
 	"cairn/internal/ledger"
@@ -50,6 +51,15 @@ func (d Damage) String() string {
 		return fmt.Sprintf("position %d: %s", d.First, faultTexts[d.Fault])
 	}
 	return fmt.Sprintf("positions %d to %d: %s", d.First, d.Last, faultTexts[d.Fault])
+}
+
+// MarshalJSON adds the fault's sentence, which is for people and is never read back.
+func (d Damage) MarshalJSON() ([]byte, error) {
+	type fields Damage
+	return json.Marshal(struct {
+		fields
+		Text string `json:"text"`
+	}{fields(d), faultTexts[d.Fault]})
 }
 
 // Harm is what is wrong with a trail, and the evidence of a damage finding.
