@@ -91,7 +91,7 @@ func TestSaveThisFormat(t *testing.T) {
 		}
 
 		must(t, os.Remove(filepath.Join(s.Dir, "cairn.toml")))
-		file, err := os.OpenFile(fmt.Sprintf("testdata/formats/%d-%s.zip", *newFormat, backend.Name), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+		file, err := os.OpenFile(fmt.Sprintf("testdata/formats/%d-%s.zip", *newFormat, backend.Name), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 		must(t, err)
 		files := zip.NewWriter(file)
 		must(t, files.AddFS(os.DirFS(s.Dir)))

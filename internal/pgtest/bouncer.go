@@ -24,7 +24,7 @@ func Pooled(t testing.TB) string {
 	_, port, _ := net.SplitHostPort(address)
 	settings := shared.cluster.dir + pooled.Path + ".ini"
 	// Taking the servers in turn shows up anything that relies on keeping one.
-	err = os.WriteFile(settings, fmt.Appendf(nil, `
+	text := fmt.Appendf(nil, `
 [databases]
 * = host=127.0.0.1 port=%s user=postgres
 [pgbouncer]
@@ -34,8 +34,8 @@ unix_socket_dir =
 auth_type = any
 pool_mode = transaction
 server_round_robin = 1
-`, pooled.Port(), port), 0o644) //nolint:gosec // another account reads it, and it holds no secret
-	if err != nil {
+`, pooled.Port(), port)
+	if err := os.WriteFile(settings, text, 0o644); err != nil { //nolint:gosec // another account reads it, and it holds no secret
 		t.Fatal(err)
 	}
 	testenv.Daemon(t, shared.cluster.command(program, settings), address)

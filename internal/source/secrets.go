@@ -19,7 +19,7 @@ type Credential struct {
 	Sender string
 }
 
-// HeaderSender, in an answer, is the Sender of the credential that was used, if it has one.
+// HeaderSender gives, in an answer, the Sender of the credential that was used, if it has one.
 const HeaderSender = "Cairn-Sender"
 
 // Secrets are the credentials of one source, any of which is accepted.
