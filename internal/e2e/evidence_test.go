@@ -96,7 +96,7 @@ func TestBackUpAndRestore(t *testing.T) {
 
 func TestRestoreFromPgDump(t *testing.T) {
 	t.Parallel()
-	s := NewServer(t, pgtest.URL(t))
+	s := NewServer(t, pgtest.Direct(t))
 	s.Start().Send(trailtest.Jobs("a", 1, 3)...)
 	s.Postgres("pg_dump", "--format=custom", "--file=cairn.dump", s.Database)
 	s.Send(trailtest.Jobs("a", 4, 5)...)
@@ -104,7 +104,7 @@ func TestRestoreFromPgDump(t *testing.T) {
 	kept := s.Get("/api/checkpoint")
 	s.Stop()
 	s.Write("cairn-data/ledger.pin", strings.ReplaceAll(kept, "\n", "\r\n")+"— witness.example AAAAAAAAAAAA\r\n")
-	s.Database = pgtest.URL(t)
+	s.Database = pgtest.Direct(t)
 	s.Postgres("pg_restore", "--single-transaction", "--dbname", s.Database, "cairn.dump")
 	expectRestored(t, s)
 }

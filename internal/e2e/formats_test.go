@@ -46,7 +46,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			defer files.Close()
 			must(t, os.CopyFS(s.Dir, files))
 			if strings.Contains(name, "postgres") {
-				s.Database = pgtest.URL(t)
+				s.Database = pgtest.Direct(t)
 				s.Postgres("pg_restore", "--single-transaction", "--dbname", s.Database, "kept/cairn.dump")
 			}
 			_, sunk := settle(s)

@@ -17,7 +17,7 @@ const pooledVariable = "PGTEST_POOLED"
 func Pooled(t testing.TB) string {
 	t.Helper()
 	program, address := testenv.Program(t, "pgbouncer", "pgbouncer"), testenv.FreeAddress(t)
-	pooled, err := url.Parse(direct(t))
+	pooled, err := url.Parse(Direct(t))
 	if err != nil {
 		t.Fatal(err)
 	}

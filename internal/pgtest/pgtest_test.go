@@ -73,7 +73,7 @@ func TestFolderEndsWithItsTest(t *testing.T) {
 
 func TestServerEndsWithAKilledProcess(t *testing.T) {
 	if os.Getenv("PGTEST_CHILD") != "" {
-		fmt.Println(URL(t))
+		fmt.Println(Direct(t))
 		_, err := io.Copy(io.Discard, os.Stdin)
 		must(t, err)
 		return

@@ -40,10 +40,11 @@ func URL(t testing.TB) string {
 	if os.Getenv(pooledVariable) != "" {
 		return Pooled(t)
 	}
-	return direct(t)
+	return Direct(t)
 }
 
-func direct(t testing.TB) string {
+// Direct is URL, for a test that needs sessions or roles of its own, which a pooler does not give.
+func Direct(t testing.TB) string {
 	t.Helper()
 	bin := binDir(t)
 	shared.once.Do(func() { shared.cluster, shared.err = newCluster(bin) })

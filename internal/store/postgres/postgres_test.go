@@ -81,7 +81,7 @@ func atCommit(tr *trailtest.Trail, statement string) {
 }
 
 func TestCommitIsDurableWhateverTheDefault(t *testing.T) {
-	tr := newTrail(t)
+	tr := trailtest.Open(t, trail.Location{Data: t.TempDir(), Database: pgtest.Direct(t)})
 	tr.Tamper("create table seen (setting text)")
 	atCommit(tr, "delete from seen; insert into seen values (current_setting('synchronous_commit'))")
 	for setting, want := range map[string]string{"off": "on", "local": "on", "remote_apply": "remote_apply"} {

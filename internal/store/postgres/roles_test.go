@@ -20,7 +20,7 @@ import (
 )
 
 func TestSplitRoles(t *testing.T) {
-	address := pgtest.URL(t)
+	address := pgtest.Direct(t)
 	super := connect(t, address)
 	name := value(t, super, "select current_database()")
 	roles := postgres.Roles{Database: name + " Trail", Admin: name + "-admin", Writer: name + `-"Writer`, Reader: name + "-reader"}
