@@ -10,18 +10,18 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"cairn/internal/check"
+	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
 )
 
 const (
-	day = 24 * time.Hour
 	// A disk is low if its trend fills it within warnAhead, and urgent within urgentAhead.
-	warnAhead, urgentAhead = 14 * day, 3 * day
+	warnAhead, urgentAhead = 14 * config.Day, 3 * config.Day
 	// A trend needs shortestTrend of readings, and takes up to history.
-	shortestTrend, history = 6 * time.Hour, 3 * day
+	shortestTrend, history = 6 * time.Hour, 3 * config.Day
 	// calmFor outlasts a nightly job, which would otherwise open the finding each night.
-	calmFor = day
+	calmFor = config.Day
 
 	disksKey = "disks"
 )
@@ -126,7 +126,7 @@ func (w *warning) String() string {
 	if w.PerDay <= 0 || w.Free/w.PerDay > 365 {
 		return said + "."
 	}
-	left := time.Duration(float64(w.Free) / float64(w.PerDay) * float64(day))
+	left := time.Duration(float64(w.Free) / float64(w.PerDay) * float64(config.Day))
 	return fmt.Sprintf("%s. It is losing %s a day, and so would be full in %s.", said, humanize.IBytes(uint64(w.PerDay)), check.Lasting(left))
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/check"
+	"cairn/internal/config"
 	"cairn/internal/event"
 )
 
@@ -25,7 +26,7 @@ type change struct {
 // live reads a disk of 1,000 GiB four times an hour. free is in GiB.
 func live(days int, free func(hours float64) float64) (changes []change, last string) {
 	state := check.Memory{}
-	for at := time.Duration(0); at < time.Duration(days)*day; at += 15 * minute {
+	for at := time.Duration(0); at < time.Duration(days)*config.Day; at += 15 * minute {
 		r, _ := CheckDisk(state, "", epoch.Add(at), Space{int64(max(free(at.Hours()), 0) * gib), 1000 * gib})
 		switch h := int(at.Hours()); {
 		case r.Detail == last:
@@ -98,8 +99,8 @@ func TestEachInstanceHasItsOwnDisk(t *testing.T) {
 	}{
 		{"a", 0, low, false}, {"b", 0, roomy, false},
 		{"a", minute, roomy, true},                            // enlarged
-		{"a", -day, low, false},                               // the clock went back
-		{"b", day, roomy, false}, {"b", 3 * day, roomy, true}, // a is gone
+		{"a", -config.Day, low, false},                               // the clock went back
+		{"b", config.Day, roomy, false}, {"b", 3 * config.Day, roomy, true}, // a is gone
 	} {
 		if r, _ := CheckDisk(state, step.host, epoch.Add(step.at), step.space); r.Over != step.over || !r.Over && !strings.Contains(r.Detail, " on a ") {
 			t.Errorf("step %d: %+v", i, r)
