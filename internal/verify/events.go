@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"cairn/internal/custody"
 	"cairn/internal/event"
@@ -31,6 +32,17 @@ type chunk struct {
 	sieving *sieving
 	// hashed is closed once those are ready.
 	hashed chan struct{}
+	// release gives back the room that it took.
+	release func()
+}
+
+// weight is about the size of the largest body that hashing the chunk will unpack.
+func (ch *chunk) weight() int64 {
+	largest := 0
+	for i := range ch.events {
+		largest = max(largest, ch.events[i].Span.End())
+	}
+	return int64(min(largest, bodiesAtOnce))
 }
 
 type leaf struct {
@@ -51,15 +63,23 @@ const (
 	chunkText   = 8 << 20
 )
 
+// bodiesAtOnce bounds the bytes of the bodies that one check holds. A larger one goes alone.
+const bodiesAtOnce = 32 << 20
+
 // checkEpoch is a pipeline: read rows, hash several chunks at once with their bytes, and
 // compare them in order.
 func (v *verifier) checkEpoch(c ledger.Checkpoint, s stretch) error {
 	group, ctx := errgroup.WithContext(v.ctx)
 	queue := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4)-1)
+	room := semaphore.NewWeighted(bodiesAtOnce)
 	group.Go(func() error {
 		defer close(queue)
 		return readChunks(ctx, s, func(ch *chunk) error {
-			ch.hashed = make(chan struct{})
+			weight := ch.weight()
+			if err := room.Acquire(ctx, weight); err != nil {
+				return err
+			}
+			ch.hashed, ch.release = make(chan struct{}), func() { room.Release(weight) }
 			select {
 			case queue <- ch:
 			case <-ctx.Done():
@@ -168,6 +188,7 @@ func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, s stretch, 
 		if v.Progress != nil {
 			v.Progress(next, v.report.Head.End())
 		}
+		ch.release()
 	}
 	if next < s.to && ctx.Err() == nil {
 		v.missing(s, next, s.to-1)
