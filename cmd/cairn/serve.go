@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
-	"runtime"
 
 	"cairn/internal/auth"
 	"cairn/internal/directory"
@@ -44,7 +43,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(tuneForServing())
+	tuneForServing()
 	hangups := catchHangups()
 	s, err := server.Open(ctx, server.Options{
 		Trail: c.location(), Config: c.Config, Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
