@@ -12,23 +12,31 @@ func tuneForServing() {
 	// Hashing and parsing keep every processor busy. Without spare ones, the writer
 	// waits up to 10 ms to hear each of the database's answers.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		paceCollector()
 	}
 }
 
-// paceCollector sets GOGC, now and after each collection. No fixed value suits both a heap
-// that is small beside what passes through it and one that is full of large bodies, and a
-// memory limit would stall a server that needs more.
+// paceCollector sets GOGC and the memory limit, now and after each collection. No fixed values
+// suit both a heap that is small beside what passes through it and one full of large bodies.
 func paceCollector() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(gcPercent(live[0].Value.Uint64()))
+	const heap = "/memory/classes/heap/"
+	m := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"},
+		{Name: heap + "objects:bytes"}, {Name: heap + "free:bytes"}, {Name: heap + "released:bytes"},
+	}
+	metrics.Read(m)
+	overhead := m[1].Value.Uint64() - m[2].Value.Uint64() - m[3].Value.Uint64() - m[4].Value.Uint64()
+	percent, limit := pace(m[0].Value.Uint64(), overhead)
+	debug.SetGCPercent(percent)
+	debug.SetMemoryLimit(limit)
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// gcPercent allows 96 MiB of garbage, or a quarter of the live heap if that is more.
-func gcPercent(live uint64) int {
-	const garbage, smallestHeap = 96 << 20, 4 << 20
-	return int(max(25, 100*garbage/max(live, smallestHeap)))
+// pace allows 96 MiB of garbage, or a quarter of the live heap if that is more. The limit
+// is just above that, so that the holes which large bodies leave go back to the system at once.
+func pace(live, overhead uint64) (percent int, limit int64) {
+	const smallestHeap, holes = 4 << 20, 16 << 20
+	garbage := max(96<<20, live/4)
+	return int(100 * garbage / max(live, smallestHeap)), int64(overhead + live + garbage + holes)
 }

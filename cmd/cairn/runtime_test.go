@@ -3,9 +3,13 @@ package main
 import "testing"
 
 func TestGarbageDoesNotDoubleALargeHeap(t *testing.T) {
-	for live, want := range map[uint64]int{0: 2400, 48 << 20: 200, 192 << 20: 50, 8 << 30: 25} {
-		if got := gcPercent(live); got != want {
-			t.Errorf("with %d bytes live: GOGC %d, want %d", live, got, want)
+	for _, want := range []struct {
+		liveMiB  uint64
+		percent  int
+		limitMiB int64
+	}{{0, 2400, 122}, {48, 200, 170}, {192, 50, 314}, {8192, 25, 10266}} {
+		if percent, limit := pace(want.liveMiB<<20, 10<<20); percent != want.percent || limit != want.limitMiB<<20 {
+			t.Errorf("got GOGC %d and a limit of %d MiB, want %+v", percent, limit>>20, want)
 		}
 	}
 }
