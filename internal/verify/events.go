@@ -63,8 +63,11 @@ const (
 	chunkText   = 8 << 20
 )
 
-// bodiesAtOnce bounds the bytes of the bodies that one check holds. A larger one goes alone.
+// bodiesAtOnce bounds the bytes of the bodies whose rows one check holds, and of those that
+// all checks have unpacked. A larger one goes alone.
 const bodiesAtOnce = 32 << 20
+
+var unpacking = semaphore.NewWeighted(bodiesAtOnce)
 
 // checkEpoch is a pipeline: read rows, hash several chunks at once with their bytes, and
 // compare them in order.
@@ -120,6 +123,11 @@ func (v *verifier) hash(ctx context.Context, s stretch, ch *chunk) (err error) {
 	if ch.sieving, err = v.beginSieving(ctx, s, ch.events); err != nil {
 		return err
 	}
+	weight := ch.weight()
+	if err := unpacking.Acquire(ctx, weight); err != nil {
+		return err
+	}
+	defer unpacking.Release(weight)
 	ch.leaves = make([]leaf, len(ch.events))
 	var hasher ledger.Hasher
 	// last is the delivery that seen and intact speak of.

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"cairn/internal/event"
 	"cairn/internal/store"
 	"cairn/internal/trailtest"
@@ -40,9 +42,15 @@ func TestLargeBodiesAreUnpackedOneAtATime(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(trailtest.Jobs("h", 1, 5)...)
 		events := &huge{Reader: tr.Reader}
-		_, err := verify.Range(t.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key()}, events, 0, 5)
-		must(t, err)
-		if events.calls.Load() != 5 || events.together.Load() != 0 {
+		var checks errgroup.Group
+		for range 2 {
+			checks.Go(func() error {
+				_, err := verify.Range(t.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key()}, events, 0, 5)
+				return err
+			})
+		}
+		must(t, checks.Wait())
+		if events.calls.Load() != 10 || events.together.Load() != 0 {
 			t.Errorf("%d of %d bodies were unpacked beside another", events.together.Load(), events.calls.Load())
 		}
 	})
