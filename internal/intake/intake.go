@@ -100,15 +100,16 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 	return s, errors.Join(faults...)
 }
 
-// processors is read before the server adds its spare ones.
-var processors = int64(runtime.GOMAXPROCS(0))
+// workers leaves a processor to the one writer, which sets the pace. It is read before
+// the server adds its spare ones.
+var workers = int64(max(1, runtime.GOMAXPROCS(0)-1))
 
 // New returns an Intake that serves setup.
 func New(o Options, setup *Setup) *Intake {
 	in := &Intake{
 		writer: o.Writer, proxies: o.Proxies, ready: o.Ready, patience: cmp.Or(o.Patience, defaultPatience),
 		refusals: cmp.Or(o.Refusals, &watch.Refusals{}),
-		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(processors),
+		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(workers),
 	}
 	in.Use(setup)
 	return in

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 	"strings"
 
 	"cairn/internal/event"
@@ -42,12 +43,20 @@ type Row struct {
 // PutEvents adds rows, and counts them in the rollups.
 func (tx *Tx) PutEvents(ctx context.Context, rows []Row) error {
 	t := tally{}
-	for _, row := range rows {
-		RollUp(row.Event, t.add)
-	}
-	if err := tx.addRollups(ctx, t); err != nil {
+	var counting sync.WaitGroup // while the database is busy with the rows
+	counting.Go(func() {
+		for _, row := range rows {
+			RollUp(row.Event, t.add)
+		}
+	})
+	err := tx.insertEvents(ctx, rows)
+	if counting.Wait(); err != nil {
 		return err
 	}
+	return tx.addRollups(ctx, t)
+}
+
+func (tx *Tx) insertEvents(ctx context.Context, rows []Row) error {
 	columns := eventColumns
 	jsonb := slices.ContainsFunc(rows, func(r Row) bool { return r.JSONB != nil })
 	if jsonb {
