@@ -85,11 +85,11 @@ create table audit_event (
     event       jsonb
 ) partition by list (month);
 create index audit_event_position on audit_event (position) with (fillfactor = 100);
-create index audit_event_occurred on audit_event (occurred_at);
+create index audit_event_occurred on audit_event (occurred_at) with (fillfactor = 100);
 -- Keys of one small size fill their pages; with names as keys they stay half empty.
 create index audit_event_sender on audit_event (hashtext(sender), occurred_at) with (fillfactor = 100);
-create index audit_event_actor on audit_event (hashtext(actor), occurred_at);
-create index audit_event_auid on audit_event (auid, occurred_at);
+create index audit_event_actor on audit_event (hashtext(actor), occurred_at) with (fillfactor = 100);
+create index audit_event_auid on audit_event (auid, occurred_at) with (fillfactor = 100);
 create index audit_event_dedupe on audit_event (dedupe_key) where dedupe_key is not null;
 create index audit_event_custody on audit_event (type)
     where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
