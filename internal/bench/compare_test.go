@@ -33,7 +33,7 @@ func (s system) alone(work func()) {
 // BenchmarkCompare has the systems take their events in turns, since a shared machine's speed
 // drifts by more than they differ.
 func BenchmarkCompare(b *testing.B) {
-	const turns = 10
+	const turns = 4
 	in, batches := newInput(b, *events, time.Hour), *events/batchSize
 	names, systems, took := []string{}, map[string]system{}, map[string]float64{}
 	add := func(name string, s system) { names, systems[name] = append(names, name), s; s.alone(func() {}) }

@@ -18,6 +18,7 @@ const year = 365 * 24 * time.Hour
 
 // age stores a year of events through the real writer, with its clock set to when they occur.
 func age(b *testing.B, l trail.Location, in *input, batches int) {
+	const connections = 8
 	tr := trailtest.OpenAt(b, l, -year)
 	defer tr.Stop()
 	for first := 0; first < batches; first += hosts {

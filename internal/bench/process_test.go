@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -28,10 +27,7 @@ import (
 
 var must = trailtest.Must
 
-const (
-	ingestToken, readToken = "benchmark-ingest", "benchmark-read"
-	connections            = 8
-)
+const ingestToken, readToken = "benchmark-ingest", "benchmark-read"
 
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256, ExpectContinueTimeout: time.Minute}}
 
@@ -56,16 +52,16 @@ func (t target) post(body io.Reader, size int) (status int, said string) {
 	return reply.StatusCode, string(text)
 }
 
-// send delivers the batches from first up to end, and returns events a second and the longest wait.
+// send delivers the batches from first up to end. Each host has a connection, and waits for one
+// answer before its next batch. It returns events a second, and the longest wait.
 func (t target) send(b *testing.B, in *input, first, end int) (rate float64, longest time.Duration) {
-	var next atomic.Int64
 	var senders sync.WaitGroup
-	var waits [connections]time.Duration
+	var waits [hosts]time.Duration
 	began := time.Now()
-	for i := range connections {
+	for i := range hosts {
 		senders.Go(func() {
 			var body []byte
-			for n := first + int(next.Add(1)) - 1; n < end && !b.Failed(); n = first + int(next.Add(1)) - 1 {
+			for n := first + i; n < end && !b.Failed(); n += hosts {
 				body = in.batch(body, n, t.framing)
 				sent := time.Now()
 				if status, said := t.post(bytes.NewReader(body), len(body)); status/100 != 2 {
