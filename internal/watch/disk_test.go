@@ -98,8 +98,8 @@ func TestEachInstanceHasItsOwnDisk(t *testing.T) {
 		over  bool
 	}{
 		{"a", 0, low, false}, {"b", 0, roomy, false},
-		{"a", minute, roomy, true},                            // enlarged
-		{"a", -config.Day, low, false},                               // the clock went back
+		{"a", minute, roomy, true},                                          // enlarged
+		{"a", -config.Day, low, false},                                      // the clock went back
 		{"b", config.Day, roomy, false}, {"b", 3 * config.Day, roomy, true}, // a is gone
 	} {
 		if r, _ := CheckDisk(state, step.host, epoch.Add(step.at), step.space); r.Over != step.over || !r.Over && !strings.Contains(r.Detail, " on a ") {
