@@ -8,7 +8,7 @@ import (
 
 const (
 	smallBody    = 1 << 20
-	smallShare   = 24 << 20
+	smallShare   = 40 << 20 // a full group of Linux events in a commit, and the next one waiting
 	unsizedShare = 16 << 20
 )
 
