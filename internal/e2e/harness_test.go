@@ -19,7 +19,6 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/pgtest"
 	"cairn/internal/trail"
 	"cairn/internal/trailtest"
 )
@@ -29,26 +28,7 @@ const ingestToken, readToken, adminToken = "test-ingest", "test-read", "test-adm
 // patience is how long anything may take on a busy machine.
 const patience = time.Minute
 
-var (
-	binary string
-	must   = trailtest.Must
-)
-
-func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
-
-func buildAndRun(m *testing.M) int {
-	dir, err := os.MkdirTemp("", "cairn-e2e")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "cairn")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "cairn/cmd/cairn").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "%s%v\n", out, err)
-		return 1
-	}
-	return pgtest.Main(m)
-}
+var must = trailtest.Must
 
 // A Server is one cairn serve, and the commands that run beside it. Its methods
 // end the test on any error, apart from Try.
@@ -120,7 +100,7 @@ func (s *Server) Read(name string) string {
 
 func (s *Server) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env = s.Dir, slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "CAIRN_DATABASE=" + s.Database}, s.Env)
+	cmd.Dir, cmd.Env = s.Dir, slices.Concat([]string{"PATH=" + os.Getenv("PATH"), "CAIRN_DATABASE=" + s.Database, raceOptions()}, s.Env)
 	return cmd
 }
 
