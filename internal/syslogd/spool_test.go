@@ -129,6 +129,7 @@ func TestASpoolThatCannotBeWritten(t *testing.T) {
 	await(t, "the failure", func() bool { f.mu.Lock(); defer f.mu.Unlock(); return f.failing })
 	readOnly(false)
 	r.awaitTexts("source:net", "kept in memory")
+	await(t, "an empty spool", func() bool { f.mu.Lock(); defer f.mu.Unlock(); return f.held == 0 })
 
 	readOnly(true)
 	say(t, conn, "one", "two")
