@@ -1,4 +1,4 @@
-import { expect } from "@playwright/test";
+import { expect, type Route } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { ran, rows, search, test } from "./cairn";
 
@@ -34,6 +34,18 @@ test("a faulty query points at its fault, and a doubtful one warns", async ({ pa
   await expect(page.getByRole("search").locator("mark")).toHaveText(") b");
   await search(page, "acter:alice");
   await expect(page.getByRole("status").filter({ hasText: "acter" })).toBeVisible();
+});
+
+test("a faulty query raises one alert, even when its counts are refused first", async ({ page, server }) => {
+  const held = new Promise<Route>((resolve) => void page.route("**/api/events?*", resolve));
+  const counts = ["histogram", "top"].map(async (name) => (await page.waitForResponse(`**/${name}?*`)).finished());
+  await server.signIn(page, "/events?q=)");
+  await Promise.all(counts);
+  await page.evaluate(() => new Promise((resolve) => requestIdleCallback(() => requestAnimationFrame(resolve))));
+  expect(await page.getByRole("alert").allTextContents()).toEqual([]);
+
+  await (await held).continue();
+  await expect(page.getByRole("alert")).toContainText("The search failed");
 });
 
 test("scrolling reaches the oldest event, and dragging the histogram zooms", async ({ page, server }) => {

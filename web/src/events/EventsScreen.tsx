@@ -1,4 +1,4 @@
-import { useInfiniteQuery, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
 import { Radio } from "lucide-react";
 import { Link, useNavigate, useSearchParams } from "react-router";
 import { ApiError } from "../api/client";
@@ -32,6 +32,13 @@ function useView(): View {
   };
 }
 
+const refusal = (error: Error | null) => (error instanceof ApiError && error.status === 400 ? error : undefined);
+
+/** A faulty query is the search's to report, so a count that is refused first waits for it. */
+function afterSearch<T>({ data, error, refetch }: UseQueryResult<T>, searching: boolean) {
+  return { data, error: searching && refusal(error) ? null : error, refetch };
+}
+
 export function EventsScreen() {
   const view = useView();
   const { live, ...typed } = view;
@@ -46,7 +53,7 @@ export function EventsScreen() {
     else void navigate(next);
   }
 
-  const refused = pages.error instanceof ApiError && pages.error.status === 400 ? pages.error : undefined;
+  const refused = refusal(pages.error);
   return (
     <Screen title="Events" actions={<Export search={search} disabled={!pages.data} />}>
       <div className="toolbar">
@@ -70,7 +77,7 @@ export function EventsScreen() {
         )}
       </nav>
       <Warnings of={pages.data?.pages[0]} />
-      {!refused && <Activity search={search} live={!!live} onZoom={change} />}
+      {!refused && <Activity search={search} searching={pages.isPending} live={!!live} onZoom={change} />}
       <div className={refused ? undefined : "with-facets"}>
         <div className="card flush">
           {live && !refused ? (
@@ -79,18 +86,23 @@ export function EventsScreen() {
             <EventList pages={pages} view={view} />
           )}
         </div>
-        {!refused && <Facets search={search} view={view} />}
+        {!refused && <Facets search={search} searching={pages.isPending} view={view} />}
       </div>
     </Screen>
   );
 }
 
-function Activity({ search, live, onZoom }: { search: Search; live: boolean; onZoom: (range: Partial<Search>) => void }) {
+interface Counted {
+  search: Search;
+  searching: boolean;
+}
+
+function Activity({ search, searching, live, onZoom }: Counted & { live: boolean; onZoom: (range: Partial<Search>) => void }) {
   const counts = useQuery({ ...histogram(search), refetchInterval: live && refetchInterval });
   if (counts.data?.count === 0) return null;
   return (
     <div className="card activity">
-      <Answer query={counts} what="Counting">
+      <Answer query={afterSearch(counts, searching)} what="Counting">
         {(data) => <Histogram data={data} height={110} onZoom={onZoom} />}
       </Answer>
     </div>
@@ -99,11 +111,11 @@ function Activity({ search, live, onZoom }: { search: Search; live: boolean; onZ
 
 const facets = ["sender", "actor", "type", "exe", "outcome"];
 
-function Facets({ search, view }: { search: Search; view: View }) {
+function Facets({ search, searching, view }: Counted & { view: View }) {
   const values = useQuery({ ...top(search, facets, 6), refetchInterval: view.live && refetchInterval });
   return (
     <aside className="facets" aria-label="Commonest values">
-      <Answer query={values} what="Ranking">
+      <Answer query={afterSearch(values, searching)} what="Ranking">
         {(data) =>
           facets.map((column) => (
             <section key={column}>
