@@ -1,7 +1,7 @@
 import { useInfiniteQuery, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
 import { Radio } from "lucide-react";
 import { Link, useNavigate, useSearchParams } from "react-router";
-import { ApiError } from "../api/client";
+import { ApiError, hasStatus } from "../api/client";
 import { events, histogram, refetchInterval, type Search, top } from "../api/queries";
 import { Answer, Warnings } from "../parts/Answer";
 import { words } from "../parts/format";
@@ -32,11 +32,9 @@ function useView(): View {
   };
 }
 
-const refusal = (error: Error | null) => (error instanceof ApiError && error.status === 400 ? error : undefined);
-
 /** A faulty query is the search's to report, so a count that is refused first waits for it. */
 function afterSearch<T>({ data, error, refetch }: UseQueryResult<T>, searching: boolean) {
-  return { data, error: searching && refusal(error) ? null : error, refetch };
+  return { data, error: searching && hasStatus(error, 400) ? null : error, refetch };
 }
 
 export function EventsScreen() {
@@ -53,11 +51,12 @@ export function EventsScreen() {
     else void navigate(next);
   }
 
-  const refused = refusal(pages.error);
+  const refused = hasStatus(pages.error, 400);
+  const faultAt = refused && pages.error instanceof ApiError ? pages.error.offset : undefined;
   return (
     <Screen title="Events" actions={<Export search={search} disabled={!pages.data} />}>
       <div className="toolbar">
-        <QueryBox q={view.q} faultAt={refused?.offset} onSearch={(q) => change({ q })} />
+        <QueryBox q={view.q} faultAt={faultAt} onSearch={(q) => change({ q })} />
         <Help />
         <TimeRange search={view} onChange={change} />
         <button aria-pressed={!!live} onClick={() => change(live ? { live: undefined } : { live: "on", to: undefined })}>
