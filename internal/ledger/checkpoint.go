@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"crypto/ed25519"
+	"crypto/hkdf"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
@@ -104,6 +106,7 @@ func (v Verifier) signedText(signed string) (string, error) {
 type Key struct {
 	Verifier Verifier
 	signer   note.Signer
+	seed     []byte
 }
 
 // GenerateKey returns the text of a new private key. An empty trail name gets a
@@ -135,7 +138,17 @@ func ParseKey(private string) (*Key, error) {
 		return nil, err
 	}
 	verifier, err := ParseVerifier(text)
-	return &Key{verifier, signer}, err
+	return &Key{verifier, signer, seed[1:]}, err
+}
+
+// Derive returns a secret of 32 bytes for the purpose that label names. One such
+// secret tells nothing of another, or of the signing key.
+func (k *Key) Derive(label string) []byte {
+	secret, err := hkdf.Key(sha256.New, k.seed, nil, label, sha256.Size)
+	if err != nil {
+		panic(err) // It fails only for a length that SHA-256 cannot supply.
+	}
+	return secret
 }
 
 // NewOrigin names an epoch that starts at start. Its random part ensures that

@@ -29,6 +29,11 @@ func (s session) States(ctx context.Context, keys []StateKey) ([]State, error) {
 	return lookup(ctx, s, "checker_state", stateColumns, " and key = wanted.column3", keys, stateKeyValues, stateFields)
 }
 
+// AllStates returns every value that is kept for a sender.
+func (s session) AllStates(ctx context.Context, sender event.SenderKey) ([]State, error) {
+	return lookup(ctx, s, "checker_state", stateColumns, "", []event.SenderKey{sender}, senderKeyValues, stateFields)
+}
+
 // PutStates stores values, and deletes those that are empty.
 func (tx *Tx) PutStates(ctx context.Context, states []State) error {
 	var kept []State
