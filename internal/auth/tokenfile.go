@@ -17,7 +17,7 @@ import (
 // FileName is the token file's name in the data directory.
 const FileName = "tokens.toml"
 
-const fileHeader = "# Hashes of Cairn's tokens. Edit with `cairn token`, then send the server SIGHUP.\n\n"
+const fileHeader = "# Hashes of Cairn's tokens. Edit with `cairn token`; a running server follows this file.\n\n"
 
 type tokenFile struct {
 	// Revoked holds the hashes of revoked standard tokens. Their secrets may
@@ -87,6 +87,10 @@ func readFile(path string) (tokenFile, *Tokens, error) {
 	if err != nil {
 		return tokenFile{}, nil, err
 	}
+	return parseFile(path, text)
+}
+
+func parseFile(path string, text []byte) (tokenFile, *Tokens, error) {
 	var f tokenFile
 	if err := files.DecodeTOML(path, text, &f); err != nil {
 		return tokenFile{}, nil, err

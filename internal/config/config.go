@@ -22,6 +22,9 @@ type Config struct {
 	RetentionMonths int
 	// Archive is nil if there is none.
 	Archive *Archive
+
+	// text is the file's content.
+	text []byte
 }
 
 // document is the file as written.
@@ -45,9 +48,11 @@ func LoadWithoutSecrets(path string) (*Config, error) { return loadWith(path, fa
 
 func loadWith(path string, secrets secretReader) (*Config, error) {
 	var doc document
+	var text []byte
 	file := Place{file: path}
 	if path != "" {
-		text, err := files.ReadText(path)
+		var err error
+		text, err = files.ReadText(path)
 		if err != nil {
 			return nil, fmt.Errorf("reading the configuration: %w; check the path given as --config", err)
 		}
@@ -69,7 +74,10 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 	if err := errors.Join(sourcesErr, archiveErr, sinksErr, rulesErr, witnessesErr, limitsErr); err != nil {
 		return nil, err
 	}
-	return &Config{Sources: sources, Sinks: sinks, Rules: rules, Witnesses: witnesses, Limits: limits, RetentionMonths: doc.RetentionMonths, Archive: archive}, nil
+	return &Config{
+		Sources: sources, Sinks: sinks, Rules: rules, Witnesses: witnesses, Limits: limits,
+		RetentionMonths: doc.RetentionMonths, Archive: archive, text: text,
+	}, nil
 }
 
 // A name is a segment of a URL and a value in queries, unescaped in both.

@@ -86,6 +86,22 @@ func New(c Config) (*Directory, error) {
 // Encrypted reports whether passwords travel under TLS.
 func (d *Directory) Encrypted() bool { return d.ldaps || d.config.StartTLS }
 
+// An Admission holds the settings that decide who may sign in, and no secret.
+type Admission struct {
+	URL          string `json:"url"`
+	BaseDN       string `json:"base_dn"`
+	Filter       string `json:"filter"`
+	GroupDN      string `json:"group_dn,omitempty"`
+	AdminGroupDN string `json:"admin_group_dn,omitempty"`
+	NestedGroups bool   `json:"nested_groups,omitempty"`
+}
+
+// Admits says who may sign in.
+func (d *Directory) Admits() Admission {
+	c := d.config
+	return Admission{c.URL, c.BaseDN, c.Filter, c.GroupDN, c.AdminGroupDN, c.NestedGroups}
+}
+
 func (d *Directory) checkConfig() error {
 	c := d.config
 	switch {

@@ -70,7 +70,7 @@ func (l *load) finish(t *testing.T, s *Server) {
 	Contains(t, s.Get("/api/findings"), `{"findings":[]}`)
 	Contains(t, s.Run(0, "verify"), "OK:")
 	tr, copies := trailtest.Open(t, s.Location()), map[string]int{}
-	for _, e := range tr.Events("") {
+	for _, e := range tr.Events("NOT (source:cairn (type:server.* OR type:token.added))") {
 		copies[string(tr.Bytes(e))]++
 	}
 	for _, elements := range l.sent {

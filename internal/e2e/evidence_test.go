@@ -54,13 +54,15 @@ func TestABundleIsCheckedOffline(t *testing.T) {
 }
 
 // expectRestored follows docs/backup.md, after a restore that lost the jobs 4 and 5.
-func expectRestored(t *testing.T, s *Server) {
+// Of the events after the first start, the pin covered those up to number lastPinned.
+func expectRestored(t *testing.T, s *Server, lastPinned int) {
+	lost := fmt.Sprintf("Positions %d to %d were signed", atStart+3, atStart+lastPinned)
 	s.Start()
 	var answer struct {
 		Findings []struct{ ID, Kind, Detail string }
 	}
 	must(t, json.Unmarshal([]byte(s.Get("/api/findings")), &answer))
-	Contains(t, s.Run(1, "verify"), "LEDGER BREAK", "Positions 3 to 4 were signed, and are lost")
+	Contains(t, s.Run(1, "verify"), "LEDGER BREAK", lost+", and are lost")
 	s.Send(trailtest.Jobs("a", 1, 5)...)
 	Contains(t, s.Get("/api/count?q=source:agents"), `"count":5`)
 	for _, f := range answer.Findings {
@@ -68,13 +70,13 @@ func expectRestored(t *testing.T, s *Server) {
 	}
 	Contains(t, s.Run(0, "verify"), "ledger break, acknowledged")
 	s.export("source:agents")
-	Contains(t, s.Run(0, "verify", "bundle", "b.zip", "--key", s.Get("/api/key")), "OK: 5 events match", "Positions 3 to 4 were signed")
+	Contains(t, s.Run(0, "verify", "bundle", "b.zip", "--key", s.Get("/api/key")), "OK: 5 events match", lost)
 }
 
 func TestBackUpAndRestore(t *testing.T) {
 	EachStore(t, func(t *testing.T, s *Server) {
 		s.Start().Send(trailtest.Jobs("a", 1, 3)...)
-		Contains(t, s.Run(0, "copy", "--to", "backup"), "OK: 3 events", "no signing key")
+		Contains(t, s.Run(0, "copy", "--to", "backup"), verified(3), "no signing key")
 		Contains(t, s.Run(2, "copy", "--to", "backup"), "holds a trail already")
 		s.Send(trailtest.Jobs("a", 4, 5)...)
 		s.Stop()
@@ -90,7 +92,7 @@ func TestBackUpAndRestore(t *testing.T) {
 		if onPostgres {
 			s.Database = to
 		}
-		expectRestored(t, s)
+		expectRestored(t, s, 5) // the stop came after job 5
 	})
 }
 
@@ -106,7 +108,7 @@ func TestRestoreFromPgDump(t *testing.T) {
 	s.Write("cairn-data/ledger.pin", strings.ReplaceAll(kept, "\n", "\r\n")+"— witness.example AAAAAAAAAAAA\r\n")
 	s.Database = pgtest.Direct(t)
 	s.Postgres("pg_restore", "--single-transaction", "--dbname", s.Database, "cairn.dump")
-	expectRestored(t, s)
+	expectRestored(t, s, 4)
 }
 
 func TestMoveToPostgreSQL(t *testing.T) {

@@ -39,7 +39,7 @@ func TestFirstRun(t *testing.T) {
 		t.Error("a secret was printed")
 	}
 	s.Stop()
-	Contains(t, s.Run(0, "verify"), "OK: 2 events") // the event, and the search for it
+	Contains(t, s.Run(0, "verify"), verified(3)) // the event, the search for it, and the stop
 }
 
 func TestMainJob(t *testing.T) {
@@ -53,7 +53,7 @@ func TestMainJob(t *testing.T) {
 			s.Send(batch...)
 		}
 		s.Send(recorded...)
-		Contains(t, s.Get("/api/count"), `"count":2936,`)
+		Contains(t, s.Get("/api/count?q=source:agents"), `"count":2936,`)
 
 		// The kernel cuts a process title short, so only the arguments hold this word.
 		type page struct{ Events []event.Event }
@@ -62,19 +62,19 @@ func TestMainJob(t *testing.T) {
 			t.Fatalf("found %+v", long)
 		}
 		position := long[0].Position
-		if raw := s.Get(fmt.Sprintf("/api/events/%d/raw", position)); raw != recorded[position] {
+		if raw := s.Get(fmt.Sprintf("/api/events/%d/raw", position)); raw != recorded[position-atStart] {
 			t.Errorf("position %d holds %.200s", position, raw)
 		}
 		s.Write("kept", s.Get("/api/checkpoint"))
 		key := s.Get("/api/key")
-		s.Stop() // which stores the records of the three reads
-		Contains(t, s.Run(0, "verify", "--checkpoint", "kept", "--key", key), "OK: 2939 events")
+		s.Stop() // which stores the records of the three reads, and of the stop
+		Contains(t, s.Run(0, "verify", "--checkpoint", "kept", "--key", key), verified(2940))
 
 		store, err := s.Location().OpenAppender(t.Context())
 		must(t, err)
 		defer store.Close()
 		_, err = store.DB.ExecContext(t.Context(), "update audit_event set text = 'ls' where position = $1", position)
 		must(t, err)
-		Contains(t, s.Run(1, "verify"), fmt.Sprintf("position %d: changed", position), "2938 events match")
+		Contains(t, s.Run(1, "verify"), fmt.Sprintf("position %d: changed", position), fmt.Sprint(atStart+2939, " events match"))
 	})
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -62,9 +63,9 @@ func TestDatabaseOutage(t *testing.T) {
 	cluster.Restart(t)
 	Await(t, "readiness", func() bool { reply, _ := s.Try(s.URL+"/readyz", "", nil); return reply.Status == 200 })
 	s.Send(trailtest.Jobs("a", 2, 4)...)
-	Contains(t, s.Get("/api/count"), `"count":4,`)
-	s.Stop() // which stores the record of that count
-	Contains(t, s.Run(0, "verify"), "OK: 5 events")
+	Contains(t, s.Get("/api/count?q=source:agents"), `"count":4,`)
+	s.Stop() // which stores the records of that count and of the stop
+	Contains(t, s.Run(0, "verify"), verified(6))
 }
 
 func TestIngestOutlivesTheReadDatabase(t *testing.T) {
@@ -75,7 +76,7 @@ func TestIngestOutlivesTheReadDatabase(t *testing.T) {
 	s.Want(200, "/readyz", "", nil)
 	s.Want(503, "/api/count", readToken, nil)
 	Contains(t, s.Get("/metrics"), "cairn_trail_readable 0")
-	Contains(t, s.Run(0, "verify"), "OK: 2 events")
+	Contains(t, s.Run(0, "verify"), verified(2))
 }
 
 func TestSplitRoles(t *testing.T) {
@@ -90,9 +91,9 @@ func TestSplitRoles(t *testing.T) {
 	s.Run(0, "migrate", "--admin-database", role("admin"), "--read-database", role("reader"))
 	s.Start("--read-database", role("reader"))
 	s.Send(trailtest.Element("a", "1", "one"), trailtest.Element("a", "1", "other"))
-	s.Want(204, "/api/findings/2/acknowledge", adminToken, []byte(`{"note":"seen"}`))
-	Contains(t, s.Get("/api/count"), `"count":4,`)
-	s.Stop() // which stores the record of that count
+	s.Want(204, fmt.Sprintf("/api/findings/%d/acknowledge", atStart+2), adminToken, []byte(`{"note":"seen"}`))
+	Contains(t, s.Get("/api/count"), fmt.Sprintf(`"count":%d,`, atStart+4))
+	s.Stop() // which stores the records of that count and of the stop
 	for _, c := range [][2]string{
 		{"writer", "update audit_event set actor = ''"}, {"writer", "delete from audit_event"}, {"writer", "truncate delivery"},
 		{"reader", "update epoch set checkpoint = ''"}, {"reader", "insert into audit_event select * from audit_event"},
@@ -102,5 +103,5 @@ func TestSplitRoles(t *testing.T) {
 		}
 	}
 	s.Database = role("reader")
-	Contains(t, s.Run(0, "verify"), "OK: 5 events")
+	Contains(t, s.Run(0, "verify"), verified(6))
 }

@@ -94,7 +94,7 @@ func TestStopAnswersARequestInProgress(t *testing.T) {
 	must(t, err)
 	want(204)
 	s.AwaitExit()
-	Contains(t, s.Run(0, "verify"), "OK: 2 events")
+	Contains(t, s.Run(0, "verify"), verified(3)) // with the stop
 }
 
 func TestUntidyPathsNeverRedirect(t *testing.T) {

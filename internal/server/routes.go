@@ -5,7 +5,6 @@ import (
 	"path"
 
 	"cairn/internal/api"
-	"cairn/internal/auth"
 	"cairn/internal/custody"
 	"cairn/internal/retention"
 	"cairn/internal/ui"
@@ -17,7 +16,7 @@ func (s *Server) handler() http.Handler {
 	s.intake.Routes(mux)
 	reading := &api.API{
 		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key, Feed: s.feed,
-		Tokens: func() *auth.Tokens { return s.settings.Load().tokens },
+		Tokens: s.tokens.Load,
 		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
 		Custody: &custody.Cache{Trail: s.reader}, Retention: func() retention.Policy { return s.settings.Load().retention },
 		Checker: s.checker, Sinks: s.sinks, Witnesses: s.witness, Demo: s.options.Demo, Trino: s.options.Trino,

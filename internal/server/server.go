@@ -11,13 +11,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"cairn/internal/adminlog"
 	"cairn/internal/api"
 	"cairn/internal/auth"
 	"cairn/internal/directory"
@@ -71,6 +71,7 @@ type Server struct {
 	feed     *follow.Feed
 	sessions *auth.Sessions
 	reads    *readlog.Log
+	changes  *adminlog.Log
 	checker  *selfcheck.Checker
 	intake   *intake.Intake
 	syslog   *syslogd.Daemon
@@ -79,9 +80,14 @@ type Server struct {
 	witness  *witness.Set
 	metrics  *prometheus.Registry
 	settings atomic.Pointer[settings]
+	tokens   atomic.Pointer[auth.Tokens]
 	ready    readiness
 	refusals watch.Refusals
 	disk     diskWatch
+
+	// changing is held while new settings or tokens are read and put in force.
+	changing  sync.Mutex
+	tokenFile *auth.Follower
 }
 
 // Open reads the settings, takes the port and opens the trail.
@@ -90,12 +96,21 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := o.load(func() (*auth.Tokens, error) { return auth.Setup(o.Trail.Data, o.Tokens) })
+	settings, err := o.load()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{options: o, sessions: sessions, metrics: prometheus.NewRegistry()}
+	tokens, err := auth.Setup(o.Trail.Data, o.Tokens)
+	if err != nil {
+		return nil, err
+	}
+	ways, err := intake.NewSetup(settings.config, tokens)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{options: o, sessions: sessions, metrics: prometheus.NewRegistry(), tokenFile: auth.Follow(o.Trail.Data)}
 	s.settings.Store(settings)
+	s.tokens.Store(tokens)
 	defer func() {
 		if err != nil {
 			_ = s.close()
@@ -113,7 +128,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	s.feed = follow.NewFeed(s.reader)
 	s.intake = intake.New(intake.Options{
 		Writer: s.writer.Writer, Ready: s.ready.check, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
-	}, settings.intake)
+	}, ways)
 	s.reads = readlog.New(s.writer.Record, s.metrics)
 	s.checker = &selfcheck.Checker{
 		Trail: s.reader, Key: s.writer.Key, Writer: s.writer.Writer,
@@ -124,27 +139,14 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	if err := s.openOnward(ctx, settings); err != nil {
 		return nil, err
 	}
-	return s, s.openSyslog(settings)
+	if err := s.openSyslog(settings); err != nil {
+		return nil, err
+	}
+	return s, s.recordStart(ctx)
 }
 
 // Addr is the address that the server listens on.
 func (s *Server) Addr() net.Addr { return s.listener.Addr() }
-
-// Reload reads the configuration, the secrets, the tokens and the certificate
-// again. If any is bad, all of the old ones stay in force.
-func (s *Server) Reload() error {
-	settings, err := s.options.load(func() (*auth.Tokens, error) { return auth.Load(filepath.Join(s.options.Trail.Data, auth.FileName)) })
-	if err != nil {
-		return err
-	}
-	// First, because taking a port is the one step that can still fail.
-	if err := s.syslog.Use(settings.syslog); err != nil {
-		return err
-	}
-	s.intake.Use(settings.intake)
-	close(s.settings.Swap(settings).replaced)
-	return nil
-}
 
 // stopTimeout lets every delivery in progress have its answer.
 const stopTimeout = 10 * time.Second
@@ -170,6 +172,8 @@ func (s *Server) Run(ctx context.Context) error {
 	running.Go(func() { s.feed.Run(ctx) })
 	running.Go(func() { s.runOnward(ctx) })
 	running.Go(func() { s.reads.Run(ctx) })
+	running.Go(func() { s.changes.Run(ctx) })
+	running.Go(func() { s.followTokens(ctx) })
 	running.Go(func() {
 		<-ctx.Done()
 		slog.Info("stopping, once the requests in progress are answered")
@@ -183,7 +187,7 @@ func (s *Server) Run(ctx context.Context) error {
 	stop()
 	running.Wait()
 	running.Go(func() { s.lastTick(ctx) })
-	running.Go(func() { s.flushReads(ctx) })
+	running.Go(func() { s.flushRecords(ctx) })
 	running.Wait()
 	if errors.Is(err, http.ErrServerClosed) {
 		err = nil

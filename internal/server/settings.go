@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"cairn/internal/auth"
 	"cairn/internal/config"
 	"cairn/internal/intake"
 	"cairn/internal/retention"
@@ -17,8 +16,8 @@ import (
 
 // settings are what a reload replaces.
 type settings struct {
-	tokens      *auth.Tokens
-	intake      *intake.Setup
+	config      *config.Config
+	outline     config.Outline
 	syslog      *syslogd.Setup
 	policy      *watch.Policy
 	sinks       *sink.Setup
@@ -31,16 +30,16 @@ type settings struct {
 }
 
 // load reads every file, so that a bad one changes nothing.
-func (o Options) load(tokens func() (*auth.Tokens, error)) (*settings, error) {
+func (o Options) load() (*settings, error) {
 	c, err := config.Load(o.Config)
 	if err != nil {
 		return nil, err
 	}
-	return o.settle(c, tokens)
+	return o.settle(c)
 }
 
-func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (_ *settings, err error) {
-	s := &settings{policy: watch.NewPolicy(c.Sources), rules: c.Rules, replaced: make(chan struct{})}
+func (o Options) settle(c *config.Config) (_ *settings, err error) {
+	s := &settings{config: c, policy: watch.NewPolicy(c.Sources), rules: c.Rules, replaced: make(chan struct{})}
 	if o.Trino != nil && c.Archive == nil {
 		return nil, errors.New("--trino searches the archive, and there is none; give the file with [archive] as --config")
 	}
@@ -51,12 +50,12 @@ func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (
 		}
 		s.certificate = &certificate
 	}
-	if s.tokens, err = tokens(); err != nil {
+	if s.outline, err = c.Outline(); err != nil {
 		return nil, err
 	}
 	var syslogErr, sinksErr, witnessesErr, retentionErr error
 	s.retention, retentionErr = retention.PolicyOf(c)
-	s.intake, err = intake.NewSetup(c, s.tokens)
+	_, err = intake.NewSetup(c, nil) // only a check, since the tokens change apart from these settings
 	s.syslog, syslogErr = syslogd.NewSetup(c)
 	s.sinks, sinksErr = sink.NewSetup(c.Sinks)
 	s.witnesses, witnessesErr = witness.NewSetup(c.Witnesses)
@@ -68,7 +67,7 @@ func (o Options) settle(c *config.Config, tokens func() (*auth.Tokens, error)) (
 func CheckConfig(path string) (*config.Config, error) {
 	c, err := config.Load(path)
 	if err == nil {
-		_, err = Options{}.settle(c, func() (*auth.Tokens, error) { return nil, nil })
+		_, err = Options{}.settle(c)
 	}
 	return c, err
 }

@@ -1,10 +1,6 @@
 package server
 
-import (
-	"context"
-	"log/slog"
-	"time"
-)
+import "log/slog"
 
 // warnOfSignIn names the settings that will do for a trial, but not for long.
 func (o Options) warnOfSignIn() {
@@ -13,14 +9,5 @@ func (o Options) warnOfSignIn() {
 	}
 	if o.Directory != nil && !o.Directory.Encrypted() {
 		slog.Warn("passwords go to the directory unencrypted; use ldaps:// or CAIRN_LDAP_START_TLS=true")
-	}
-}
-
-// flushReads stores the records of reading that would otherwise end with the process.
-func (s *Server) flushReads(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-	defer cancel()
-	if err := s.reads.Flush(ctx); err != nil {
-		slog.Error("stopping with records unwritten", "error", err)
 	}
 }
