@@ -86,7 +86,8 @@ func run() int {
 	context.AfterFunc(ctx, stop)
 	command.BindTo(ctx, (*context.Context)(nil))
 
-	switch err := command.Run(); {
+	err = runInPlace(ctx, command)
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errFound):

@@ -11,7 +11,7 @@ import (
 	"cairn/internal/trail"
 )
 
-// storeFlags are taken by every command that opens the store.
+// storeFlags are taken by every command that opens the store. needOf says what must be there.
 type storeFlags struct {
 	Data          string `default:"cairn-data" placeholder:"DIR" help:"The folder with the key, the pin, the tokens and the SQLite file (default: ${default})."`
 	Config        string `placeholder:"FILE" help:"The TOML configuration, which a server reads again on SIGHUP."`
@@ -22,6 +22,9 @@ type storeFlags struct {
 	PinFile       string `placeholder:"FILE" help:"The file that keeps the newest checkpoint, if not in the data folder."`
 	JSONB         bool   `name:"jsonb" help:"Also fill audit_event.event, for queries in psql."`
 }
+
+// store lets runInPlace find the flags in any command that embeds them.
+func (f storeFlags) store() storeFlags { return f }
 
 func (f storeFlags) location() trail.Location {
 	return trail.Location{

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"text/tabwriter"
@@ -30,7 +28,7 @@ func tokensFromEnv() map[auth.Role]string {
 	return tokens
 }
 
-const hangupHint = "A running server learns of this on SIGHUP."
+const takesEffect = "A server that runs on that folder learns of this within 5 seconds."
 
 type tokenAddCmd struct {
 	Role auth.Role `required:"" enum:"ingest,read,admin" help:"What the token may do: ingest, read or admin."`
@@ -46,7 +44,7 @@ func (c *tokenAddCmd) Run(parent *tokenCmd) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "Added to %s. Keep the secret: it is not stored. %s\n", parent.file(), hangupHint)
+	note("Added to %s. Keep the secret: it is not stored. %s", absolute(parent.file()), takesEffect)
 	_, err = fmt.Println(secret)
 	return err
 }
@@ -55,11 +53,10 @@ type tokenListCmd struct{}
 
 func (tokenListCmd) Run(parent *tokenCmd) error {
 	tokens, err := auth.Load(parent.file())
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; give the trail's folder with --data", err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
+	note("The tokens in %s:", absolute(parent.file()))
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tROLE\tCREATED\tHOST")
 	for _, t := range tokens.All() {
@@ -76,6 +73,6 @@ func (c *tokenRevokeCmd) Run(parent *tokenCmd) error {
 	if err := auth.Revoke(parent.file(), c.Name); err != nil {
 		return err
 	}
-	fmt.Fprintln(os.Stderr, "Revoked.", hangupHint)
+	note("Revoked in %s. %s", absolute(parent.file()), takesEffect)
 	return nil
 }
