@@ -23,7 +23,7 @@ func (l *listFindingsCmd) Run(ctx context.Context, parent *findingsCmd) error {
 
 type acknowledgeCmd struct {
 	ID   int64  `arg:"" json:"-" help:"The finding's id."`
-	Note string `json:"note" placeholder:"TEXT" help:"The cause, and what was done."`
+	Note string `required:"" json:"note" placeholder:"TEXT" help:"The cause, and what was done."`
 }
 
 func (a *acknowledgeCmd) Run(ctx context.Context, parent *findingsCmd) error {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/http"
 	"slices"
-	"strings"
 
 	"cairn/internal/report"
 	"cairn/internal/writer"
@@ -28,7 +27,7 @@ func (a *API) explainOutage(c call) error {
 	var body struct{ Cause, Remedy string }
 	if err := c.body(&body); err != nil {
 		return err
-	} else if strings.TrimSpace(body.Cause) == "" {
+	} else if saysNothing(body.Cause) {
 		return faultf(http.StatusBadRequest, "cause: say why Cairn was out, for the record")
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)

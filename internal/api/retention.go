@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"net/http"
-	"strings"
 	"time"
 
 	"cairn/internal/custody"
@@ -53,7 +52,7 @@ func (a *API) placeHold(c call) error {
 	}
 	if h.To != 0 && h.To < h.From {
 		return faultf(http.StatusBadRequest, "to: %s is before %s, so nothing would be held", h.To, h.From)
-	} else if strings.TrimSpace(h.Reason) == "" {
+	} else if saysNothing(h.Reason) {
 		return errNoReason
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
@@ -84,7 +83,7 @@ func (a *API) liftHold(c call) error {
 	var body struct{ Reason string }
 	if err := c.body(&body); err != nil {
 		return err
-	} else if strings.TrimSpace(body.Reason) == "" {
+	} else if saysNothing(body.Reason) {
 		return errNoReason
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
