@@ -101,7 +101,7 @@ func TestAgentCheckNamesAnotherHostsToken(t *testing.T) {
 	name, err := os.Hostname()
 	must(t, err)
 	s := NewServer(t, "")
-	s.Write("own", s.Run(0, "token", "add", "--role", "ingest", "--host", name, "own"))
+	s.Write("own", s.Run(0, "token", "add", "--data", "cairn-data", "--role", "ingest", "--host", name, "own"))
 	s.Write("other", s.Run(0, "token", "add", "--role", "ingest", "--host", "other-"+name, "other"))
 	s.Start()
 	Contains(t, s.Run(0, "agent", "check", "--server", s.URL, "--token-file", "own"), "OK:")

@@ -102,7 +102,7 @@ func TestACodeHerderExportVerifies(t *testing.T) {
 	for _, d := range append(herd.QuarterHour(3), herd.QuarterHour(3)...) {
 		s.Write("in/"+d.ID+".json", string(d.Body))
 	}
-	s.Run(0, "import", "codeherder", "--source", "herd", "in")
+	s.Run(0, "import", "codeherder", "--data", "cairn-data", "--source", "herd", "in")
 	s.Start().AsClient(readToken).Run(0, "export", "--format", "codeherder", "-o", "herd.zip")
 	archive, err := zip.OpenReader(filepath.Join(s.Dir, "herd.zip"))
 	must(t, err)
