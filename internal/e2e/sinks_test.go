@@ -39,7 +39,7 @@ func TestARuleReachesAPersonWhoThenHoldsACheckpoint(t *testing.T) {
 		}
 		configure(chat.URL)
 		s.Signal(syscall.SIGHUP)
-		hear("on agents/web-01, by 1000: rm -rf /srv")
+		hear("On agents/web-01, ")
 		Contains(t, heard.String(), s.URL+"/findings/", "Rule finding opened")
 		s.Send(trailtest.Element("web-01", "2", "rm -rf /home"))
 		hear("Rule finding matched again")
@@ -51,6 +51,9 @@ func TestARuleReachesAPersonWhoThenHoldsACheckpoint(t *testing.T) {
 		hear("2 changes to findings")
 		admin.Run(0, "sinks", "summary", "chat")
 		hear("Keep this checkpoint")
+		if strings.Contains(heard.String(), "rm -rf") {
+			t.Errorf("the chat was told a command line: %s", heard)
+		}
 		// As it is copied from a chat, with no final newline.
 		s.Write("kept", strings.ReplaceAll(strings.Trim(strings.Split(heard.String(), "```")[1], `\n`), `\n`, "\r\n"))
 		Contains(t, s.Run(0, "verify", "--checkpoint", "kept"), "OK")

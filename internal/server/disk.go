@@ -3,9 +3,11 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync/atomic"
 
+	"github.com/dustin/go-humanize"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/source"
@@ -38,6 +40,18 @@ func (s *Server) checkDisk(ctx context.Context) error {
 		s.disk.perDay.Store(int64(perDay))
 		return []source.Report{report}
 	})
+}
+
+// storeHint says where to look when commits fail.
+func (s *Server) storeHint() string {
+	if s.options.Trail.Database != "" {
+		return "Check that PostgreSQL is running, can be reached and has room."
+	}
+	space, err := spaceAt(s.disk.folder)
+	if err != nil {
+		return "Check the data folder's disk."
+	}
+	return fmt.Sprintf("The data folder's disk has %s free of %s.", humanize.IBytes(uint64(space.Free)), humanize.IBytes(uint64(space.Size)))
 }
 
 var (

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"os"
 	"sync"
 
 	"cairn/internal/rule"
@@ -26,6 +27,12 @@ func (s *Server) openOnward(ctx context.Context, settings *settings) error {
 
 // runOnward runs the sinks, the rules and the witnesses until ctx ends, afresh after each reload.
 func (s *Server) runOnward(ctx context.Context) {
+	// The alarm outlives reloads, so that an episode is told once.
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	host, _ := os.Hostname()
+	watching.Go(func() { s.sinks.WatchCommits(ctx, sink.Instance{Host: host, Hint: s.storeHint}) })
+
 	for ctx.Err() == nil {
 		settings := s.settings.Load()
 		current, stop := context.WithCancel(ctx)

@@ -74,8 +74,8 @@ func (e email) compose(n notice) (*mail.Msg, error) {
 		if it.subject != "" {
 			body.WriteString(" on " + oneLine(it.subject, 200))
 		}
-		if it.detail != "" {
-			body.WriteString(":\n    " + oneLine(it.detail, 2000))
+		if it.text() != "" {
+			body.WriteString(":\n    " + oneLine(it.text(), 2000))
 		}
 		if it.advice != "" {
 			body.WriteString("\n" + it.advice)

@@ -87,7 +87,8 @@ func TestEmailIsEncryptedAndItsTextStaysText(t *testing.T) {
 	for offer, scheme := range map[string]string{"starttls": "smtp", "tls": "smtps"} {
 		address, trust, delivered := serveMail(t, offer)
 		w := configure(t, "email", scheme+"://cairn%40example.com@"+address, addressed, signedIn, trust).ways[0]
-		must(t, email{w}.tell(t.Context(), notice{title: hostile, items: []item{{"Event", hostile, hostile, "Look.", "https://cairn.example/events/1", nil}}, checkpoint: note}))
+		it := item{headline: "Event", subject: hostile, detail: hostile, advice: "Look.", link: "https://cairn.example/events/1"}
+		must(t, email{w}.tell(t.Context(), notice{title: hostile, items: []item{it}, checkpoint: note}))
 		box := <-delivered
 		if !box.secure || box.user != "cairn@example.com" || !slices.Equal(box.to, []string{"a@example.com", "b@example.com"}) {
 			t.Errorf("%s: %+v", scheme, box)

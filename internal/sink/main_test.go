@@ -45,6 +45,11 @@ func configure(t *testing.T, kind, url string, lines ...string) *Setup {
 	return setup
 }
 
+var quickPace = pace{
+	poll: 5 * time.Millisecond, sync: 400 * time.Millisecond, firstRetry: 4 * time.Millisecond, lastRetry: 40 * time.Millisecond,
+	look: 10 * time.Millisecond, alarmAfter: time.Second, calmAfter: time.Second,
+}
+
 // An instance is a Set that runs at a quick pace.
 type instance struct {
 	*Set
@@ -57,7 +62,7 @@ func start(t *testing.T, tr *trailtest.Trail, setup *Setup) instance {
 		Trail: tr.Reader, Writer: tr.Writer, PublicURL: "https://cairn.example", Metrics: prometheus.NewRegistry(),
 		Integrity: func() selfcheck.Status { return selfcheck.Status{State: "damaged"} },
 	}, setup)
-	s.pace = pace{poll: 5 * time.Millisecond, sync: 400 * time.Millisecond, firstRetry: 4 * time.Millisecond, lastRetry: 40 * time.Millisecond}
+	s.pace = quickPace
 	must(t, s.Begin(t.Context()))
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup

@@ -3,7 +3,6 @@ package sink
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -15,7 +14,6 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/terminal"
 )
 
@@ -31,14 +29,31 @@ type notice struct {
 // own words throughout.
 type item struct {
 	headline, subject, detail, advice, link string
-	// cause is the position of the event that met a rule, or nil.
-	cause *int64
+	// about is the position of the event to tell of, or nil. facts is what is told of it.
+	about *int64
+	facts string
+}
+
+// text is all that follows the headline and the subject.
+func (it item) text() string { return strings.TrimSpace(it.detail + " " + it.facts) }
+
+// single returns the notice of one item.
+func single(it item) notice {
+	return notice{title: it.headline + " on " + it.subject, items: []item{it}}
 }
 
 // A channel brings a notice to people.
 type channel interface {
 	tell(context.Context, notice) error
 	close()
+}
+
+// channel is for a sink that tells people.
+func (w *way) channel() channel {
+	if w.Kind == "email" {
+		return email{w}
+	}
+	return newSlack(w)
 }
 
 const (
@@ -52,8 +67,7 @@ const (
 // first few events it only counts.
 type notices struct {
 	channel
-	trail   *store.Reader
-	home    string
+	wording
 	limiter *rate.Limiter
 
 	items  []item
@@ -65,12 +79,15 @@ type notices struct {
 	q           string
 }
 
-func newNotices(w *way, o Options, c channel) *notices {
-	return &notices{channel: c, trail: o.Trail, home: o.PublicURL, q: w.Q, limiter: rate.NewLimiter(rate.Every(w.Digest), burst)}
+func newNotices(w *way, o Options) *notices {
+	return &notices{
+		channel: w.channel(), wording: wording{trail: o.Trail, home: o.PublicURL},
+		q: w.Q, limiter: rate.NewLimiter(rate.Every(w.Digest), burst),
+	}
 }
 
 func (n *notices) take(r search.Record) bool {
-	it, sort, isFinding := describe(r, n.home)
+	it, sort, isFinding := n.describe(r)
 	if n.total == 0 {
 		n.counts, n.allFindings, n.first = map[string]int{}, true, r.ReceivedAt
 	}
@@ -86,57 +103,13 @@ func (n *notices) take(r search.Record) bool {
 	return true
 }
 
-// describe also returns the name under which a digest counts the event.
-func describe(e search.Record, home string) (it item, sort string, isFinding bool) {
-	change, isFinding := strings.CutPrefix(e.Type, event.FindingType)
-	if !isFinding || e.Source != event.Own {
-		detail := e.Text
-		if e.Actor != "" {
-			detail = e.Actor + ": " + detail
-		}
-		return item{headline: "Event", subject: e.SenderKey().Label(), detail: detail, link: fmt.Sprint(home, "/events/", e.Position)},
-			"from " + e.SenderKey().Label(), false
-	}
-	kind, detail, _ := strings.Cut(e.Text, " "+change+": ")
-	if kind == string(event.KindRule) && change == "updated" {
-		change = "matched again"
-	}
-	it = item{headline: capital(kind) + " finding " + change, subject: e.Target, detail: detail, link: home + "/findings/" + url.PathEscape(e.ID)}
-	if strings.HasSuffix(change, "opened") {
-		it.advice = event.FindingKind(kind).Advice()
-	}
-	if sort = kind + " " + change; kind == string(event.KindRule) {
-		sort += " on " + e.Target
-		var f struct {
-			Evidence check.Tally[struct{ Position int64 }]
-		}
-		if json.Unmarshal(e.Bytes, &f) == nil && len(f.Evidence.Latest) > 0 {
-			it.cause = &f.Evidence.Latest[len(f.Evidence.Latest)-1].Position
-		}
-	}
-	return it, sort, true
-}
-
-func capital(kind string) string {
-	words := strings.ReplaceAll(kind, "_", " ")
-	return strings.ToUpper(words[:min(len(words), 1)]) + words[min(len(words), 1):]
-}
-
 func (n *notices) empty() bool { return n.total == 0 }
 
 // ready waits to catch up, so that a backlog is one digest.
 func (n *notices) ready(caughtUp bool) bool { return caughtUp && n.limiter.Tokens() >= 1 }
 
 func (n *notices) send(ctx context.Context) error {
-	for i, it := range n.items {
-		if it.cause == nil {
-			continue
-		}
-		// The finding is worth telling even if its event cannot be read.
-		if e, err := n.trail.Event(ctx, *it.cause); err == nil {
-			n.items[i].detail, n.items[i].cause = strings.TrimSuffix(it.detail, ".")+": "+e.Text, nil
-		}
-	}
+	n.lookUp(ctx, n.items)
 	if err := n.tell(ctx, n.notice()); err != nil {
 		return err
 	}
@@ -152,7 +125,7 @@ func (n *notices) reset() {
 
 func (n *notices) notice() notice {
 	if n.total == 1 {
-		return notice{title: n.items[0].headline + " on " + n.items[0].subject, items: n.items}
+		return single(n.items[0])
 	}
 	items := slices.Clone(n.items)
 	for i := range items {
@@ -167,11 +140,22 @@ func (n *notices) notice() notice {
 		for _, sort := range slices.SortedFunc(maps.Keys(n.counts), func(a, b string) int { return cmp.Or(n.counts[b]-n.counts[a], strings.Compare(a, b)) }) {
 			counts = append(counts, fmt.Sprint(n.counts[sort], " ", sort))
 		}
-		search := url.Values{"q": {n.q}, "clock": {"received"}, "from": {n.first.String()}}
+		search := url.Values{"q": {n.linkedQuery()}, "clock": {"received"}, "from": {n.first.String()}}
 		items = append(items, item{headline: fmt.Sprint(n.total-len(items), " more are not shown. In all"), detail: strings.Join(counts, ", "),
 			link: n.home + "/events?" + search.Encode()})
 	}
 	return notice{title: title, items: items}
+}
+
+// linkedQuery is for a digest's link. The sink's own query may name the very secret that it looks for.
+func (n *notices) linkedQuery() string {
+	switch {
+	case n.quote:
+		return n.q
+	case n.allFindings:
+		return "source:" + event.Own + " type:" + event.FindingType + "*"
+	}
+	return ""
 }
 
 // oneLine makes a sender's text short, and unable to start a line or reorder one.

@@ -35,7 +35,7 @@ func TestAStormBecomesADigest(t *testing.T) {
 			s.awaitCaughtUp()
 		}
 		first := tr.Findings(event.Open)[burst-1]
-		contains(t, rc.posts(t)[0].Text, fmt.Sprintf("<https://cairn.example/findings/%d|Conflict finding opened> on `agents/host-0`: `", first.ID), first.Kind.Advice())
+		contains(t, rc.posts(t)[0].Text, fmt.Sprintf("<https://cairn.example/findings/%d|Conflict finding opened> on `agents/host-0`", first.ID), first.Kind.Advice())
 
 		var fleet []string
 		for i := range 2500 {
@@ -64,9 +64,10 @@ const hostile = "<!channel> <@U1> @here @all `x` ``` [a](https://b.example) &lt;
 func TestEventTextCannotMentionAnyoneOrDrownTheRest(t *testing.T) {
 	rc := receive(t)
 	w := configure(t, "slack", rc.URL).ways[0]
-	n := newNotices(w, Options{PublicURL: "https://cairn.example"}, newSlack(w))
+	n := newNotices(w, Options{Trail: trailtest.OnSQLite(t).Reader, PublicURL: "https://cairn.example"})
+	n.quote = true
 	for i := range 1000 {
-		n.take(search.Record{Event: &event.Event{Source: "s", Sender: fmt.Sprint(max(i-500, 0), hostile), Actor: hostile, Text: strings.Repeat(hostile, 100)}})
+		n.take(search.Record{Event: &event.Event{Source: "s", Sender: fmt.Sprint(max(i-500, 0), hostile), Type: hostile, Actor: hostile, Text: strings.Repeat(hostile, 100)}})
 		if i == 400 {
 			n.take(search.Record{Event: &event.Event{Source: event.Own, Type: "finding.opened", ID: "7", Target: "vault", Text: "ledger_break opened: It went back."}})
 		}

@@ -32,9 +32,15 @@ type pace struct {
 	poll, sync time.Duration
 	// firstRetry doubles with each failure, up to lastRetry.
 	firstRetry, lastRetry time.Duration
+	// look is between looks at whether commits succeed. Failures that add up to alarmAfter
+	// raise the alarm, and calmAfter without one ends it.
+	look, alarmAfter, calmAfter time.Duration
 }
 
-var usualPace = pace{poll: 500 * time.Millisecond, sync: 5 * time.Second, firstRetry: time.Second, lastRetry: 5 * time.Minute}
+var usualPace = pace{
+	poll: 500 * time.Millisecond, sync: 5 * time.Second, firstRetry: time.Second, lastRetry: 5 * time.Minute,
+	look: 5 * time.Second, alarmAfter: 30 * time.Second, calmAfter: time.Minute,
+}
 
 // backoff is shortened by up to a quarter, so that servers do not retry in step.
 func (p pace) backoff(failures int) time.Duration {
@@ -78,10 +84,8 @@ func newRunner(s *Set, w *way) *runner {
 		r.out = newWebhook(w)
 	case "syslog":
 		r.out = newSyslog(w)
-	case "slack":
-		r.out = newNotices(w, s.Options, newSlack(w))
-	case "email":
-		r.out = newNotices(w, s.Options, email{w})
+	case "slack", "email":
+		r.out = newNotices(w, s.Options)
 	}
 	return r
 }
@@ -186,14 +190,19 @@ func (r *runner) attempt(ctx context.Context, send func(context.Context) error) 
 		r.failures, r.news.success, r.news.failure = 0, true, ""
 	default:
 		r.failures++
-		f := classify(err)
-		pause := min(max(r.set.pace.backoff(r.failures), f.retryAfter), r.set.pace.lastRetry)
-		r.retryAt, r.news.failure = time.Now().Add(pause), f.code
-		r.set.metrics.failures.WithLabelValues(r.Name).Inc()
-		slog.Warn("a sink failed", "sink", r.Name, "code", f.code, "error", f.cause, "retry_in", pause.Round(time.Millisecond))
+		r.news.failure, r.retryAt = r.set.noteFailure(r.way, r.failures, err)
 	}
 	r.syncedAt = time.Time{}
 	return r.renew(ctx)
+}
+
+// noteFailure logs and counts a send that failed, and says when to try again.
+func (s *Set) noteFailure(w *way, failures int, err error) (code string, retryAt time.Time) {
+	f := classify(err)
+	pause := min(max(s.pace.backoff(failures), f.retryAfter), s.pace.lastRetry)
+	s.metrics.failures.WithLabelValues(w.Name).Inc()
+	slog.Warn("a sink failed", "sink", w.Name, "code", f.code, "error", f.cause, "retry_in", pause.Round(time.Millisecond))
+	return f.code, time.Now().Add(pause)
 }
 
 func (r *runner) stale() bool { return time.Since(r.syncedAt) >= r.set.pace.sync }

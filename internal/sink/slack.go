@@ -35,8 +35,8 @@ func (s slack) tell(ctx context.Context, n notice) error {
 		if it.subject != "" {
 			line += " on " + code(it.subject, 80)
 		}
-		if it.detail != "" {
-			line += ": " + code(it.detail, room)
+		if it.text() != "" {
+			line += ": " + code(it.text(), room)
 		}
 		if lines = append(lines, line); it.advice != "" {
 			lines = append(lines, it.advice)

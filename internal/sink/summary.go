@@ -23,7 +23,8 @@ func summaryDue(at time.Duration, last, now event.Time) bool {
 func (r *runner) summarise(ctx context.Context) error {
 	reading, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	summary, err := r.set.summary(reading)
+	people := r.out.(*notices)
+	summary, err := r.set.summary(reading, people.wording)
 	if err == nil {
 		err = r.renew(ctx)
 	}
@@ -31,7 +32,7 @@ func (r *runner) summarise(ctx context.Context) error {
 		return err
 	}
 	return r.attempt(ctx, func(ctx context.Context) error {
-		err := r.out.(*notices).tell(ctx, summary)
+		err := people.tell(ctx, summary)
 		r.news.summarised = err == nil
 		return err
 	})
@@ -40,7 +41,7 @@ func (r *runner) summarise(ctx context.Context) error {
 var fromSenders, _ = query.Parse("NOT source:" + event.Own)
 
 // summary carries the newest checkpoint out of the reach of whoever runs the database.
-func (s *Set) summary(ctx context.Context) (n notice, err error) {
+func (s *Set) summary(ctx context.Context, words wording) (n notice, err error) {
 	head, err := s.Trail.Head(ctx)
 	if err != nil {
 		return n, err
@@ -68,10 +69,12 @@ func (s *Set) summary(ctx context.Context) (n notice, err error) {
 			continue
 		}
 		if open++; open <= shown {
-			n.items = append(n.items, item{headline: capital(string(f.Kind)) + " finding still open", subject: f.Label(), detail: f.Detail,
-				link: fmt.Sprint(s.PublicURL, "/findings/", f.ID)})
+			it := words.finding(f.Kind, f.Detail, f.Evidence)
+			it.headline, it.subject, it.link = capital(string(f.Kind))+" finding still open", f.Label(), fmt.Sprint(s.PublicURL, "/findings/", f.ID)
+			n.items = append(n.items, it)
 		}
 	}
+	words.lookUp(ctx, n.items)
 	if open > shown {
 		n.items = append(n.items, item{headline: check.Plural(open-shown, "more is open", "more are open"), link: s.PublicURL + "/findings"})
 	}
