@@ -36,6 +36,8 @@ type Sink struct {
 	Digest, Summary time.Duration
 	From            *mail.Address
 	To              []*mail.Address
+	// Quote lets a notice repeat what senders wrote, such as a command line.
+	Quote bool
 }
 
 type sinkTable struct {
@@ -55,6 +57,7 @@ type sinkTable struct {
 	MaxBytes   any    `toml:"max_bytes"`
 	Digest     any    `toml:"digest"`
 	Summary    any    `toml:"summary"`
+	Quote      bool   `toml:"quote"`
 	From       any    `toml:"from"`
 	To         any    `toml:"to"`
 }
@@ -69,8 +72,8 @@ type sinkKind struct {
 var sinkKinds = map[string]sinkKind{
 	"webhook": {[]string{"https", "http"}, []string{"secret_env", "secret_file", "batch_size", "max_bytes"}, 1_000_000},
 	"syslog":  {[]string{"tls", "tcp", "udp"}, []string{"batch_size", "max_bytes"}, 8000},
-	"slack":   {[]string{"https", "http"}, []string{"digest", "summary"}, 0},
-	"email":   {[]string{"smtps", "smtp", "smtp+plain"}, []string{"secret_env", "secret_file", "digest", "summary", "from", "to"}, 0},
+	"slack":   {[]string{"https", "http"}, []string{"digest", "summary", "quote"}, 0},
+	"email":   {[]string{"smtps", "smtp", "smtp+plain"}, []string{"secret_env", "secret_file", "digest", "summary", "quote", "from", "to"}, 0},
 }
 
 // news is what people are told by default. Other findings change their counts
@@ -184,6 +187,7 @@ func (t sinkTable) resolveNotices(s *Sink) (err error) {
 		return err
 	}
 	s.Digest = cmp.Or(s.Digest, 5*time.Minute)
+	s.Quote = t.Quote
 	if s.Summary, err = timeOfDay(s.Place, "summary", cmp.Or[any](t.Summary, "08:00")); err != nil || s.Kind != "email" {
 		return err
 	}

@@ -81,7 +81,7 @@ type notices struct {
 
 func newNotices(w *way, o Options) *notices {
 	return &notices{
-		channel: w.channel(), wording: wording{trail: o.Trail, home: o.PublicURL},
+		channel: w.channel(), wording: wording{trail: o.Trail, home: o.PublicURL, quote: w.Quote},
 		q: w.Q, limiter: rate.NewLimiter(rate.Every(w.Digest), burst),
 	}
 }

@@ -17,8 +17,7 @@ const password = "hunter2"
 func told(t *testing.T, tr *trailtest.Trail, quote bool, records ...search.Record) []string {
 	t.Helper()
 	rc := receive(t)
-	n := newNotices(configure(t, "slack", rc.URL, fmt.Sprintf("q = %q", password)).ways[0], Options{Trail: tr.Reader})
-	n.quote = quote
+	n := newNotices(configure(t, "slack", rc.URL, fmt.Sprintf("q = %q\nquote = %v", password, quote)).ways[0], Options{Trail: tr.Reader})
 	for _, r := range records {
 		n.take(r)
 	}
