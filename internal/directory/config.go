@@ -111,6 +111,10 @@ func (d *Directory) checkConfig() error {
 		return errors.New("CAIRN_LDAP_BIND_PASSWORD is not set; give the service account's password")
 	case c.BaseDN == "":
 		return errors.New("CAIRN_LDAP_BASE_DN is not set; say where people are, such as ou=people,dc=example,dc=org")
+	case c.GroupDN == "" && c.AdminGroupDN == "":
+		return errors.New("CAIRN_LDAP_GROUP_DN is not set, nor CAIRN_LDAP_ADMIN_GROUP_DN; name the group that may read, or write * to admit everyone whom the filter finds")
+	case c.AdminGroupDN == everyone:
+		return errors.New("CAIRN_LDAP_ADMIN_GROUP_DN cannot be *; name the group whose members are admins")
 	case !strings.Contains(c.Filter, "%s"):
 		return errors.New("CAIRN_LDAP_FILTER has no %s for the typed name; write one such as (uid=%s)")
 	case d.ldaps && c.StartTLS:
@@ -123,6 +127,9 @@ func (d *Directory) checkConfig() error {
 	}
 	// The service account is left out, because Active Directory also takes name@domain.
 	for name, dn := range map[string]string{"BASE_DN": c.BaseDN, "GROUP_DN": c.GroupDN, "ADMIN_GROUP_DN": c.AdminGroupDN} {
+		if name == "GROUP_DN" && dn == everyone {
+			continue
+		}
 		if _, err := ldap.ParseDN(dn); err != nil {
 			return fmt.Errorf("CAIRN_LDAP_%s is %q; write a whole DN, such as cn=auditors,dc=example,dc=org", name, dn)
 		}

@@ -85,7 +85,7 @@ func (d *Directory) Check(ctx context.Context, name string, password *string, pa
 		step("bind as "+p.DN, func() error { return checkPassword(conn, p.DN, *password) })
 	}
 	role := auth.Read
-	if d.config.GroupDN != "" || d.config.AdminGroupDN != "" {
+	if d.config.GroupDN != everyone || d.config.AdminGroupDN != "" {
 		// The person may have no right to read a group, which would look like not being in it.
 		step("bind as the service account again", asService)
 		step("check the groups of "+p.DN, func() (err error) { role, err = d.role(conn, p); return err })

@@ -68,8 +68,29 @@ func TestWhoMaySignIn(t *testing.T) {
 	if _, err := open(t, s.URL, func(c *Config) { c.Filter = "(|(uid=%s)(sn=x))" }).SignIn(t.Context(), "member", "member-pw"); !errors.Is(err, Ambiguous) {
 		t.Errorf("with more entries than the size limit: %v", err)
 	}
-	if p, err := open(t, s.URL, func(c *Config) { c.GroupDN = "" }).SignIn(t.Context(), "outsider", "outsider-pw"); err != nil || p.Role != auth.Read {
-		t.Errorf("with no group: %+v, %v", p, err)
+}
+
+func TestOnlyAStarAdmitsEveryone(t *testing.T) {
+	s := ldaptest.Start(t)
+	for _, c := range []struct {
+		group, adminGroup string
+		// roles are those of admin, member and outsider, and empty for a refusal.
+		roles [3]auth.Role
+	}{
+		{"", ldaptest.Admins, [3]auth.Role{auth.Admin, "", ""}},
+		{"*", ldaptest.Admins, [3]auth.Role{auth.Admin, auth.Read, auth.Read}},
+		{"*", "", [3]auth.Role{auth.Read, auth.Read, auth.Read}},
+	} {
+		d := open(t, s.URL, func(config *Config) { config.GroupDN, config.AdminGroupDN = c.group, c.adminGroup })
+		for i, name := range []string{"admin", "member", "outsider"} {
+			p, err := d.SignIn(t.Context(), name, name+"-pw")
+			if p.Role != c.roles[i] || errors.Is(err, NotMember) != (c.roles[i] == "") {
+				t.Errorf("%+v: got %+v, %v", c, p, err)
+			}
+		}
+		if _, err := d.SignIn(t.Context(), "outsider", "wrong"); !errors.Is(err, BadPassword) {
+			t.Errorf("%+v, with a wrong password: %v", c, err)
+		}
 	}
 }
 
@@ -136,7 +157,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	if d, err := FromEnv(); d != nil || err != nil {
 		t.Fatalf("with no variables: %v, %v", d, err)
 	}
-	for name, value := range map[string]string{"URL": "ldap://127.0.0.1", "BIND_DN": "cairn@example.org", "BIND_PASSWORD": "x", "BASE_DN": ldaptest.Base} {
+	for name, value := range map[string]string{"URL": "ldap://127.0.0.1", "BIND_DN": "cairn@example.org", "BIND_PASSWORD": "x", "BASE_DN": ldaptest.Base, "GROUP_DN": "*"} {
 		t.Setenv("NINHO_LDAP_"+name, value)
 	}
 	if d, err := FromEnv(); err != nil || d.address != "127.0.0.1:389" {
@@ -144,6 +165,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	}
 	for _, bad := range []string{
 		"URL=", "URL=ldap.example.org", "URL=ldap://a:secret@127.0.0.1", "BIND_DN=", "BIND_PASSWORD=", "BASE_DN=", "FILTER=(uid=x)",
+		"GROUP_DN=", "GROUP_DN= ", "ADMIN_GROUP_DN=*", "BASE_DN=*",
 		"FILTER=(uid=%s", "GROUP_DN=auditors", "ADMIN_GROUP_DN=admins", "START_TLS=perhaps", "CA_FILE=ca.pem", "BIND_PASSWORD_FILE=x",
 	} {
 		t.Run(bad, func(t *testing.T) {

@@ -11,20 +11,31 @@ import (
 // inChain is Active Directory's matching rule that follows nested groups.
 const inChain = "1.2.840.113556.1.4.1941"
 
+// everyone, as the GroupDN, admits all whom the filter finds.
+const everyone = "*"
+
 func (d *Directory) role(conn *ldap.Conn, p Person) (auth.Role, error) {
 	if group := d.config.AdminGroupDN; group != "" {
 		if member, err := d.lists(conn, group, p); err != nil || member {
 			return auth.Admin, err
 		}
 	}
-	if group := d.config.GroupDN; group != "" {
-		member, err := d.lists(conn, group, p)
-		if err == nil && !member {
-			err = fmt.Errorf("%w %s, or the service account may not read its members", NotMember, group)
-		}
-		return auth.Read, err
+	group := d.config.GroupDN
+	switch group {
+	case everyone:
+		return auth.Read, nil
+	case "":
+		return "", notMemberOf(d.config.AdminGroupDN)
 	}
-	return auth.Read, nil
+	member, err := d.lists(conn, group, p)
+	if err == nil && !member {
+		err = notMemberOf(group)
+	}
+	return auth.Read, err
+}
+
+func notMemberOf(group string) error {
+	return fmt.Errorf("%w %s, or the service account may not read its members", NotMember, group)
 }
 
 // lists leaves the comparison to the directory, which knows how DNs match. A
