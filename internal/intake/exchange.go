@@ -87,6 +87,9 @@ func (x *exchange) deliver() (err error) {
 		return err
 	}
 	defer body.release()
+	if err := x.stillAllowed(); err != nil {
+		return err
+	}
 
 	var batch *writer.Batch
 	var unreadable error
@@ -118,6 +121,17 @@ func (x *exchange) authenticate(body []byte) error {
 		x.w.Header().Set(source.HeaderSender, credential.Sender)
 	}
 	return nil
+}
+
+// stillAllowed refuses a body whose token was revoked while it was on its way, which
+// may take minutes.
+func (x *exchange) stillAllowed() error {
+	current := x.setup.Load().ways[x.way.Name]
+	if x.way.secrets.Tokens == nil || current == x.way {
+		return nil
+	}
+	x.way, x.credential = current, nil
+	return x.authenticate(nil)
 }
 
 // prepare reads an authentic body. What it cannot read, the batch keeps whole,
