@@ -27,8 +27,11 @@ func (a *API) authorise(r *http.Request, guard *http.CrossOriginProtection, need
 		return auth.Caller{}, nil
 	}
 	caller, ok := a.identify(r)
+	ended, err := a.SignedOut.Has(r.Context(), caller)
 	switch {
-	case !ok:
+	case err != nil:
+		return caller, err
+	case !ok || ended:
 		return caller, faultf(http.StatusUnauthorized, "sign in, or send a read or admin token as Authorization: Bearer TOKEN")
 	case need == auth.Admin && caller.Role != auth.Admin:
 		return caller, faultf(http.StatusForbidden, "this needs an admin token, or an admin's sign-in")
@@ -51,6 +54,3 @@ func (a *API) resume(r *http.Request) (auth.Caller, bool) {
 	}
 	return a.Sessions.Resume(cookie.Value, a.Tokens())
 }
-
-// stillAllowed lets a long answer notice that its credential has expired or been revoked.
-func (a *API) stillAllowed(c call) bool { return c.caller.Valid(a.Tokens()) }

@@ -9,9 +9,11 @@ import (
 	"log/slog"
 	"net/http"
 
+	"cairn/internal/follow"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
+	"cairn/internal/search"
 	"cairn/internal/store"
 )
 
@@ -38,6 +40,9 @@ func badParameter(name string, err error) error {
 }
 
 func (c call) fail(err error) {
+	if errors.Is(err, search.ErrWithheld) {
+		err = faultf(http.StatusForbidden, "%v", search.ErrWithheld)
+	}
 	f, theirs := errors.AsType[fault](err)
 	if !theirs {
 		f = fault{status: http.StatusServiceUnavailable, message: c.excuse(err)}
@@ -53,9 +58,19 @@ func (c call) fail(err error) {
 	writeJSON(c.w, f.status, body)
 }
 
+// explain words why an answer that has begun cannot go on.
+func (c call) explain(err error) string {
+	err = c.whyEnded(err)
+	if errors.As(err, &fault{}) || errors.Is(err, follow.ErrStopped) {
+		return err.Error()
+	}
+	return c.excuse(err)
+}
+
 // excuse words a fault of ours. The database's own words go to the log.
 func (c call) excuse(err error) string {
 	switch {
+	case c.withdrawn() != nil:
 	case errors.Is(c.Context().Err(), context.Canceled):
 		return "the request was cancelled"
 	case c.Context().Err() != nil:

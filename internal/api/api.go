@@ -17,6 +17,7 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/selfcheck"
+	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/watch"
@@ -46,7 +47,8 @@ type API struct {
 	// Demo says that the trail holds sample data.
 	Demo bool
 
-	Sessions *auth.Sessions
+	Sessions  *auth.Sessions
+	SignedOut *signout.List
 	// Directory is nil where people sign in with a token.
 	Directory *directory.Directory
 	Reads     *readlog.Log
@@ -121,14 +123,15 @@ func (a *API) Routes(mux *http.ServeMux) {
 	for _, rt := range routes {
 		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
 			c := call{Request: r, w: w}
+			serve := a.serveWhileAllowed
 			if !streaming[rt.pattern] {
 				ctx, cancel := context.WithTimeout(r.Context(), Timeout)
 				defer cancel()
-				c.Request = r.WithContext(ctx)
+				c.Request, serve = r.WithContext(ctx), a.serveRecorded
 			}
 			var err error
-			if c.caller, err = a.authorise(r, guard, rt.role); err == nil {
-				err = a.serveRecorded(rt, c)
+			if c.caller, err = a.authorise(c.Request, guard, rt.role); err == nil {
+				err = serve(rt, c)
 			}
 			if err != nil {
 				c.fail(err)

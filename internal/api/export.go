@@ -46,7 +46,7 @@ func (a *API) export(c call) error {
 		err = buffered.Flush()
 	}
 	if err != nil && out.written {
-		slog.Warn("an export was broken off", "why", c.excuse(err))
+		slog.Warn("an export was broken off", "why", c.explain(err))
 		c.abort()
 	} else if err != nil {
 		header.Del("Content-Disposition")

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -48,15 +49,32 @@ func (a *API) login(c call) error {
 		return faultf(http.StatusServiceUnavailable, "the directory did not answer; try again, and see the server's log")
 	}
 	a.Reads.Add(act)
-	return a.setCookie(c, a.Sessions.Start(act.Caller), int(auth.SessionLife.Seconds()))
+	a.setCookie(c, a.Sessions.Start(act.Caller), int(auth.SessionLife.Seconds()))
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
 }
 
 // logout is public, so that it also clears a cookie that has expired.
 func (a *API) logout(c call) error {
+	a.setCookie(c, "", -1)
 	if caller, ok := a.resume(c.Request); ok {
+		if err := a.endSession(c, caller); err != nil {
+			return err
+		}
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (a *API) endSession(c call, caller auth.Caller) error {
+	// A browser that closes at once must still end its session.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Context()), writeTimeout)
+	defer cancel()
+	// If the list cannot be read, the worst is a second record of one sign-out.
+	if endedBefore, _ := a.SignedOut.Has(ctx, caller); !endedBefore {
 		a.Reads.Add(readlog.Act{Type: readlog.Logout, Caller: caller, IP: a.Proxies.Address(c.Request)})
 	}
-	return a.setCookie(c, "", -1)
+	return a.SignedOut.End(ctx, caller)
 }
 
 func (a *API) me(c call) error {
@@ -67,13 +85,11 @@ func (a *API) me(c call) error {
 	return c.json(map[string]any{"name": c.caller.Name, "role": c.caller.Role, "expires_at": expires})
 }
 
-func (a *API) setCookie(c call, value string, seconds int) error {
+func (a *API) setCookie(c call, value string, seconds int) {
 	// The header is believed from anyone: a liar only makes their own cookie stricter.
 	secure := c.TLS != nil || a.PublicURL != nil && a.PublicURL.Scheme == "https" || c.Header.Get("X-Forwarded-Proto") == "https"
 	http.SetCookie(c.w, &http.Cookie{ //nolint:gosec // a browser would drop a Secure cookie that came over plain HTTP
 		Name: sessionCookie, Value: value, Path: "/", MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: secure,
 	})
-	c.w.WriteHeader(http.StatusNoContent)
-	return nil
 }

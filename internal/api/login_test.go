@@ -60,6 +60,8 @@ func TestSigningInWithAToken(t *testing.T) {
 				t.Errorf("got %s, want %s", pair[0], pair[1])
 			}
 		}
+		r.browse(401, "GET /api/me", "", "Cookie", cookie)
+		cookie = sessionCookie + "=" + r.signIn("/api/login", "read").Value
 		r.browse(403, "POST /api/senders/retire", "", "Cookie", cookie)
 		r.browse(401, "GET /api/me", "", "Cookie", cookie, "Authorization", "Bearer ingest")
 

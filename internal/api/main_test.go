@@ -18,6 +18,7 @@ import (
 	"cairn/internal/readlog"
 	"cairn/internal/retention"
 	"cairn/internal/selfcheck"
+	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/trailtest"
 	"cairn/internal/watch"
@@ -53,7 +54,7 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		checker := &selfcheck.Checker{Trail: tr.Reader, Key: tr.Key(), Writer: tr.Writer}
 		r.api = &API{
 			Custody: &custody.Cache{Trail: tr.Reader}, Retention: func() retention.Policy { return retention.Policy{DropAfter: 12} },
-			Sessions: sessions, Reads: readlog.New(tr.Writer.Record, nil),
+			Sessions: sessions, SignedOut: &signout.List{Trail: tr.Reader, Writer: tr.Writer}, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: tr.Key(), Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,
 		}

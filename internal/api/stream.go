@@ -2,11 +2,9 @@ package api
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"math"
-	"net/http"
+	"slices"
 	"time"
 
 	"cairn/internal/follow"
@@ -58,21 +56,23 @@ func (a *API) stream(c call) error {
 		text = fmt.Appendf(text, "id: %d\n", from-1)
 	}
 	text = append(text, '\n')
-	for _, warning := range append(search.TailWarnings(state, from), q.Warnings...) {
+	for _, warning := range slices.Concat(search.TailWarnings(state, from), c.scope().Warnings(q), q.Warnings) {
 		text = appendNotice(text, "warning", warning)
 	}
 	for err == nil {
 		if _, err = out.Write(text); err == nil {
-			text, err = a.nextMessages(c, listener, q, text[:0])
+			text, err = c.nextMessages(listener, q, text[:0])
 		}
 	}
 	return c.endStream(out, err)
 }
 
 // nextMessages appends the next matches or, after keepAlive, the cursor alone.
-func (a *API) nextMessages(c call, l *follow.Listener, q *query.Query, text []byte) ([]byte, error) {
+func (c call) nextMessages(l *follow.Listener, q *query.Query, text []byte) ([]byte, error) {
 	for due := time.Now().Add(keepAlive); len(text) == 0; {
-		matches, err := l.Read(c.Context(), q, time.Until(due))
+		matches, err := c.scope().Follow(q, func(q *query.Query) ([]search.Record, error) {
+			return l.Read(c.Context(), q, time.Until(due))
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -84,19 +84,12 @@ func (a *API) nextMessages(c call, l *follow.Listener, q *query.Query, text []by
 			text = fmt.Appendf(text, "id: %d\n\n", l.Next-1)
 		}
 	}
-	if !a.stillAllowed(c) {
-		return nil, faultf(http.StatusUnauthorized, "the credential has expired or been revoked")
-	}
 	return text, nil
 }
 
 // endStream says why, so that a broken tail cannot look like a quiet one.
-func (c call) endStream(out io.Writer, err error) error {
-	why := err.Error()
-	if !errors.As(err, &fault{}) && !errors.Is(err, follow.ErrStopped) {
-		why = c.excuse(err)
-	}
-	_, _ = out.Write(appendNotice(nil, "end", why))
+func (c call) endStream(out *patient, err error) error {
+	out.writeLast(appendNotice(nil, "end", c.explain(err)))
 	return nil
 }
 

@@ -5,14 +5,18 @@ import (
 	"net/url"
 
 	"cairn/internal/archive"
+	"cairn/internal/readlog"
 	"cairn/internal/search"
 	"cairn/internal/trino"
 )
 
+// scope is what the caller may see. Every route that shows events reads through it.
+func (c call) scope() search.Scope { return readlog.ScopeOf(c.caller) }
+
 // view returns what one request reads: the database and, given Trino, the archive.
 func (a *API) view(c call) (*search.View, error) {
 	files, _ := a.Retention().Archive.(*archive.Archive)
-	return search.NewView(c.Context(), a.Custody, files, a.Trino)
+	return search.NewView(c.Context(), a.Custody, files, a.Trino, c.scope())
 }
 
 // A searching is a search's parameters, and what it is to read.

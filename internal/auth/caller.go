@@ -8,6 +8,8 @@ type Caller struct {
 	Role Role
 	// Expires is the end of the session, and zero for a bearer token.
 	Expires time.Time
+	// Session is the id of the session, and empty for a bearer token.
+	Session string
 	// token is the hash of the token's secret, and empty for a person.
 	token string
 }

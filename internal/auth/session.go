@@ -36,6 +36,7 @@ func NewSessions(key string) (*Sessions, error) {
 }
 
 type claims struct {
+	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Role    Role   `json:"role"`
 	Expires int64  `json:"expires"`
@@ -44,7 +45,7 @@ type claims struct {
 
 // Start returns the cookie's value for a session that begins now.
 func (s *Sessions) Start(c Caller) string {
-	text, _ := json.Marshal(claims{c.Name, c.Role, time.Now().Add(SessionLife).Unix(), c.token != ""})
+	text, _ := json.Marshal(claims{rand.Text(), c.Name, c.Role, time.Now().Add(SessionLife).Unix(), c.token != ""})
 	payload := base64.RawURLEncoding.EncodeToString(text)
 	return payload + "." + s.sign(payload, c.token)
 }
@@ -53,18 +54,19 @@ func (s *Sessions) Start(c Caller) string {
 // with its token, even if another takes the name.
 func (s *Sessions) sign(payload, token string) string {
 	mac := hmac.New(sha256.New, s.key)
-	mac.Write([]byte("cairn session 1\n" + token + "\n" + payload))
+	mac.Write([]byte("cairn session 2\n" + token + "\n" + payload))
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-// Resume returns the caller whose session the cookie's value is, while it lasts.
+// Resume returns the caller whose session the cookie's value is, until it expires.
+// Whether they have signed out since is for package signout to say.
 func (s *Sessions) Resume(value string, ts *Tokens) (Caller, bool) {
 	payload, signature, _ := strings.Cut(value, ".")
 	var claimed claims
 	if text, err := base64.RawURLEncoding.DecodeString(payload); err != nil || json.Unmarshal(text, &claimed) != nil {
 		return Caller{}, false
 	}
-	c := Caller{Name: claimed.Name, Role: claimed.Role, Expires: time.Unix(claimed.Expires, 0)}
+	c := Caller{Name: claimed.Name, Role: claimed.Role, Expires: time.Unix(claimed.Expires, 0), Session: claimed.ID}
 	if claimed.Token {
 		i := slices.IndexFunc(ts.all, func(t Token) bool { return t.Name == c.Name })
 		if i < 0 {

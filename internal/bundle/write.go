@@ -72,6 +72,8 @@ type maker struct {
 	custody    *custody.State
 	// Matches are left out if no checkpoint covers them, or if their redaction cannot be shown.
 	unsigned, unshown check.Ranges
+	// The reader may not see the bytes of these matches, and the whole deliveries of those.
+	withheld, bodyWithheld check.Ranges
 }
 
 var errPastEnd = errors.New("past the end")
@@ -130,14 +132,11 @@ func (m *maker) add(r search.Record) error {
 		m.unsigned.Add(r.Position, r.Position)
 		return nil
 	}
-	var l *line
-	var err error
-	if r.IsRedacted() {
-		l, err = m.hole(r)
-	} else if l, err = m.event(e, r); err == nil && m.manifest.Question.Deliveries && r.Delivery != m.delivery {
-		m.delivery = r.Delivery
-		l.Delivery, err = m.wholeDelivery(r)
+	if r.Omitted == search.Withheld {
+		m.withheld.Add(r.Position, r.Position)
+		return nil
 	}
+	l, err := m.lineOf(e, r)
 	if err != nil || l == nil {
 		return err
 	}
@@ -150,6 +149,23 @@ func (m *maker) add(r search.Record) error {
 		return m.endPart()
 	}
 	return nil
+}
+
+// lineOf adds the bytes of a match and, if that was asked for, of its delivery.
+func (m *maker) lineOf(e *epoch, r search.Record) (*line, error) {
+	if r.IsRedacted() {
+		return m.hole(r)
+	}
+	l, err := m.event(e, r)
+	switch {
+	case err != nil || !m.manifest.Question.Deliveries:
+	case r.BodyWithheld:
+		m.bodyWithheld.Add(r.Position, r.Position)
+	case r.Delivery != m.delivery:
+		m.delivery = r.Delivery
+		l.Delivery, err = m.wholeDelivery(r)
+	}
+	return l, err
 }
 
 func (m *maker) event(e *epoch, r search.Record) (*line, error) {
@@ -202,6 +218,11 @@ func (m *maker) finish(kept []store.Cosignature) error {
 	}
 	m.warnOf(m.unsigned, "no checkpoint covers them")
 	m.warnOf(m.unshown, "they were redacted, and the events that record that have left the database")
+	m.warnOf(m.withheld, "they hold the queries of other readers, which only an admin may export")
+	if len(m.bodyWithheld) > 0 {
+		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf(
+			"the deliveries of positions %s are left out, because they also hold the queries of other readers", m.bodyWithheld))
+	}
 	manifest, err := json.MarshalIndent(m.manifest, "", "  ")
 	if err != nil {
 		return err

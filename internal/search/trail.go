@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"cairn/internal/event"
@@ -35,10 +36,10 @@ type Ledger interface {
 }
 
 // eachWhole is EachBytes, but fails on bytes that it cannot read, since passing over them
-// would look like "no".
+// would look like "no". An event whose bytes are withheld is visited with none.
 func eachWhole(ctx context.Context, trail Trail, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery)) error {
 	return trail.EachBytes(ctx, events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
-		if damage != nil {
+		if damage != nil && !errors.Is(damage, ErrWithheld) {
 			return fmt.Errorf("position %d: %w", events[i].Position, damage)
 		}
 		visit(i, bytes, d)

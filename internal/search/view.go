@@ -28,15 +28,16 @@ type Engine interface {
 	Blocks(ctx context.Context, files []custody.File, f store.Filter, size int64) ([]int64, error)
 }
 
-// A View is a Trail for one request. Each month is in just one place, where the trail's
-// custody put it when the View was made, whatever is half removed or half restored. The
-// Engine finds archived events, and their bytes come straight from the files.
+// A View is a Trail for one request, within its reader's Scope. Each month is in just one
+// place, where the trail's custody put it when the View was made, whatever is half removed or
+// half restored. The Engine finds archived events, and their bytes come straight from the files.
 type View struct {
 	Ledger
 	database *store.Reader
 	custody  *custody.Cache
 	state    *custody.State
 	away     []store.Away
+	scope    Scope
 
 	// archived is empty if the archive cannot be searched.
 	archived []custody.Month
@@ -47,12 +48,12 @@ type View struct {
 }
 
 // NewView leaves archived months out if either files or engine is nil.
-func NewView(ctx context.Context, c *custody.Cache, files *archive.Archive, engine Engine) (*View, error) {
+func NewView(ctx context.Context, c *custody.Cache, files *archive.Archive, engine Engine, scope Scope) (*View, error) {
 	state, err := c.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	v := &View{Ledger: c.Trail, database: c.Trail, custody: c, state: state, engine: engine, checked: map[event.Month]bool{}}
+	v := &View{Ledger: c.Trail, database: c.Trail, custody: c, state: state, scope: scope, engine: engine, checked: map[event.Month]bool{}}
 	for _, m := range state.Departed {
 		if !m.Away() {
 			continue
@@ -96,6 +97,12 @@ func (v *View) reached(f store.Filter) []custody.Month {
 // stored is f for the database.
 func (v *View) stored(f store.Filter) store.Filter {
 	f.Without = v.away
+	return f
+}
+
+// hinted is f for the engine, which matches the hint against the true bytes.
+func (v *View) hinted(f store.Filter) store.Filter {
+	f.Hint = v.scope.widen(f.Hint)
 	return f
 }
 

@@ -34,21 +34,26 @@ func (v *View) Event(ctx context.Context, position int64) (found *event.Event, e
 	return found, v.settled(ctx, err, holding(position))
 }
 
-// Bytes implements Trail.
+// Bytes implements Trail. It fails with ErrWithheld for bytes outside the scope.
 func (v *View) Bytes(ctx context.Context, e *event.Event) (bytes []byte, delivery *store.Delivery, err error) {
 	if v.inFiles(e.Position) {
 		err = v.files.EachBytes(ctx, []event.Event{*e}, func(_ int, raw []byte, d *store.Delivery, damage error) error {
-			bytes, delivery = slices.Clone(raw), d
+			bytes, delivery = slices.Clone(raw), new(*d)
+			delivery.Body = nil
 			return damage
 		})
 	} else {
 		bytes, delivery, err = v.database.Bytes(ctx, e)
 	}
+	if err == nil && v.scope.withholds(e, bytes) {
+		return nil, nil, ErrWithheld
+	}
 	return bytes, delivery, v.settled(ctx, err, holding(e.Position))
 }
 
-// EachBytes implements Trail.
+// EachBytes implements Trail. For bytes outside the scope, the visit gets ErrWithheld.
 func (v *View) EachBytes(ctx context.Context, events []event.Event, visit bytesVisit) (err error) {
+	visit = v.scope.guard(events, visit)
 	if len(v.archived) == 0 {
 		err = v.database.EachBytes(ctx, events, visit)
 	} else if err = v.eachBytesIn(ctx, v.database.EachBytes, false, events, visit); err == nil {
@@ -102,7 +107,7 @@ const blockSize = 2048
 func (v *View) runFiles(ctx context.Context, m custody.Month, f store.Filter, from, to int64) (events []event.Event, next int64, err error) {
 	if v.blocks.month != m.Month || !reflect.DeepEqual(v.blocks.filter, f) {
 		err := v.ask(ctx, []custody.Month{m}, func(files []custody.File) error {
-			numbers, err := v.engine.Blocks(ctx, files, f, blockSize)
+			numbers, err := v.engine.Blocks(ctx, files, v.hinted(f), blockSize)
 			if err == nil {
 				v.blocks = blocks{m.Month, f, numbers}
 			}

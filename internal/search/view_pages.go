@@ -70,7 +70,9 @@ func (v *View) page(ctx context.Context, f store.Filter, o order, after *store.M
 		some := months[:min(n, len(months))]
 		months = months[len(some):]
 		sides = append(sides, &side{after: after, next: start(some[0]), read: func(after *store.Mark, limit int, visit func(*event.Event) error) error {
-			return v.ask(ctx, some, func(files []custody.File) error { return v.engine.Page(ctx, files, f, o.forwards, after, limit, visit) })
+			return v.ask(ctx, some, func(files []custody.File) error {
+				return v.engine.Page(ctx, files, v.hinted(f), o.forwards, after, limit, visit)
+			})
 		}})
 	}
 	return v.settled(ctx, o.merge(sides, limit, visit), reachedBy(f))

@@ -98,7 +98,7 @@ func apply(t *testing.T, k retention.Keeper) {
 }
 
 func viewOf(t *testing.T, tr *trailtest.Trail, p *plain) *search.View {
-	v, err := search.NewView(t.Context(), &custody.Cache{Trail: tr.Reader}, p.Archive, p)
+	v, err := search.NewView(t.Context(), &custody.Cache{Trail: tr.Reader}, p.Archive, p, search.Scope{})
 	must(t, err)
 	return v
 }

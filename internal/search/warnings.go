@@ -9,8 +9,8 @@ import (
 	"cairn/internal/store"
 )
 
-// Warnings says which months r reaches that an answer leaves out, and then what the query's
-// own warnings do.
+// Warnings says which months r reaches that an answer leaves out, and then what the warnings
+// of the scope and of the query do.
 func (v *View) Warnings(r Request) []string {
 	var dropped, archived []event.Month
 	for _, m := range v.state.Departed {
@@ -29,7 +29,7 @@ func (v *View) Warnings(r Request) []string {
 	if len(dropped) > 0 {
 		warnings = append(warnings, leftOut(dropped, "were dropped by retention"))
 	}
-	return append(warnings, r.Query.Warnings...)
+	return append(append(warnings, v.scope.Warnings(r.Query)...), r.Query.Warnings...)
 }
 
 // StoryWarnings says which months may hold more of a login than its story shows. Only its

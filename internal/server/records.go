@@ -45,7 +45,7 @@ func (s *Server) flushRecords(ctx context.Context) {
 	defer cancel()
 	readsErr := s.reads.Flush(ctx)
 	s.changes.Stopped()
-	if err := errors.Join(readsErr, s.changes.Flush(ctx)); err != nil {
+	if err := errors.Join(readsErr, s.changes.Flush(ctx), s.signedOut.Sync(ctx)); err != nil {
 		slog.Error("stopping with records unwritten", "error", err)
 	}
 }

@@ -20,7 +20,8 @@ func (s *Server) handler() http.Handler {
 		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
 		Custody: &custody.Cache{Trail: s.reader}, Retention: func() retention.Policy { return s.settings.Load().retention },
 		Checker: s.checker, Sinks: s.sinks, Witnesses: s.witness, Demo: s.options.Demo, Trino: s.options.Trino,
-		Sessions: s.sessions, Directory: s.options.Directory, Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
+		Sessions: s.sessions, SignedOut: s.signedOut, Directory: s.options.Directory,
+		Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
 	}
 	reading.Routes(mux)
 	s.healthRoutes(mux)

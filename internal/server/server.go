@@ -28,6 +28,7 @@ import (
 	"cairn/internal/rule"
 	"cairn/internal/search"
 	"cairn/internal/selfcheck"
+	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/sleep"
 	"cairn/internal/store"
@@ -64,26 +65,27 @@ type Options struct {
 
 // A Server listens from Open on, and answers while Run runs.
 type Server struct {
-	options  Options
-	listener net.Listener
-	writer   *trail.Writer
-	reader   *store.Reader
-	feed     *follow.Feed
-	sessions *auth.Sessions
-	reads    *readlog.Log
-	changes  *adminlog.Log
-	checker  *selfcheck.Checker
-	intake   *intake.Intake
-	syslog   *syslogd.Daemon
-	sinks    *sink.Set
-	rules    rule.Engine
-	witness  *witness.Set
-	metrics  *prometheus.Registry
-	settings atomic.Pointer[settings]
-	tokens   atomic.Pointer[auth.Tokens]
-	ready    readiness
-	refusals watch.Refusals
-	disk     diskWatch
+	options   Options
+	listener  net.Listener
+	writer    *trail.Writer
+	reader    *store.Reader
+	feed      *follow.Feed
+	sessions  *auth.Sessions
+	signedOut *signout.List
+	reads     *readlog.Log
+	changes   *adminlog.Log
+	checker   *selfcheck.Checker
+	intake    *intake.Intake
+	syslog    *syslogd.Daemon
+	sinks     *sink.Set
+	rules     rule.Engine
+	witness   *witness.Set
+	metrics   *prometheus.Registry
+	settings  atomic.Pointer[settings]
+	tokens    atomic.Pointer[auth.Tokens]
+	ready     readiness
+	refusals  watch.Refusals
+	disk      diskWatch
 
 	// changing is held while new settings or tokens are read and put in force.
 	changing  sync.Mutex
@@ -129,6 +131,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	s.intake = intake.New(intake.Options{
 		Writer: s.writer.Writer, Ready: s.ready.check, Proxies: o.Proxies, Refusals: &s.refusals, Metrics: s.metrics, Patience: o.Patience,
 	}, ways)
+	s.signedOut = &signout.List{Trail: s.reader, Writer: s.writer.Writer}
 	s.reads = readlog.New(s.writer.Record, s.metrics)
 	s.checker = &selfcheck.Checker{
 		Trail: s.reader, Key: s.writer.Key, Writer: s.writer.Writer,
@@ -167,6 +170,7 @@ func (s *Server) Run(ctx context.Context) error {
 	running.Go(func() { every(ctx, time.Hour, "making room for the next month", s.writer.Store.PrepareMonths) })
 	running.Go(func() { every(ctx, time.Hour, "retention", s.retain) })
 	running.Go(func() { every(ctx, 5*time.Minute, "checking the free space", s.checkDisk) })
+	running.Go(func() { every(ctx, 15*time.Second, "storing the ended sessions", s.signedOut.Sync) })
 	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() { s.checker.Run(ctx, cmp.Or(s.options.CheckEvery, time.Minute)) })
 	running.Go(func() { s.feed.Run(ctx) })

@@ -1,0 +1,117 @@
+package search
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/store"
+)
+
+// A Scope is what one reader may see. A View applies it to all that it reads, and Follow
+// does so for a tail, so no route has to. The zero Scope sees everything.
+//
+// An event whose bytes are withheld keeps its place and its columns. To a query it has no
+// bytes, so that a guess at them matches nothing.
+type Scope struct {
+	// Guarded selects, by their columns, those of Cairn's own events whose bytes may be withheld.
+	Guarded query.Node
+	// Withholds decides for the bytes of any one of Cairn's own events. It is set if Guarded is.
+	Withholds func(bytes []byte) bool
+}
+
+// ErrWithheld means that the bytes of an event are outside the reader's scope.
+var ErrWithheld = errors.New("this event's bytes hold another reader's query, which only that reader and admins may see")
+
+// Withheld is the Omitted of a Record whose bytes are outside the reader's scope.
+const Withheld = "withheld"
+
+func (s Scope) withholds(e *event.Event, raw []byte) bool {
+	if s.Guarded == nil || e.Source != event.Own {
+		return false
+	}
+	guarded := query.Query{Root: s.Guarded}
+	return guarded.Match(e, nil) && s.Withholds(raw)
+}
+
+// withholdsBody reports whether any event of a delivery is withheld. Cairn's own are one to a line.
+func (s Scope) withholdsBody(d *store.Delivery) bool {
+	return d.Kind == event.Own && slices.ContainsFunc(bytes.Split(d.Body, []byte("\n")), s.Withholds)
+}
+
+// guard returns a visit that passes on ErrWithheld in place of withheld bytes. A delivery
+// that holds such bytes is passed on without its body, whichever event it is read for.
+func (s Scope) guard(events []event.Event, visit bytesVisit) bytesVisit {
+	if s.Guarded == nil {
+		return visit
+	}
+	bodyWithheld := map[int64]bool{}
+	return func(i int, raw []byte, d *store.Delivery, damage error) error {
+		if damage != nil || events[i].Source != event.Own {
+			return visit(i, raw, d, damage)
+		}
+		if s.withholds(&events[i], raw) {
+			return visit(i, nil, &store.Delivery{Kind: d.Kind}, ErrWithheld)
+		}
+		if _, known := bodyWithheld[d.Position]; !known {
+			bodyWithheld[d.Position] = s.withholdsBody(d)
+		}
+		if bodyWithheld[d.Position] {
+			d = new(*d)
+			d.Body = nil
+		}
+		return visit(i, raw, d, nil)
+	}
+}
+
+// widen returns a condition that also selects every guarded event. It is for a matcher that
+// sees the true bytes: what that left out would otherwise show what the bytes hold.
+func (s Scope) widen(node query.Node) query.Node {
+	if q := (query.Query{Root: node}); s.Guarded == nil || !q.NeedsBytes() {
+		return node
+	}
+	return query.Or{node, s.Guarded}
+}
+
+// Follow returns the matches of q as the reader may see them. It takes them from read, which
+// knows no scope, and must fetch the bytes of what it returns if its query needs them.
+func (s Scope) Follow(q *query.Query, read func(*query.Query) ([]Record, error)) ([]Record, error) {
+	candidates, err := read(&query.Query{Root: s.widen(q.Root)})
+	if err != nil || s.Guarded == nil {
+		return candidates, err
+	}
+	var matches []Record
+	for _, r := range candidates {
+		if r.Bytes != nil && s.withholds(r.Event, r.Bytes) {
+			r = Record{Event: r.Event, Kind: r.Kind, Omitted: Withheld}
+		}
+		if q.Match(r.Event, r.Bytes) {
+			matches = append(matches, r)
+		}
+	}
+	return matches, nil
+}
+
+// Warnings says so if q is aimed at bytes that may be withheld. It goes by q alone, since a
+// warning that depended on the events would answer the question.
+func (s Scope) Warnings(q *query.Query) []string {
+	if s.Guarded == nil || !q.NeedsBytes() || !asksForOwn(q.Root) {
+		return nil
+	}
+	return []string{"raw: and json. do not look inside the recorded queries of other readers; an admin's search does"}
+}
+
+// asksForOwn reports whether a term that is not negated names Cairn's own source.
+func asksForOwn(node query.Node) bool {
+	switch n := node.(type) {
+	case query.And:
+		return slices.ContainsFunc(n, asksForOwn)
+	case query.Or:
+		return slices.ContainsFunc(n, asksForOwn)
+	case query.Column:
+		return n.Name == "source" && n.Pattern.Match(event.Own)
+	}
+	return false
+}
