@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"cairn/internal/custody"
+	"cairn/internal/event"
 	"cairn/internal/store"
 )
 
@@ -99,6 +101,7 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 		})
 		return false
 	}
+	began := time.Now()
 	events, next, err := f.trail.Run(ctx, store.Filter{}, from, math.MaxInt64)
 	if len(events) == 0 || err != nil {
 		if err != nil || f.failure != nil {
@@ -107,7 +110,11 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 		return false
 	}
 	r := newRun(f.trail, from, events[len(events)-1].Position+1, events)
+	r.readAt = began
 	f.change(func() {
+		if slices.ContainsFunc(events, isRedaction) {
+			f.recent = nil // The earlier runs may hold what it erased.
+		}
 		f.recent, f.end, f.failure = append(f.recent, r), r.end, nil
 		size := 0
 		for i, kept := range slices.Backward(f.recent) {
@@ -120,15 +127,21 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 	return next < math.MaxInt64
 }
 
+func isRedaction(e event.Event) bool { return e.Source == event.Own && e.Type == custody.Redacted }
+
 // A Listener is one cursor. It is not for concurrent use.
 type Listener struct {
 	feed *Feed
 	// Next is the position that it goes on from.
 	Next int64
+	// began is when it started. It takes no run that was read before then, because the
+	// Feed learns of a redaction only at its next poll.
+	began time.Time
 }
 
 // Listen starts at a position. The caller must Close the Listener.
 func (f *Feed) Listen(from int64) *Listener {
+	l := &Listener{feed: f, Next: from, began: time.Now()}
 	f.mu.Lock()
 	f.listeners++
 	first := f.listeners == 1
@@ -136,7 +149,7 @@ func (f *Feed) Listen(from int64) *Listener {
 	if first {
 		f.change(func() {})
 	}
-	return &Listener{f, from}
+	return l
 }
 
 // Close lets the Feed stop polling.
@@ -160,7 +173,7 @@ func (l *Listener) await(ctx context.Context, patience time.Duration) (*run, err
 		switch {
 		case failure != nil:
 			return nil, failure
-		case r != nil:
+		case r != nil && !r.readAt.Before(l.began):
 			return r, nil
 		case l.Next < end:
 			return f.catchUp(ctx, l.Next, end)

@@ -14,6 +14,7 @@ import (
 
 	"cairn/internal/pgtest"
 	"cairn/internal/query"
+	"cairn/internal/redact"
 	"cairn/internal/store"
 	"cairn/internal/trailtest"
 )
@@ -139,5 +140,23 @@ func TestAFailedPollIsAnErrorNotSilence(t *testing.T) {
 	defer l.Close()
 	if _, err := l.Read(t.Context(), &query.Query{}, time.Minute); err == nil {
 		t.Error("a closed database was quiet")
+	}
+}
+
+func TestNoListenerHearsAnEventAfterItsRedaction(t *testing.T) {
+	tr := trailtest.OnSQLite(t)
+	f := NewFeed(tr.Reader)
+	f.poll(t.Context(), unknown)
+	early := f.Listen(0)
+	tr.Send(trailtest.Element("a", "1", "hunter2"))
+	f.poll(t.Context(), 0)
+	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 0, By: "pat", Reason: "a password"})
+	trailtest.Must(t, err)
+	if got := hear(t, f.Listen(0), "hunter2", 1); got != nil {
+		t.Errorf("before the next poll, a new listener heard %v", got)
+	}
+	f.poll(t.Context(), 1)
+	if got := hear(t, early, "hunter2", 1); got != nil {
+		t.Errorf("a listener that lagged heard %v", got)
 	}
 }

@@ -81,6 +81,7 @@ func (f *feed) close(ctx context.Context) {
 // drainSpool commits the spool in order. It removes only what is surely in the
 // trail, and the writer drops what it is given twice.
 func (f *feed) drainSpool(ctx context.Context) {
+	f.scrubSpool()
 	var said string
 	for last := false; ; {
 		size, err := f.deliver(ctx)
@@ -117,11 +118,19 @@ func (f *feed) deliver(ctx context.Context) (size int, _ error) {
 	if err := f.spool.remove(last); err != nil {
 		return 0, err
 	}
+	f.scrubSpool()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.hold(-len(b.body))
 	f.changed.Broadcast()
 	return len(b.body), nil
+}
+
+// scrubSpool only logs a failure, since the next delivery tries again.
+func (f *feed) scrubSpool() {
+	if err := f.spool.scrub(); err != nil {
+		slog.Warn("the syslog spool's file still holds messages that are in the trail", "source", f.name, "error", err)
+	}
 }
 
 func (f *feed) prepare(b batch) *writer.Batch {

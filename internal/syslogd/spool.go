@@ -28,6 +28,8 @@ pragma user_version = 1;`
 // A spool is one source's SQLite file. A change is durable on a nil return.
 type spool struct {
 	db *sql.DB
+	// rebuilt says that the file has been written anew since it was opened.
+	rebuilt bool
 }
 
 // A batch is part of a delivery's body.
@@ -73,7 +75,7 @@ func (s *spool) open(path string) (found contents, err error) {
 	}
 	// The one connection keeps its lock for good, and the file shrinks as it empties.
 	s.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_pragma": {"auto_vacuum(full)", "locking_mode(exclusive)", "synchronous(full)", "journal_size_limit(8388608)"},
+		"_pragma": {"auto_vacuum(full)", "locking_mode(exclusive)", "synchronous(full)", "secure_delete(on)", "journal_size_limit(8388608)"},
 	}.Encode()}).String())
 	if err != nil {
 		return found, err
@@ -146,6 +148,26 @@ func (s *spool) oldest(size int) (joined batch, last int64, _ error) {
 
 func (s *spool) remove(last int64) error {
 	_, err := s.db.Exec("delete from batch where id <= ?", last)
+	return err
+}
+
+// scrub leaves no trace of removed messages in the file or its log, where a redaction could
+// not reach them. The file may come from a server that did not overwrite what it removed, so
+// it is rebuilt the first time that it is empty.
+func (s *spool) scrub() error {
+	if !s.rebuilt {
+		var waiting bool
+		if err := s.db.QueryRow("select exists (select 1 from batch)").Scan(&waiting); err != nil {
+			return err
+		}
+		if !waiting {
+			if _, err := s.db.Exec("vacuum"); err != nil {
+				return err
+			}
+			s.rebuilt = true
+		}
+	}
+	_, err := s.db.Exec("pragma wal_checkpoint(truncate)")
 	return err
 }
 
