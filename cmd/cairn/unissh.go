@@ -27,5 +27,5 @@ type verifyUniSSHCmd struct {
 }
 
 func (c *verifyUniSSHCmd) Run(ctx context.Context) error {
-	return verifyOffline(ctx, unissh.Checker{}, c.Files, func(im *importer.Import) error { return im.UniSSH("", c.Files) })
+	return verifyOffline(ctx, unissh.Checker{Quote: true}, c.Files, func(im *importer.Import) error { return im.UniSSH("", c.Files) })
 }

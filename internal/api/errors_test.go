@@ -78,7 +78,7 @@ func TestAFaultOfOursNeverLooksLikeNoEvents(t *testing.T) {
 		r.Writer.Close()
 		for _, rt := range routes {
 			if rt.role != public && !slices.Contains([]string{"GET /api/key", "GET /api/me", "GET /api/integrity"}, rt.pattern) {
-				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a","to":"202601","from":"2026-01","reason":"r","cause":"c"}`)
+				r.call(503, "admin", filled.Replace(rt.pattern), `{"source":"agents","sender":"a","to":"202601","from":"2026-01","reason":"r","cause":"c","note":"n"}`)
 			}
 		}
 	})

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"strings"
 
 	"cairn/internal/event"
+	"cairn/internal/quote"
 	"cairn/internal/writer"
 )
 
@@ -18,6 +20,9 @@ type finding struct {
 func (a *API) findings(c call) error {
 	rows, err := a.Trail.Findings(c.Context())
 	if err != nil {
+		return err
+	}
+	if err := quote.Show(c.Context(), a.Trail, rows); err != nil {
 		return err
 	}
 	findings := make([]finding, len(rows))
@@ -38,6 +43,9 @@ func (a *API) acknowledge(c call) error {
 	}
 	if err := c.body(&body); err != nil {
 		return err
+	}
+	if strings.TrimSpace(body.Note) == "" {
+		return faultf(http.StatusBadRequest, "note: say what was found or done, for the record")
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
 	defer cancel()

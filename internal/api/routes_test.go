@@ -85,11 +85,11 @@ func TestAcknowledge(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		r.Send(trailtest.Element("a", "1", "one"), trailtest.Element("a", "1", "other"))
 		const line = "POST /api/findings/2/acknowledge"
-		for _, body := range []string{`note=x`, `{"note":1}`, `{"note":"a"} and more`, `{"note":"` + strings.Repeat("x", maxBody) + `"}`} {
+		for _, body := range []string{``, `{"note":" \n"}`, `note=x`, `{"note":1}`, `{"note":"a"} and more`, `{"note":"` + strings.Repeat("x", maxBody) + `"}`} {
 			r.call(400, "admin", line, body)
 		}
-		r.call(404, "admin", "POST /api/findings/1/acknowledge", "")
-		r.call(409, "admin", line, `{"position":1}`)
+		r.call(404, "admin", "POST /api/findings/1/acknowledge", `{"note":"seen"}`)
+		r.call(409, "admin", line, `{"note":"seen","position":1}`)
 		r.call(204, "admin", line, `{"note":"a cloned host","position":2}`)
 		found := get[struct{ Findings []finding }](r, "/api/findings").Findings
 		if len(found) != 1 || found[0].State != event.Acknowledged || found[0].Note != "a cloned host" || found[0].AcknowledgedBy != "admin" || found[0].Advice == "" {

@@ -33,7 +33,7 @@ func TestOnlyNewEvidenceIsReported(t *testing.T) {
 		{Conflicts{}, &named, source.Duplicate, ""},
 		{Conflicts{}, &named, source.Differing, `1 event reuses the id of an earlier one with other content. The latest is id "7", at positions 2 and 9.`},
 		{Conflicts{}, &named, source.Differing, "2 events reuse"},
-		{Unreadable{}, &whole, source.New, "1 delivery or record could not be read. The latest is kept whole at position 9: not JSON."},
+		{Unreadable{}, &whole, source.New, "1 delivery or record could not be read. The latest is kept whole at position 9."},
 		{Unreadable{}, &whole, source.Duplicate, ""},
 	} {
 		arrival := source.Arrival{Events: []source.Arrived{{Event: c.event, Novelty: c.novelty, StoredAt: 9, Rival: 2}}}

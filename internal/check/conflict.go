@@ -12,7 +12,7 @@ import (
 type Conflicts struct{}
 
 type conflict struct {
-	ID       string `json:"id"`
+	ID       string `json:"id,omitempty"`
 	Position int64  `json:"position"`
 	First    int64  `json:"first_position"`
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
@@ -14,19 +15,24 @@ func UnreadableEvent(body []byte, sender string, cause error) source.Event {
 	why := Brief(cause.Error())
 	return source.Event{
 		Event: event.Event{
-			Sender: sender, Type: event.Unreadable, Text: "unreadable: " + why, Span: event.Span{Length: len(body)},
+			Sender: sender, Type: event.Unreadable, Text: unreadablePrefix + why, Span: event.Span{Length: len(body)},
 		},
 		Identity:   fmt.Sprintf("\x00unreadable %x", sha256.Sum256(body)),
 		Unreadable: why,
 	}
 }
 
+const unreadablePrefix = "unreadable: "
+
+// UnreadableCause returns why the bytes of an UnreadableEvent could not be read.
+func UnreadableCause(e *event.Event) string { return strings.TrimPrefix(e.Text, unreadablePrefix) }
+
 // Unreadable reports each new event that could not be read. It runs for every kind.
 type Unreadable struct{}
 
+// An unreadable leaves out the cause, which may repeat the bytes. Package quote looks it up.
 type unreadable struct {
-	Position int64  `json:"position"`
-	Cause    string `json:"cause"`
+	Position int64 `json:"position"`
 }
 
 // Needs implements source.Checker. An honest arrival reads no state.
@@ -37,11 +43,11 @@ func (Unreadable) Check(s source.State, a source.Arrival) []source.Report {
 	var found []unreadable
 	for _, e := range a.Events {
 		if e.Unreadable != "" && e.Novelty != source.Duplicate {
-			found = append(found, unreadable{e.StoredAt, e.Unreadable})
+			found = append(found, unreadable{e.StoredAt})
 		}
 	}
 	return Count(s, event.KindUnreadable, found, func(total int64, u unreadable) string {
-		return fmt.Sprintf("%s not be read. The latest is kept whole at position %d: %s.",
-			Plural(total, "delivery or record could", "deliveries or records could"), u.Position, u.Cause)
+		return fmt.Sprintf("%s not be read. The latest is kept whole at position %d.",
+			Plural(total, "delivery or record could", "deliveries or records could"), u.Position)
 	})
 }

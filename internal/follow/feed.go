@@ -41,6 +41,9 @@ type Feed struct {
 	// recent ends at end, and has no hole. While nobody listens, end is unknown.
 	recent []*run
 	end    int64
+	// caughtUpAt is when a poll began that reached the end of the trail, and so has seen every
+	// earlier redaction. joinedAt is when the newest listener began.
+	caughtUpAt, joinedAt time.Time
 	// failure is that of the latest poll.
 	failure error
 	// changed is closed and replaced after each change of the above.
@@ -103,6 +106,9 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 	}
 	began := time.Now()
 	events, next, err := f.trail.Run(ctx, store.Filter{}, from, math.MaxInt64)
+	if err == nil && next == math.MaxInt64 {
+		defer f.caughtUp(began)
+	}
 	if len(events) == 0 || err != nil {
 		if err != nil || f.failure != nil {
 			f.change(func() { f.failure = err })
@@ -110,7 +116,6 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 		return false
 	}
 	r := newRun(f.trail, from, events[len(events)-1].Position+1, events)
-	r.readAt = began
 	f.change(func() {
 		if slices.ContainsFunc(events, isRedaction) {
 			f.recent = nil // The earlier runs may hold what it erased.
@@ -127,6 +132,16 @@ func (f *Feed) poll(ctx context.Context, from int64) (more bool) {
 	return next < math.MaxInt64
 }
 
+// caughtUp wakes the listeners only if one of them may be waiting for this.
+func (f *Feed) caughtUp(at time.Time) {
+	f.mu.Lock()
+	awaited := f.caughtUpAt.Before(f.joinedAt)
+	f.mu.Unlock()
+	if awaited {
+		f.change(func() { f.caughtUpAt = at })
+	}
+}
+
 func isRedaction(e event.Event) bool { return e.Source == event.Own && e.Type == custody.Redacted }
 
 // A Listener is one cursor. It is not for concurrent use.
@@ -134,15 +149,16 @@ type Listener struct {
 	feed *Feed
 	// Next is the position that it goes on from.
 	Next int64
-	// began is when it started. It takes no run that was read before then, because the
-	// Feed learns of a redaction only at its next poll.
+	// began is when it started. It takes no run until the Feed has caught up since then,
+	// because the run may hold an event that was redacted a moment before.
 	began time.Time
 }
 
 // Listen starts at a position. The caller must Close the Listener.
 func (f *Feed) Listen(from int64) *Listener {
-	l := &Listener{feed: f, Next: from, began: time.Now()}
 	f.mu.Lock()
+	f.joinedAt = time.Now()
+	l := &Listener{feed: f, Next: from, began: f.joinedAt}
 	f.listeners++
 	first := f.listeners == 1
 	f.mu.Unlock()
@@ -165,6 +181,7 @@ func (l *Listener) await(ctx context.Context, patience time.Duration) (*run, err
 	for f := l.feed; ; {
 		f.mu.Lock()
 		end, failure, changed := f.end, f.failure, f.changed
+		current := !f.caughtUpAt.Before(l.began)
 		var r *run
 		if i := sort.Search(len(f.recent), func(i int) bool { return f.recent[i].end > l.Next }); i < len(f.recent) && f.recent[i].from <= l.Next {
 			r = f.recent[i]
@@ -173,9 +190,9 @@ func (l *Listener) await(ctx context.Context, patience time.Duration) (*run, err
 		switch {
 		case failure != nil:
 			return nil, failure
-		case r != nil && !r.readAt.Before(l.began):
+		case r != nil && current:
 			return r, nil
-		case l.Next < end:
+		case r == nil && l.Next < end:
 			return f.catchUp(ctx, l.Next, end)
 		}
 		select {

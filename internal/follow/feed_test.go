@@ -152,11 +152,14 @@ func TestNoListenerHearsAnEventAfterItsRedaction(t *testing.T) {
 	f.poll(t.Context(), 0)
 	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 0, By: "pat", Reason: "a password"})
 	trailtest.Must(t, err)
-	if got := hear(t, f.Listen(0), "hunter2", 1); got != nil {
-		t.Errorf("before the next poll, a new listener heard %v", got)
+	late := f.Listen(0)
+	if r, err := late.await(t.Context(), 0); r != nil || err != nil {
+		t.Errorf("before the next poll, a new listener got %+v, %v", r, err)
 	}
 	f.poll(t.Context(), 1)
-	if got := hear(t, early, "hunter2", 1); got != nil {
-		t.Errorf("a listener that lagged heard %v", got)
+	for _, l := range []*Listener{early, late} {
+		if got := hear(t, l, "hunter2", 1); got != nil {
+			t.Errorf("a listener heard %v", got)
+		}
 	}
 }

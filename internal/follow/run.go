@@ -16,8 +16,6 @@ type run struct {
 	from, end int64
 	events    []event.Event
 	size      int
-	// readAt is when the Feed began to read it.
-	readAt time.Time
 	// records fetches the bytes, once, for the first listener that needs them.
 	records func() ([]search.Record, error)
 }

@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/quote"
 	"cairn/internal/source"
 	"cairn/internal/store"
 	"cairn/internal/writer"
@@ -52,6 +53,9 @@ func Outcomes(ctx context.Context, trail *store.Appender, senders []event.Sender
 			}
 			live, err := tx.LiveFindings(ctx, []event.SenderKey{sender})
 			if err != nil {
+				return err
+			}
+			if err := quote.Show(ctx, tx, live); err != nil {
 				return err
 			}
 			o := Outcome{SenderKey: sender}

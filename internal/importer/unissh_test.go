@@ -41,7 +41,7 @@ func checkExport(t *testing.T, name, content string) string {
 	var said strings.Builder
 	offline := &importer.Offline{}
 	summary, err := importer.Run(t.Context(), importer.Options{
-		Target: offline, Checker: unissh.Checker{}, MaxRecord: 1 << 20, Skipped: func(why string) { fmt.Fprintln(&said, why) },
+		Target: offline, Checker: unissh.Checker{Quote: true}, MaxRecord: 1 << 20, Skipped: func(why string) { fmt.Fprintln(&said, why) },
 	}, func(im *importer.Import) error { return im.UniSSH("", []string{name}) })
 	offline.Outcome("").Print(&said)
 	return fmt.Sprintf("%s%d read, %v", &said, summary.Stored, err)

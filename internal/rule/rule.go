@@ -143,13 +143,17 @@ func names(node query.Node, source string) bool {
 // drops them and goes on from that one's cursor.
 func (f *follower) commit(ctx context.Context, matches []search.Record) error {
 	stored, next := f.stored, f.next
+	secret := f.Writer.Secret("cairn rule groups 1")
 	var cursor int64
 	err := f.Writer.ReportAt(ctx, subject(f.rule), func(s source.State, m writer.Moment) (reports []source.Report) {
+		if stored == unknown {
+			keyWindow(s, secret)
+		}
 		if cursor = m.End; s.Get(cursorKey) != nil {
 			cursor = check.Load[int64](s, cursorKey)
 		}
 		if cursor == stored {
-			cursor, reports = next, apply(f.rule, s, matches)
+			cursor, reports = next, apply(f.rule, s, secret, matches)
 		}
 		check.Save(s, cursorKey, cursor)
 		return reports

@@ -16,6 +16,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/pgtest"
+	"cairn/internal/quote"
 	"cairn/internal/search"
 	"cairn/internal/testenv"
 	"cairn/internal/trailtest"
@@ -52,6 +53,13 @@ func started(t *testing.T, tr *trailtest.Trail, r config.Rule) *follower {
 	return f
 }
 
+// shown returns the open findings as the API gives them.
+func shown(t *testing.T, tr *trailtest.Trail) []event.Finding {
+	open := tr.Findings(event.Open)
+	must(t, quote.Show(t.Context(), tr.Reader, open))
+	return open
+}
+
 func evidenceOf(t *testing.T, tr *trailtest.Trail) map[string]evidence {
 	all := map[string]evidence{}
 	for _, f := range tr.Findings(event.Open) {
@@ -79,7 +87,10 @@ func TestEachMatchCountsOnceWithSeveralInstances(t *testing.T) {
 		for _, f := range []*follower{started(t, tr, r), a, b} {
 			catchUp(t, f)
 		}
-		f := tr.Findings(event.Open)[0]
+		if stored := tr.Findings(event.Open)[0]; quote.Positions(stored) != nil || strings.Contains(stored.Detail, "1000") {
+			t.Errorf("the stored finding quotes the event: %+v", stored)
+		}
+		f := shown(t, tr)[0]
 		if want := "Jobs piled up. 3 events with sender:b within 1 minute. Event 13, at 2026-01-05 10:00:00 UTC on agents/b, by 1000."; f.Detail != want {
 			t.Errorf("got %q", f.Detail)
 		}
@@ -88,7 +99,7 @@ func TestEachMatchCountsOnceWithSeveralInstances(t *testing.T) {
 		tr.Send(trailtest.Jobs("a", 3, 3)...)
 		catchUp(t, b)
 		catchUp(t, a)
-		if e := evidenceOf(t, tr)["jobs"]; e.Count != 2 || e.Q != "job" || e.Latest[1].Group != "sender:a" {
+		if e := evidenceOf(t, tr)["jobs"]; e.Count != 2 || e.Q != "job" || !strings.Contains(string(shown(t, tr)[0].Evidence), `"group":"sender:a"`) {
 			t.Errorf("got %+v", e)
 		}
 		tr.MustVerify()
@@ -169,7 +180,7 @@ func TestARuleFiresExactlyWhenAWindowHoldsItsCount(t *testing.T) {
 		}
 		fired := false
 		for _, seconds := range times {
-			fired = len(apply(r, state, []search.Record{at(seconds, "a"), at(seconds, ""), at(seconds, "")})) > 0 || fired
+			fired = len(apply(r, state, nil, []search.Record{at(seconds, "a"), at(seconds, ""), at(seconds, "")})) > 0 || fired
 		}
 		slices.Sort(times)
 		want := false
@@ -188,15 +199,15 @@ func TestWhatARuleRemembersIsBounded(t *testing.T) {
 	for i := range 3 * maxHeld {
 		spray = append(spray, at(0, fmt.Sprint(i)))
 	}
-	if apply(r, state, spray); len(loadWindow(r, state).Groups) != maxHeld {
+	if apply(r, state, nil, spray); len(loadWindow(r, state).Groups) != maxHeld {
 		t.Errorf("it holds %d groups", len(loadWindow(r, state).Groups))
 	}
 	later := at(0, "later")
 	later.ReceivedAt = later.ReceivedAt.Add(2 * time.Hour)
-	if apply(r, state, []search.Record{later}); len(loadWindow(r, state).Groups) != 1 {
+	if apply(r, state, nil, []search.Record{later}); len(loadWindow(r, state).Groups) != 1 {
 		t.Errorf("it still holds %d groups", len(loadWindow(r, state).Groups))
 	}
-	if r.Q = "y"; len(apply(r, state, []search.Record{later})) > 0 {
+	if r.Q = "y"; len(apply(r, state, nil, []search.Record{later})) > 0 {
 		t.Error("a match of the old query counted for the new one")
 	}
 }
@@ -211,5 +222,20 @@ func TestDamagedBytesAloneMeetNoRule(t *testing.T) {
 	catchUp(t, inText)
 	if got := evidenceOf(t, tr); len(got) != 1 || got["text"].Q == "" {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAWindowFromFormat1GoesOnCountingUnderAKey(t *testing.T) {
+	r := configure(t, "jobs", `q = "job"`, "count = 2", `by = "actor"`, `window = "1m"`)
+	state, secret, guess := check.Memory{}, []byte("secret"), digest("actor:pat")
+	old := loadWindow(r, state)
+	check.Save(state, windowKey, map[string]any{"rule": old.Rule, "groups": map[string]group{guess: {Times: []int64{1}, Heard: 1}}})
+	keyWindow(state, secret)
+	if strings.Contains(string(state[windowKey]), guess) {
+		t.Errorf("the state confirms a guess: %s", state[windowKey])
+	}
+	second := search.Record{Event: &event.Event{Actor: "pat", OccurredAt: 2, ReceivedAt: 2}}
+	if len(completing(r, state, secret, []search.Record{second})) != 1 {
+		t.Error("the first match was forgotten")
 	}
 }

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -29,8 +30,11 @@ const (
 // occurred, or a day's events that arrive together would look like a burst.
 type window struct {
 	// Rule tells whether the rule has changed since these were counted.
-	Rule   string            `json:"rule"`
-	Groups map[string]*group `json:"groups"`
+	Rule string `json:"rule"`
+	// Groups go by a keyed hash, so that the state cannot confirm a guess at a redacted event.
+	Groups map[string]*group `json:"keyed_groups"`
+	// Unkeyed is where a trail from format 1 has them, by their digest alone.
+	Unkeyed map[string]*group `json:"groups,omitempty"`
 }
 
 type group struct {
@@ -40,10 +44,11 @@ type group struct {
 }
 
 // completing adds matches to the rule's window, and returns those that complete a count.
-func completing(r config.Rule, s source.State, matches []search.Record) (last []search.Record) {
+func completing(r config.Rule, s source.State, secret []byte, matches []search.Record) (last []search.Record) {
 	w := loadWindow(r, s)
 	for _, m := range matches {
-		if group, counts := groupOf(r, m.Event); counts && w.add(r, group, m.Event) {
+		group, counts := groupOf(r, m.Event)
+		if counts && w.add(r, keyed(secret, digest(group)), m.Event) {
 			last = append(last, m)
 		}
 	}
@@ -56,6 +61,26 @@ func digest(text string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:12])
 }
 
+func keyed(secret []byte, digest string) string {
+	mac := hmac.New(sha256.New, secret)
+	mac.Write([]byte(digest))
+	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:12])
+}
+
+// keyWindow gives keyed hashes to the groups of a window from format 1. Their counts go on.
+func keyWindow(s source.State, secret []byte) {
+	w := check.Load[window](s, windowKey)
+	if w.Unkeyed == nil {
+		return
+	}
+	w.Groups = map[string]*group{}
+	for digest, g := range w.Unkeyed {
+		w.Groups[keyed(secret, digest)] = g
+	}
+	w.Unkeyed = nil
+	check.Save(s, windowKey, w)
+}
+
 func loadWindow(r config.Rule, s source.State) *window {
 	definition := fmt.Sprint(r.Q, "\x00", r.Count, r.Window)
 	for _, c := range r.By {
@@ -64,7 +89,7 @@ func loadWindow(r config.Rule, s source.State) *window {
 	if w := check.Load[window](s, windowKey); w.Rule == digest(definition) && w.Groups != nil {
 		return &w
 	}
-	return &window{digest(definition), map[string]*group{}}
+	return &window{Rule: digest(definition), Groups: map[string]*group{}}
 }
 
 // groupOf returns the query that picks out an event's group. An event that lacks one of
@@ -81,8 +106,8 @@ func groupOf(r config.Rule, e *event.Event) (q string, ok bool) {
 }
 
 // add reports whether e completes a count. The events of that count are then spent.
-func (w *window) add(r config.Rule, name string, e *event.Event) bool {
-	key, at := digest(name), int64(e.OccurredAt)
+func (w *window) add(r config.Rule, key string, e *event.Event) bool {
+	at := int64(e.OccurredAt)
 	g := cmp.Or(w.Groups[key], &group{})
 	i, _ := slices.BinarySearch(g.Times, at)
 	w.Groups[key], g.Times, g.Heard = g, slices.Insert(g.Times, i, at), int64(e.ReceivedAt)

@@ -25,6 +25,16 @@ func (s session) LastCustodyEvent(ctx context.Context) (position int64, err erro
 	return position, err
 }
 
+// EventsAt returns the rows at those positions.
+func (s session) EventsAt(ctx context.Context, positions []int64) (events []event.Event, err error) {
+	err = inBatches(positions, func(position int64) []any { return []any{position} }, func(marks string, args []any) error {
+		found, err := list(ctx, s, eventFields, selectEvents+" where position in ("+marks+")", args...)
+		events = append(events, found...)
+		return err
+	})
+	return events, err
+}
+
 // Erase replaces an event's row with what is left of it, and its rollups likewise.
 func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
 	if err := tx.exec(ctx, "delete from audit_event where position = ?", was.Position); err != nil {

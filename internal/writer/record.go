@@ -16,6 +16,10 @@ type Own struct {
 	JSON []byte
 }
 
+// Secret returns a key for the purpose that label names. It is the same on every instance,
+// until the signing key is replaced.
+func (w *Writer) Secret(label string) []byte { return w.key.Derive(label) }
+
 // Record appends events to the source cairn, as one delivery. After an error it
 // is safe to give them again: those that were stored after all are duplicates.
 func (w *Writer) Record(ctx context.Context, own []Own) error {

@@ -66,7 +66,7 @@ func (batches) Check(state source.State, a source.Arrival) []source.Report {
 		if n, numbered := e.Claim.(number); numbered && e.Novelty != source.Duplicate {
 			reused = reused || s.Seen.Has(int64(n)) && !again
 			if e.Type == Loss {
-				losses = append(losses, loss{e.StoredAt, check.Brief(e.Text)})
+				losses = append(losses, loss{e.StoredAt})
 			}
 		}
 	}
@@ -79,15 +79,14 @@ func (batches) Check(state source.State, a source.Arrival) []source.Report {
 	return append(check.Settle(state, a, all.faults()...), check.Count(state, event.KindMissing, losses, describeLosses)...)
 }
 
-// A loss is an event in which the agent says that it missed log data.
+// A loss is an event in which the agent says that it missed log data. Package quote looks up its text.
 type loss struct {
-	Position int64  `json:"position"`
-	Text     string `json:"text"`
+	Position int64 `json:"position"`
 }
 
 func describeLosses(total int64, latest loss) string {
-	return fmt.Sprintf("The agent has lost its place in the log %s. The latest, at position %d: %s.",
-		check.Plural(total, "time", "times"), latest.Position, latest.Text)
+	return fmt.Sprintf("The agent has lost its place in the log %s. The latest is at position %d.",
+		check.Plural(total, "time", "times"), latest.Position)
 }
 
 // streams are a host's, oldest first.

@@ -67,7 +67,7 @@ func (c *chain) add(claim *claim, position int64) {
 		c.state.Set(recordKey(n), claim.record)
 	}
 	for _, next := range c.at(n.seq + 1) {
-		if !next.linked && !next.malformed {
+		if !next.linked && !next.malformed && !next.erased {
 			if c.link(next, c.state.Get(recordKey(next))); next.linked {
 				c.state.Set(recordKey(next), nil)
 			}
@@ -118,7 +118,7 @@ func (c *chain) credible(n *node) bool { return n.linked || len(c.childrenOf(n))
 
 // broken reports whether n should follow from an entry that we have, and does not.
 func (c *chain) broken(n *node) bool {
-	if n.linked {
+	if n.linked || n.erased {
 		return false
 	}
 	// Across a rollback, an entry is not expected to follow from the other branch.

@@ -12,7 +12,11 @@ import (
 const summaryKey = "chain"
 
 // Checker follows one instance's hash chain.
-type Checker struct{}
+type Checker struct {
+	// Quote keeps each entry's event and account in the state, and so in a rollback's finding.
+	// It is for a check of files, which has no trail to look them up in.
+	Quote bool
+}
 
 // claims yields the entries that may be news.
 func claims(a source.Arrival) func(func(*claim, int64) bool) {
@@ -39,8 +43,8 @@ func (Checker) Needs(a source.Arrival) []string {
 }
 
 // Check implements source.Checker.
-func (Checker) Check(s source.State, a source.Arrival) []source.Report {
-	c := &chain{summary: check.Load[summary](s, summaryKey), pages: pages{s, map[int64]*[pageSeqs][]*node{}}}
+func (k Checker) Check(s source.State, a source.Arrival) []source.Report {
+	c := k.load(s)
 	for claim, position := range claims(a) {
 		c.add(claim, position)
 	}
@@ -53,6 +57,14 @@ func (Checker) Check(s source.State, a source.Arrival) []source.Report {
 	check.Save(s, summaryKey, c.summary)
 	check.Save(s, check.StandingKey, c.standing())
 	return check.Settle(s, a, c.faults()...)
+}
+
+func (k Checker) load(s source.State) *chain {
+	return &chain{
+		summary: check.Load[summary](s, summaryKey),
+		pages:   pages{state: s, quote: k.Quote, loaded: map[int64]*[pageSeqs][]*node{}},
+		undone:  undone{quote: k.Quote},
+	}
 }
 
 func (c *chain) faults() []check.Fault {

@@ -75,7 +75,7 @@ func (r *receiver) post(body []byte) *receiver {
 		a.Events = append(a.Events, source.Arrived{Event: &e, StoredAt: r.next})
 		r.next++
 	}
-	for _, report := range (unissh.Checker{}).Check(r.state, a) {
+	for _, report := range (unissh.Checker{Quote: true}).Check(r.state, a) {
 		r.said, r.live[report.Kind] = append(r.said, report), report
 		if report.Over {
 			delete(r.live, report.Kind)

@@ -22,7 +22,10 @@ type node struct {
 	// follows from. It counts only if linked is set.
 	parent                       byte
 	linked, abandoned, malformed bool
-	event, account               string
+	// erased says that the entry was redacted before its link could be checked.
+	erased bool
+	// These are empty unless the Checker quotes, but for an event that removes access.
+	event, account string
 }
 
 const (
@@ -36,16 +39,21 @@ const (
 // pages holds the nodes that one check has touched, by seq/pageSeqs.
 type pages struct {
 	state  source.State
+	quote  bool
 	loaded map[int64]*[pageSeqs][]*node
 }
 
-func pageKey(page int64) string { return "page/" + strconv.FormatInt(page, 10) }
+const pagePrefix = "page/"
+
+func pageKey(page int64) string { return pagePrefix + strconv.FormatInt(page, 10) }
 
 // at returns the nodes of a seq, in order of arrival.
 func (p *pages) at(seq int64) []*node { return *p.slot(seq) }
 
+func shortName(name string) string { return event.Shorten(event.Clean(name), maxName) }
+
 func (p *pages) add(n *node) {
-	n.event, n.account = event.Shorten(event.Clean(n.event), maxName), event.Shorten(event.Clean(n.account), maxName)
+	n.event, n.account = shortName(n.event), shortName(n.account)
 	*p.slot(n.seq) = append(p.at(n.seq), n)
 }
 
@@ -61,6 +69,9 @@ func (p *pages) save() {
 	for number, page := range p.loaded {
 		var b []byte
 		for _, n := range slices.Concat(page[:]...) {
+			if !p.quote {
+				n.event, n.account = unquoted(n.event), ""
+			}
 			b = n.append(b)
 		}
 		p.state.Set(pageKey(number), b)
@@ -72,7 +83,7 @@ func (p *pages) save() {
 // each; hash, recordSum and spaceSum; event; account.
 const fixedSize = 5 + 8 + 8 + 32 + 16 + 8
 
-func (n *node) flags() []*bool { return []*bool{&n.linked, &n.abandoned, &n.malformed} }
+func (n *node) flags() []*bool { return []*bool{&n.linked, &n.abandoned, &n.malformed, &n.erased} }
 
 func (n *node) append(b []byte) []byte {
 	var flags byte

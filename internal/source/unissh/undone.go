@@ -26,21 +26,34 @@ type undone struct {
 	Removals map[string]int64 `json:"removals"`
 	// Entries lists abandoned entries, those removals first.
 	Entries []undoneEntry `json:"entries"`
+
+	quote bool
 }
 
 type undoneEntry struct {
 	Seq      int64  `json:"seq"`
-	Event    string `json:"event"`
-	Account  string `json:"account"`
+	Event    string `json:"event,omitempty"`
+	Account  string `json:"account,omitempty"`
 	Position int64  `json:"position"`
 }
 
 func (u *undone) load(s source.State) {
-	if u.Removals == nil {
-		if *u = check.Load[undone](s, undoneKey); u.Removals == nil {
-			u.Removals = map[string]int64{}
-		}
+	if u.Removals != nil {
+		return
 	}
+	stored := check.Load[undone](s, undoneKey)
+	u.Removals = map[string]int64{}
+	maps.Copy(u.Removals, stored.Removals)
+	for _, e := range stored.Entries {
+		u.add(e)
+	}
+}
+
+func (u *undone) add(e undoneEntry) {
+	if !u.quote {
+		e.Event, e.Account = unquoted(e.Event), ""
+	}
+	u.Entries = append(u.Entries, e)
 }
 
 func (u *undone) save(s source.State) {
@@ -55,7 +68,7 @@ func (u *undone) note(s source.State, n *node) {
 	u.load(s)
 	change := int64(1)
 	if n.abandoned {
-		u.Entries = append(u.Entries, undoneEntry{n.seq, n.event, n.account, n.position})
+		u.add(undoneEntry{n.seq, n.event, n.account, n.position})
 	} else {
 		change, u.Entries = -1, slices.DeleteFunc(u.Entries, func(e undoneEntry) bool { return e.Position == n.position })
 	}
@@ -93,7 +106,7 @@ func (u *undone) warning() string {
 	}
 	for _, e := range u.Entries[:min(len(u.Entries), 5)] {
 		if removesAccess[e.Event] {
-			named = append(named, strings.Join(strings.Fields(fmt.Sprintf("%s %s at seq %d", e.Event, e.Account, e.Seq)), " "))
+			named = append(named, e.Event+NameEntry(e.Account, e.Seq))
 		}
 	}
 	return fmt.Sprintf("Access that they removed may be back (%s), starting with %s.", strings.Join(counts, ", "), strings.Join(named, "; "))
