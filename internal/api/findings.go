@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"strings"
 
 	"cairn/internal/event"
 	"cairn/internal/quote"
@@ -44,7 +43,7 @@ func (a *API) acknowledge(c call) error {
 	if err := c.body(&body); err != nil {
 		return err
 	}
-	if strings.TrimSpace(body.Note) == "" {
+	if saysNothing(body.Note) {
 		return faultf(http.StatusBadRequest, "note: say what was found or done, for the record")
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
