@@ -30,6 +30,7 @@ const NonceSize = 16
 
 // A Seal is what the leaves of a delivery's events take from that delivery.
 type Seal struct {
+	// Nonce is what the salts come from. After a redaction it lists them; see WithoutNonce.
 	Nonce []byte
 	Hash  Hash
 }
@@ -49,6 +50,9 @@ func SealDelivery(nonce []byte, kind string, via event.Via, headers string, body
 // Salt is the secret part of the leaf at position. A proof shows the hashes of
 // neighbouring leaves; without their salts it cannot confirm a guess at them.
 func (s Seal) Salt(position int64) Hash {
+	if len(s.Nonce) > NonceSize {
+		return s.listedSalt(position)
+	}
 	var room [64]byte
 	b := append(append(room[:0], saltLabel...), s.Nonce...)
 	return sha256.Sum256(binary.BigEndian.AppendUint64(b, uint64(position)))
