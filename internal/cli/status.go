@@ -87,6 +87,10 @@ func (c *Client) Sinks(ctx context.Context) error {
 		if s.LastError != nil {
 			failure = *s.LastError + " at " + when(s.LastErrorAt)
 		}
-		return []string{s.Sink, s.Kind, s.Status, strconv.FormatInt(next, 10), strconv.FormatInt(s.Lag, 10), when(s.LastSuccessAt), failure}
+		success := "never"
+		if s.LastSuccessAt != 0 {
+			success = when(s.LastSuccessAt)
+		}
+		return []string{s.Sink, s.Kind, s.Status, strconv.FormatInt(next, 10), strconv.FormatInt(s.Lag, 10), success, failure}
 	})
 }

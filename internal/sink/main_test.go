@@ -89,7 +89,7 @@ func (i instance) status() Status {
 
 func (i instance) awaitCaughtUp() {
 	i.t.Helper()
-	await(i.t, "the sink to catch up", func() bool { s := i.status(); return s.Lag == 0 && s.Status == healthy })
+	await(i.t, "the sink to catch up", func() bool { s := i.status(); return s.Lag == 0 && s.Status != failing })
 }
 
 func (i instance) awaitFailure(code string) {

@@ -42,8 +42,13 @@ func TestAStormBecomesADigest(t *testing.T) {
 			fleet = append(fleet, fmt.Sprint("fleet-", i))
 		}
 		contradict(tr, fleet...)
-		before := s.status().LastSuccessAt
-		await(t, "two visits to the row", func() bool { return s.status().LastSuccessAt.Sub(before) > 2*s.pace.sync })
+		heldUntil := func() event.Time {
+			rows, err := tr.Reader.Sinks(t.Context())
+			must(t, err)
+			return rows["out"].HeldUntil
+		}
+		before := heldUntil()
+		await(t, "two visits to the row", func() bool { return heldUntil().Sub(before) > 2*s.pace.sync })
 		if status := s.status(); len(rc.posts(t)) != burst || status.Status != healthy || status.Lag == 0 {
 			t.Fatalf("%d messages were sent, and the status is %+v", len(rc.posts(t)), status)
 		}

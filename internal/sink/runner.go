@@ -73,6 +73,7 @@ type runner struct {
 }
 
 type news struct {
+	// success means that the receiver took a message. Finding nothing to send is none.
 	success, summarised bool
 	failure             string
 }
@@ -146,7 +147,6 @@ func (r *runner) step(ctx context.Context) (busy bool, err error) {
 	case r.out.empty():
 		r.done, r.failures = r.taken(), 0
 	}
-	r.news = news{success: true, summarised: r.news.summarised}
 	return !r.ahead.CaughtUp, nil
 }
 

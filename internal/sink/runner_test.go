@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/store"
 	"cairn/internal/trailtest"
@@ -69,7 +70,7 @@ func TestADeadInstancesLeaseIsWaitedOut(t *testing.T) {
 		idle := start(t, tr, setup)
 		idle.stop()
 		r := newRunner(idle.Set, setup.ways[0])
-		if _, err := r.step(t.Context()); err != nil || r.held || rc.ids(t) != "" || idle.status().Status != lagging {
+		if _, err := r.step(t.Context()); err != nil || r.held || rc.ids(t) != "" || idle.status().Lag == 0 {
 			t.Fatalf("it did not wait: %v, %+v", err, idle.status())
 		}
 		tr.Advance(2 * time.Minute)
@@ -92,7 +93,10 @@ func TestMovingACursorIsRecordedAndEndsARetry(t *testing.T) {
 
 		other := start(t, tr.Join(), configure(t, "webhook", rc.URL, agents))
 		must(t, other.Move(t.Context(), "out", Now, "pat", "poison"))
-		s.awaitCaughtUp()
+		await(t, "the cursor to reach the end", func() bool { return s.status().Lag == 0 })
+		if status := s.status(); status.Status != failing || status.LastSuccessAt != 0 {
+			t.Errorf("skipping what failed passed for a success: %+v", status)
+		}
 		rc.answerWith(nil)
 		tr.Send(trailtest.Jobs("a", 4, 4)...)
 		s.awaitCaughtUp()
@@ -141,20 +145,52 @@ func TestBackoff(t *testing.T) {
 	}
 }
 
+func TestASinkWithNothingToSendShowsNoSuccess(t *testing.T) {
+	t.Parallel()
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tr.Send(trailtest.Jobs("a", 1, 3)...)
+		s := start(t, tr, configure(t, "webhook", receive(t).URL, `q = "sender:b"`))
+		s.awaitCaughtUp()
+		if status := s.status(); status.Status != untried || status.LastSuccessAt != 0 {
+			t.Errorf("before any match: %+v", status)
+		}
+		tr.Send(trailtest.Jobs("b", 1, 1)...)
+		s.awaitCaughtUp()
+		reached := s.status().LastSuccessAt
+		tr.Send(trailtest.Jobs("a", 4, 4)...)
+		s.awaitCaughtUp()
+		if status := s.status(); status.Status != healthy || reached == 0 || status.LastSuccessAt != reached {
+			t.Errorf("the receiver was reached at %v, and the status is %+v", reached, status)
+		}
+	})
+}
+
 func TestStatus(t *testing.T) {
 	now := event.At(time.Now())
+	ago := func(seconds time.Duration) event.Time { return now.Add(-seconds * time.Second) }
 	for _, c := range []struct {
-		row  store.Sink
-		want string
+		row          store.Sink
+		waitingSince event.Time
+		digest       time.Duration
+		want         string
 	}{
-		{store.Sink{Next: 10}, healthy},
-		{store.Sink{Next: 5, LastSuccessAt: now.Add(-29 * time.Second)}, healthy},
-		{store.Sink{Next: 5, LastSuccessAt: now.Add(-31 * time.Second)}, lagging},
-		{store.Sink{Next: 10, LastSuccessAt: now - 2, LastErrorAt: now - 1}, failing},
-		{store.Sink{Next: 10, LastSuccessAt: now - 1, LastErrorAt: now - 2}, healthy},
+		{store.Sink{Next: 10}, 0, 0, untried},
+		{store.Sink{Next: 5}, ago(29), 0, untried},
+		{store.Sink{Next: 5}, ago(31), 0, lagging},
+		{store.Sink{Next: 5}, 0, 0, lagging},
+		{store.Sink{Next: 10, LastSuccessAt: ago(9000)}, 0, 0, healthy},
+		{store.Sink{Next: 5, LastSuccessAt: ago(9000)}, ago(29), 0, healthy},
+		{store.Sink{Next: 5, LastSuccessAt: ago(29)}, ago(9000), 0, healthy},
+		{store.Sink{Next: 5, LastSuccessAt: ago(31)}, ago(9000), 0, lagging},
+		{store.Sink{Next: 5, LastSuccessAt: ago(89)}, ago(89), time.Minute, healthy},
+		{store.Sink{Next: 5, LastSuccessAt: ago(91)}, ago(91), time.Minute, lagging},
+		{store.Sink{Next: 10, LastErrorAt: now - 1}, 0, 0, failing},
+		{store.Sink{Next: 10, LastSuccessAt: now - 2, LastErrorAt: now - 1}, 0, 0, failing},
+		{store.Sink{Next: 10, LastSuccessAt: now - 1, LastErrorAt: now - 2}, 0, 0, healthy},
 	} {
-		if got := statusOf(&way{}, c.row, 10, now); got.Status != c.want || got.Lag+*got.LastSeq != 9 {
-			t.Errorf("%+v: got %+v, want %s", c.row, got, c.want)
+		got := statusOf(&way{Sink: config.Sink{Digest: c.digest}}, c.row, 10, c.waitingSince, now)
+		if got.Status != c.want || got.Lag+*got.LastSeq != 9 {
+			t.Errorf("%+v: got %+v", c, got)
 		}
 	}
 }

@@ -17,8 +17,9 @@ type Status struct {
 	Status string `json:"status"`
 	// LastSeq is the last position that is dealt with, and Lag counts those after it,
 	// whether or not they match Q.
-	LastSeq       *int64     `json:"last_seq"`
-	Lag           int64      `json:"lag"`
+	LastSeq *int64 `json:"last_seq"`
+	Lag     int64  `json:"lag"`
+	// LastSuccessAt is when the receiver last took a message.
 	LastSuccessAt event.Time `json:"last_success_at"`
 	LastError     *string    `json:"last_error"`
 	LastErrorAt   event.Time `json:"last_error_at"`
@@ -26,7 +27,10 @@ type Status struct {
 
 const (
 	healthy, lagging, failing = "healthy", "lagging", "failing"
-	// patience is how long events may wait with no success, before a sink is lagging.
+	// untried is for a sink that has had nothing to send, so that nobody knows whether it works.
+	untried = "untried"
+	// patience is how long events may wait with no success, besides the time for which
+	// a digest holds them back, before a sink is lagging.
 	patience = 30 * time.Second
 )
 
@@ -41,17 +45,30 @@ func (s *Set) Statuses(ctx context.Context) ([]Status, error) {
 		return nil, err
 	}
 	end, err := s.Trail.End(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, w := range ways {
 		row, known := rows[w.Name]
 		if !known && w.StartNow {
 			row.Next = end
 		}
-		statuses = append(statuses, statusOf(w, row, end, event.At(time.Now())))
+		statuses = append(statuses, statusOf(w, row, end, s.arrivalOf(ctx, row.Next), event.At(time.Now())))
 	}
-	return statuses, err
+	return statuses, nil
 }
 
-func statusOf(w *way, row store.Sink, end int64, now event.Time) Status {
+// arrivalOf returns zero, which counts as long ago, for an event that cannot be read.
+func (s *Set) arrivalOf(ctx context.Context, position int64) event.Time {
+	e, err := s.Trail.Event(ctx, position)
+	if err != nil {
+		return 0
+	}
+	return e.ReceivedAt
+}
+
+// statusOf takes as waitingSince the arrival of the first event that is not dealt with.
+func statusOf(w *way, row store.Sink, end int64, waitingSince, now event.Time) Status {
 	s := Status{
 		Sink: w.Name, Kind: w.Kind, Q: w.Q, Status: healthy, Lag: max(end-row.Next, 0),
 		LastSuccessAt: row.LastSuccessAt, LastErrorAt: row.LastErrorAt,
@@ -62,10 +79,14 @@ func statusOf(w *way, row store.Sink, end int64, now event.Time) Status {
 	if row.LastError != "" {
 		s.LastError = &row.LastError
 	}
-	if row.LastErrorAt > row.LastSuccessAt {
+	stuckFor := now.Sub(max(waitingSince, row.LastSuccessAt))
+	switch {
+	case row.LastErrorAt > row.LastSuccessAt:
 		s.Status = failing
-	} else if s.Lag > 0 && now.Sub(row.LastSuccessAt) > patience {
+	case s.Lag > 0 && stuckFor > patience+w.Digest:
 		s.Status = lagging
+	case row.LastSuccessAt == 0:
+		s.Status = untried
 	}
 	return s
 }

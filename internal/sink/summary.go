@@ -79,7 +79,7 @@ func (s *Set) summary(ctx context.Context, words wording) (n notice, err error) 
 		n.items = append(n.items, item{headline: check.Plural(open-shown, "more is open", "more are open"), link: s.PublicURL + "/findings"})
 	}
 	for _, sink := range sinks {
-		if sink.Status != healthy {
+		if sink.Status == failing || sink.Status == lagging {
 			n.items = append(n.items, item{headline: fmt.Sprintf("The sink %s is %s", sink.Sink, sink.Status), link: s.PublicURL + "/sinks"})
 		}
 	}

@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
-import { ran, rows, test } from "./cairn";
+import { ran, rows, sound, test } from "./cairn";
 
 test("a rule's finding leads to its events, and a failing sink is seen and moved", async ({ page, server }) => {
   await server.signIn(page, "/sinks");
@@ -23,5 +23,16 @@ test("a rule's finding leads to its events, and a failing sink is seen and moved
   await page.getByLabel("Why?").fill("Heard already");
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   await page.getByRole("button", { name: "Move", exact: true }).click();
-  await expect(page.getByText("Healthy")).toBeVisible();
+  await expect(page.getByRole("region", { name: "chat" })).toContainText(/Failing.*0 positions.*Last successNever/);
+});
+
+test("a sink that has had nothing to send shows no success, and raises no alarm", async ({ page, server }) => {
+  await server.configure(`sink = [{ name = "chat", kind = "slack", url = "${server.url}/nowhere", summary = "off" }]`);
+  await server.send(ran("ls"));
+  await server.signIn(page, "/sinks");
+  await expect(page.getByRole("region", { name: "chat" })).toContainText(/Untried.*Last successNever/);
+  await sound(page);
+  await page.getByRole("link", { name: "Overview" }).click();
+  await sound(page);
+  await expect(page.getByText("The sink")).toBeHidden();
 });

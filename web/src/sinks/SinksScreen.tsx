@@ -15,7 +15,7 @@ import { Text } from "../parts/Text";
 
 type Sink = Schema["Sink"];
 
-const tones = { healthy: "well", lagging: "waiting", failing: "alarm" } as const;
+const tones = { healthy: "well", untried: "past", lagging: "waiting", failing: "alarm" } as const;
 
 export function SinksScreen() {
   return (
@@ -60,7 +60,10 @@ function SinkCard({ s }: { s: Sink }) {
             <Text>{s.q}</Text>
           </Link>
         </p>
-        {s.status === "failing" && <p>Cairn keeps trying, and skips nothing. The server's log has the cause in full.</p>}
+        {s.status === "failing" && (
+          <p>It stays failing until the receiver takes a message. Cairn skips nothing, and its log has the cause in full.</p>
+        )}
+        {s.status === "untried" && <p>It has had nothing to send, so nobody knows yet whether its receiver can be reached.</p>}
         {summary.error && <Failure what="Asking for a summary" error={summary.error} />}
         {summary.isSuccess && <Notice>A summary is on its way.</Notice>}
       </div>

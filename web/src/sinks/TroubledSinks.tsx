@@ -7,7 +7,7 @@ import { Notice } from "../parts/Answer";
 export function TroubledSinks() {
   return useQuery(sinks).data?.map(
     ({ sink, status }) =>
-      status !== "healthy" && (
+      (status === "failing" || status === "lagging") && (
         <Notice key={sink}>
           The sink <Link to="/sinks">{sink}</Link> is {status}.
         </Notice>
