@@ -46,6 +46,8 @@ type API struct {
 	Trino search.Engine
 	// Demo says that the trail holds sample data.
 	Demo bool
+	// IngestTokenFile returns where the generated ingest token is kept, and whether it is still there.
+	IngestTokenFile func() (path string, exists bool)
 
 	Sessions  *auth.Sessions
 	SignedOut *signout.List
@@ -94,6 +96,7 @@ var routes = []route{
 	{"GET /api/key", auth.Read, (*API).key},
 	{"GET /api/witnesses", auth.Read, (*API).witnesses},
 	{"GET /api/integrity", auth.Read, (*API).integrity},
+	{"GET /api/connect", auth.Read, (*API).connect},
 	{"GET /api/senders", auth.Read, (*API).senders},
 	{"POST /api/senders/retire", auth.Admin, (*API).retire},
 	{"POST /api/senders/reinstate", auth.Admin, (*API).reinstate},

@@ -22,6 +22,7 @@ func (s *Server) handler() http.Handler {
 		Checker: s.checker, Sinks: s.sinks, Witnesses: s.witness, Demo: s.options.Demo, Trino: s.options.Trino,
 		Sessions: s.sessions, SignedOut: s.signedOut, Directory: s.options.Directory,
 		Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
+		IngestTokenFile: s.ingestTokenFile,
 	}
 	reading.Routes(mux)
 	s.healthRoutes(mux)

@@ -87,3 +87,5 @@ func (s *Server) bearer(role auth.Role) string {
 	}
 	return `"Authorization: Bearer $` + role.Variable() + `"`
 }
+
+func (s *Server) ingestTokenFile() (path string, exists bool) { return s.secretFile(auth.Ingest) }

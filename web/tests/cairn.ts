@@ -28,7 +28,8 @@ async function stop(child: ChildProcess) {
 
 /** A real server on an empty trail. */
 export class Server {
-  readonly data = mkdtempSync(join(tmpdir(), "cairn-web-"));
+  /** The name needs quoting in any command that a screen shows. */
+  readonly data = mkdtempSync(join(tmpdir(), "cairn's $web "));
   url = "http://127.0.0.1:0";
   private child?: ChildProcess;
 

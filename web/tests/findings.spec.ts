@@ -12,6 +12,9 @@ test("an admin acknowledges a finding with a note, which joins its history", asy
   await server.signIn(page);
   await expect(page.locator(".headline")).toContainText("1 finding needs a person");
   await page.getByRole("link", { name: "Conflict" }).click();
+  await page.getByLabel("What was the cause").fill(" \n\u200b");
+  await page.getByRole("button", { name: "Acknowledge" }).click();
+  await expect(page.locator("textarea:invalid")).toBeFocused();
   await page.getByLabel("What was the cause").fill("A cloned <host>");
   await page.getByRole("button", { name: "Acknowledge" }).click();
   await expect(page.getByRole("blockquote")).toHaveText("A cloned <host>Acknowledged by admin");

@@ -1,18 +1,25 @@
 import { expect } from "@playwright/test";
 import { execSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { ran, rows, test } from "./cairn";
 
 test("an empty install shows a command that connects the first sender", async ({ page, server }) => {
   await server.signIn(page, "/senders");
   const command = await page.locator("pre").first().innerText();
-  symlinkSync(server.data, join(server.data, "cairn-data"));
-  execSync(command, { cwd: server.data, stdio: "pipe" });
+  execSync(command, { cwd: "/", stdio: "pipe" });
   expect(await server.post("[]", "a wrong token")).toBe(401);
   await expect(rows(page, "Senders")).toHaveText([/agents\/example/]);
   await expect(page.getByText("has refused 1 credential")).toBeVisible();
   await expect(page.getByText("Connect your first sender")).toBeHidden();
+});
+
+test("with no file that holds the ingest token, the command takes it from a variable", async ({ page, server }) => {
+  const env = { ...process.env, CAIRN_INGEST_TOKEN: server.token("ingest") };
+  rmSync(join(server.data, "ingest.token"));
+  await server.signIn(page, "/senders");
+  execSync(await page.locator("pre").first().innerText(), { env, stdio: "pipe" });
+  await expect(rows(page, "Senders")).toHaveText([/agents\/example/]);
 });
 
 test("of 5,000 senders the worst is on top, and any can be found and retired", async ({ page, server }) => {

@@ -34,6 +34,8 @@ export const integrity = queryOptions({
   refetchInterval,
 });
 
+export const connecting = queryOptions({ queryKey: ["connect"], queryFn: () => answer(api.GET("/api/connect")) });
+
 export const senders = queryOptions({ queryKey: ["senders"], queryFn: () => answer(api.GET("/api/senders")), refetchInterval });
 
 export const findings = queryOptions({

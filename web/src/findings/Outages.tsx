@@ -5,7 +5,7 @@ import { answer, api, type Schema } from "../api/client";
 import { me, outages } from "../api/queries";
 import { Answer } from "../parts/Answer";
 import { Badge } from "../parts/Badge";
-import { NoteForm } from "../parts/NoteForm";
+import { NoteField, NoteForm } from "../parts/NoteForm";
 import { Popover } from "../parts/Popover";
 import { Rows } from "../parts/Rows";
 import { Card, Screen } from "../parts/Screen";
@@ -82,10 +82,7 @@ function Explain({ outage: { id, ...before } }: { outage: Outage }) {
           record={explain}
           onDone={close}
         >
-          <label>
-            Cause: why was Cairn out?
-            <textarea required rows={3} cols={40} value={cause} onChange={(e) => setCause(e.target.value)} />
-          </label>
+          <NoteField prompt="Cause: why was Cairn out?" value={cause} onChange={setCause} />
         </NoteForm>
       )}
     </Popover>

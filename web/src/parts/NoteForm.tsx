@@ -34,14 +34,32 @@ export function NoteForm({ action, prompt, record, onDone, initial = "", childre
       }}
     >
       {children}
-      <label>
-        {prompt}
-        <textarea required rows={3} value={note} onChange={(e) => setNote(e.target.value)} />
-      </label>
+      <NoteField prompt={prompt} value={note} onChange={setNote} />
       {error && <Failure what="Recording it" error={error} />}
       <button className="primary" disabled={isPending}>
         {action}
       </button>
     </form>
+  );
+}
+
+/** Matches what the server takes for words: anything but spaces, and characters that do not show. */
+const visible = /[^\p{Z}\p{C}]/u;
+
+/** A field for the record. Its form cannot be sent while it is blank. */
+export function NoteField({ prompt, value, onChange }: { prompt: string; value: string; onChange: (value: string) => void }) {
+  const complaint = visible.test(value) ? "" : "Write a few words. They go into the record.";
+  return (
+    <label>
+      {prompt}
+      <textarea
+        required
+        rows={3}
+        cols={40}
+        ref={(field) => field?.setCustomValidity(complaint)}
+        value={value}
+        onChange={(e) => onChange(e.target.value)}
+      />
+    </label>
   );
 }
