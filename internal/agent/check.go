@@ -36,7 +36,7 @@ func (s Server) diagnose(a answer) error {
 	case a.status == http.StatusNoContent:
 		return nil
 	case a.status == http.StatusUnauthorized:
-		return fmt.Errorf("the token in %s was refused: %w; it must be an ingest token, and a new one needs a SIGHUP at the server", s.TokenFile, a)
+		return fmt.Errorf("the token in %s was refused: %w; it must be an ingest token, and a new one takes up to 5 s to work", s.TokenFile, a)
 	case a.status/100 == 5 || a.status == http.StatusTooManyRequests:
 		return fmt.Errorf("the server cannot store events now: %w; see its log and its /readyz", a)
 	case a.status == http.StatusBadRequest && a.reason == "":
