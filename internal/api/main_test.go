@@ -61,6 +61,7 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		r.api.IngestTokenFile = func() (string, bool) { return auth.SecretFile(tr.Location.Data, auth.Ingest), true }
 		r.api.Sinks = sink.New(sink.Options{Trail: tr.Reader, Writer: tr.Writer, Integrity: checker.Status, Metrics: prometheus.NewRegistry()}, ways)
 		r.api.Witnesses = witness.New(witness.Options{Trail: tr.Reader, Metrics: prometheus.NewRegistry()}, &witness.Setup{})
+		must(t, r.api.SignedOut.Store(t.Context()))
 		r.api.Routes(r.mux)
 		test(t, r)
 	})

@@ -45,7 +45,7 @@ type claims struct {
 
 // Start returns the cookie's value for a session that begins now.
 func (s *Sessions) Start(c Caller) string {
-	text, _ := json.Marshal(claims{rand.Text(), c.Name, c.Role, time.Now().Add(SessionLife).Unix(), c.token != ""})
+	text, _ := json.Marshal(claims{rand.Text(), c.Name, c.Role, time.Now().Add(SessionLife).UnixMicro(), c.token != ""})
 	payload := base64.RawURLEncoding.EncodeToString(text)
 	return payload + "." + s.sign(payload, c.token)
 }
@@ -66,7 +66,7 @@ func (s *Sessions) Resume(value string, ts *Tokens) (Caller, bool) {
 	if text, err := base64.RawURLEncoding.DecodeString(payload); err != nil || json.Unmarshal(text, &claimed) != nil {
 		return Caller{}, false
 	}
-	c := Caller{Name: claimed.Name, Role: claimed.Role, Expires: time.Unix(claimed.Expires, 0), Session: claimed.ID}
+	c := Caller{Name: claimed.Name, Role: claimed.Role, Expires: time.UnixMicro(claimed.Expires), Session: claimed.ID}
 	if claimed.Token {
 		i := slices.IndexFunc(ts.all, func(t Token) bool { return t.Name == c.Name })
 		if i < 0 {

@@ -15,6 +15,7 @@ import (
 const recordTimeout = 5 * time.Second
 
 // recordStart records the start, and whatever changed while this instance was not running.
+// It also makes sure of the list of ended sessions.
 func (s *Server) recordStart(ctx context.Context) error {
 	key, err := datadir.ReadKey(s.options.Trail.KeyPath())
 	if err != nil {
@@ -33,7 +34,7 @@ func (s *Server) recordStart(ctx context.Context) error {
 
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	if err := s.changes.Flush(ctx); err != nil {
+	if err := errors.Join(s.changes.Flush(ctx), s.signedOut.Store(ctx)); err != nil {
 		slog.Warn("the start is not recorded yet, and will be once the trail can be written", "error", err)
 	}
 	return nil
@@ -45,7 +46,7 @@ func (s *Server) flushRecords(ctx context.Context) {
 	defer cancel()
 	readsErr := s.reads.Flush(ctx)
 	s.changes.Stopped()
-	if err := errors.Join(readsErr, s.changes.Flush(ctx), s.signedOut.Sync(ctx)); err != nil {
+	if err := errors.Join(readsErr, s.changes.Flush(ctx), s.signedOut.Store(ctx)); err != nil {
 		slog.Error("stopping with records unwritten", "error", err)
 	}
 }

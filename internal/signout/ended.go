@@ -16,7 +16,7 @@ const (
 	clockSlack = 10 * time.Minute
 )
 
-// ended is a set of sessions. Its times are when sessions expire, in Unix seconds.
+// ended is a set of sessions. Its times are when sessions expire, in Unix microseconds.
 type ended struct {
 	// UpTo ends everyone's sessions that expire no later.
 	UpTo    int64               `json:"up_to,omitempty"`
@@ -33,22 +33,20 @@ type ofCaller struct {
 
 func keyOf(c auth.Caller) string { return c.Credential() + ":" + c.Name }
 
-func (e ended) empty() bool { return e.UpTo == 0 && len(e.Callers) == 0 }
-
 func (e ended) has(c auth.Caller) bool {
 	theirs := e.Callers[keyOf(c)]
 	_, listed := theirs.Sessions[c.Session]
-	return listed || c.Expires.Unix() <= max(e.UpTo, theirs.UpTo)
+	return listed || c.Expires.UnixMicro() <= max(e.UpTo, theirs.UpTo)
 }
 
 func (e *ended) add(c auth.Caller) {
-	one := ended{Callers: map[string]ofCaller{keyOf(c): {Sessions: map[string]int64{c.Session: c.Expires.Unix()}}}}
+	one := ended{Callers: map[string]ofCaller{keyOf(c): {Sessions: map[string]int64{c.Session: c.Expires.UnixMicro()}}}}
 	*e = union(time.Now(), *e, one)
 }
 
 // union returns a new set, without the sessions that had expired well before now.
 func union(now time.Time, sets ...ended) (all ended) {
-	past := now.Add(-clockSlack).Unix()
+	past := now.Add(-clockSlack).UnixMicro()
 	callers := map[string]ofCaller{}
 	for _, set := range sets {
 		all.UpTo = max(all.UpTo, set.UpTo)

@@ -5,7 +5,7 @@ package signout
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"reflect"
 	"sync"
 	"time"
@@ -19,6 +19,10 @@ import (
 )
 
 const stateKey = "ended-sessions"
+
+// The list is stored even when it is empty. Otherwise whoever deleted or spoilt its row
+// would bring every ended session back.
+var errNoList = errors.New("the list of ended sessions is missing or damaged")
 
 // A List keeps ended sessions in the database, where every instance finds them. It also keeps
 // those that this instance ended in memory, since a write can fail and a replica can lag.
@@ -52,48 +56,47 @@ func (l *List) End(ctx context.Context, c auth.Caller) error {
 	l.mu.Lock()
 	l.local.add(c)
 	l.mu.Unlock()
-	return l.write(ctx)
+	return l.Store(ctx)
 }
 
-// Sync stores what End could not, and forgets the sessions that have expired anyway.
+// Sync stores what End could not, forgets the sessions that have expired anyway, and replaces
+// a list that is damaged. It writes only if there is something to do.
 func (l *List) Sync(ctx context.Context) error {
 	stored, err := l.read(ctx)
 	if err == nil && reflect.DeepEqual(stored, l.merged(stored)) {
 		return nil
 	}
-	return l.write(ctx)
+	return l.Store(ctx)
 }
 
 func (l *List) read(ctx context.Context) (ended, error) {
 	states, err := l.Trail.States(ctx, []store.StateKey{{SenderKey: watch.Own, Key: stateKey}})
-	if err != nil || len(states) == 0 {
+	if err != nil {
 		return ended{}, err
+	}
+	if len(states) == 0 {
+		return ended{}, errNoList
 	}
 	return decode(states[0].Value)
 }
 
 func decode(value []byte) (e ended, _ error) {
-	if len(value) == 0 {
-		return ended{}, nil
-	}
 	if err := json.Unmarshal(value, &e); err != nil {
-		return ended{}, fmt.Errorf("the list of ended sessions is damaged: %w", err)
+		return ended{}, errNoList
 	}
 	return e, nil
 }
 
-func (l *List) write(ctx context.Context) error {
+// Store brings the stored list up to date, and starts one if there is none. An instance calls
+// it before it lets anyone sign in.
+func (l *List) Store(ctx context.Context) error {
 	return l.Writer.Report(ctx, watch.Own, func(state source.State) []source.Report {
 		stored, err := decode(state.Get(stateKey))
 		if err != nil {
 			// Any session so far may have been on the list, so all of them end.
-			stored = ended{UpTo: time.Now().Add(auth.SessionLife).Unix()}
+			stored = ended{UpTo: time.Now().Add(auth.SessionLife).UnixMicro()}
 		}
-		if all := l.merged(stored); all.empty() {
-			state.Set(stateKey, nil)
-		} else {
-			check.Save(state, stateKey, all)
-		}
+		check.Save(state, stateKey, l.merged(stored))
 		return nil
 	})
 }

@@ -33,16 +33,12 @@ func expect(t *testing.T, l *List, c auth.Caller, want bool) {
 
 func TestOneSessionEndsEverywhereAndIsForgottenOnceItExpires(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		rows := func() int {
-			states, err := tr.Reader.States(t.Context(), []store.StateKey{{SenderKey: watch.Own, Key: stateKey}})
-			must(t, err)
-			return len(states)
-		}
-		old := fmt.Appendf(nil, `{"callers":{"directory:pat":{"sessions":{"old":%d}}}}`, time.Now().Add(-time.Hour).Unix())
+		old := fmt.Appendf(nil, `{"callers":{"directory:pat":{"sessions":{"old":%d}}}}`, time.Now().Add(-time.Hour).UnixMicro())
 		put(t, tr, old)
 		must(t, instance(tr).Sync(t.Context()))
-		if rows() != 0 {
-			t.Error("an expired session is still stored")
+		states, err := tr.Reader.States(t.Context(), []store.StateKey{{SenderKey: watch.Own, Key: stateKey}})
+		if err != nil || len(states) != 1 || string(states[0].Value) != "{}" {
+			t.Errorf("want an empty list, got %s, %v", states, err)
 		}
 
 		first, second, third := session("pat", "1", time.Hour), session("pat", "2", time.Hour), session("pat", "3", time.Hour)
@@ -66,6 +62,7 @@ func put(t *testing.T, tr *trailtest.Trail, value []byte) {
 func TestASignOutOutlivesAFailedWrite(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	l, pat := instance(tr), session("pat", "1", time.Hour)
+	put(t, tr, []byte("{}"))
 	tr.Writer.Close()
 	if l.End(t.Context(), pat) == nil {
 		t.Fatal("it was acknowledged, but is not durable")
@@ -82,13 +79,15 @@ func TestASignOutOutlivesAFailedWrite(t *testing.T) {
 func TestAListThatCannotBeReadAdmitsNobody(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	l, pat := instance(tr), session("pat", "1", time.Hour)
-	put(t, tr, []byte("junk"))
-	if _, err := l.Has(t.Context(), pat); err == nil {
-		t.Error("a damaged list read as empty")
+	for _, damaged := range []string{"junk", ""} {
+		put(t, tr, []byte(damaged))
+		if _, err := l.Has(t.Context(), pat); err == nil {
+			t.Errorf("%q read as an empty list", damaged)
+		}
+		must(t, l.Sync(t.Context()))
+		expect(t, l, pat, true)
+		expect(t, l, session("pat", "later", auth.SessionLife+time.Millisecond), false)
 	}
-	must(t, l.Sync(t.Context()))
-	expect(t, l, pat, true)
-	expect(t, l, session("pat", "later", auth.SessionLife+2*time.Second), false)
 
 	must(t, tr.Reader.Close())
 	if _, err := l.Has(t.Context(), pat); err == nil {
@@ -105,7 +104,7 @@ func TestTheListIsBoundedAndNeverLetsASessionBackIn(t *testing.T) {
 			sessions := map[string]int64{}
 			for n, minutes := range rapid.SliceOfN(rapid.IntRange(1, 720), perCaller/3, 2*perCaller).Draw(t, "minutes") {
 				c := session("busy", fmt.Sprint(i, "-", n), time.Duration(minutes)*time.Minute)
-				sessions[c.Session], all = c.Expires.Unix(), append(all, c)
+				sessions[c.Session], all = c.Expires.UnixMicro(), append(all, c)
 			}
 			halves[i] = union(time.Now(), ended{Callers: map[string]ofCaller{"directory:busy": {Sessions: sessions}}})
 		}
