@@ -52,10 +52,10 @@ func (s shell) run(status int, args ...string) (stdout, stderr string) {
 	return out.String(), notes.String()
 }
 
-// says runs a command whose standard error must have these words.
-func (s shell) says(words string, status int, args ...string) {
+// says runs a command that must succeed, and whose standard error must have these words.
+func (s shell) says(words string, args ...string) {
 	s.t.Helper()
-	_, stderr := s.run(status, args...)
+	_, stderr := s.run(0, args...)
 	if !strings.Contains(stderr, words) {
 		s.t.Errorf("cairn %q did not say %q, but:\n%s", args, words, stderr)
 	}
@@ -162,13 +162,13 @@ func TestImportStartsATrailOnlyInAFolderThatWasNamed(t *testing.T) {
 	if strings.Contains(stderr, "Created") || len(s.files()) > 1 {
 		t.Errorf("an import that could not begin left %q, and said: %s", s.files(), stderr)
 	}
-	s.says("Created a new trail in "+file, 0, importLine(t, "--data", "cairn-data")...)
+	s.says("Created a new trail in "+file, importLine(t, "--data", "cairn-data")...)
 	for _, line := range [][]string{importLine(t), {"verify"}, {"retention", "apply"}, {"migrate"}, {"copy", "--to", "copy"}} {
-		s.says("Using the trail in "+file, 0, line...)
+		s.says("Using the trail in "+file, line...)
 	}
 
 	byVariable := newShell(t, "CAIRN_DATA=named")
-	byVariable.says("Created a new trail in "+filepath.Join(byVariable.dir, "named"), 0, importLine(t)...)
+	byVariable.says("Created a new trail in "+filepath.Join(byVariable.dir, "named"), importLine(t)...)
 	newShell(t, "CAIRN_DATA=").refuses("there is no trail", importLine(t)...)
 }
 
@@ -178,7 +178,7 @@ func TestHalfOfAPostgreSQLTrailIsNotEnoughToWrite(t *testing.T) {
 	home, elsewhere := newShell(t), newShell(t)
 	home.run(0, "migrate", "--database", database)
 	home.refuses("there is no trail", importLine(t, "--database", database)...)
-	home.says("Created a new trail in the PostgreSQL database", 0, importLine(t, "--data", "cairn-data", "--database", database)...)
+	home.says("Created a new trail in the PostgreSQL database", importLine(t, "--data", "cairn-data", "--database", database)...)
 
 	home.refuses("shows that one exists", importLine(t, "--data", "cairn-data")...)
 	elsewhere.refuses("its key is not at", importLine(t, "--data", "mistyped", "--database", database)...)
@@ -207,5 +207,5 @@ func TestTokenCommandsNameTheirFolderAndPrintOnlyTheSecret(t *testing.T) {
 	if strings.Contains(stderr, "Created") || !strings.Contains(stderr, folder) {
 		t.Errorf("it said: %s", stderr)
 	}
-	s.says("Revoked in "+folder, 0, "token", "revoke", "first")
+	s.says("Revoked in "+folder, "token", "revoke", "first")
 }
