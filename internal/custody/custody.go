@@ -27,8 +27,9 @@ const (
 // A State is the sum of a trail's custody events.
 type State struct {
 	// Departed are the months that were dropped or archived, in order.
-	Departed   []Month     `json:"departed"`
-	Holds      []Hold      `json:"holds"`
+	Departed []Month `json:"departed"`
+	Holds    []Hold  `json:"holds"`
+	// Redactions has one for each position.
 	Redactions []Redaction `json:"redactions"`
 
 	// The rest is for verify, which can no longer read it from the departed months. Findings
@@ -97,23 +98,6 @@ type Hold struct {
 
 // Covers reports whether the hold keeps m.
 func (h Hold) Covers(m event.Month) bool { return h.From <= m && (h.To == 0 || m <= h.To) }
-
-// A Redaction says what stands in the place of an erased event.
-type Redaction struct {
-	Position int64      `json:"position"`
-	By       string     `json:"by"`
-	Reason   string     `json:"reason"`
-	At       event.Time `json:"at"`
-	// Leaf is the leaf hash of the row that is left, which the ledger does not hold.
-	Leaf       ledger.Hash `json:"leaf"`
-	Deliveries []Rewritten `json:"deliveries"`
-}
-
-// Rewritten is a delivery from which an event's bytes were erased, and its hash now.
-type Rewritten struct {
-	Position int64       `json:"position"`
-	Hash     ledger.Hash `json:"hash"`
-}
 
 // Horizon is the position after the newest month that has ever departed.
 func (s *State) Horizon() int64 {

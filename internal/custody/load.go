@@ -56,6 +56,7 @@ func LoadUnder(ctx context.Context, trail *store.Reader, epochs []store.Epoch) (
 		s.Read = append(s.Read, e.Position)
 	}
 	s.Last = last
+	s.mergeRedactions()
 	return s, err
 }
 

@@ -18,12 +18,16 @@ var ErrOvertaken = errors.New("a hold, a redaction or a retention event was reco
 
 // AmendAfter is Amend, unless the newest custody event is no longer the one at last.
 func (w *Writer) AmendAfter(ctx context.Context, last int64, change func(context.Context, *store.Tx, Moment) error) error {
+	return w.after(ctx, last, func(r *round) error { return change(r.ctx, r.tx, r.moment()) })
+}
+
+func (w *Writer) after(ctx context.Context, last int64, task func(*round) error) error {
 	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) {
 		if newest, err := r.tx.LastCustodyEvent(r.ctx); err != nil {
 			return nil, err
 		} else if newest != last {
 			return ErrOvertaken, nil
 		}
-		return nil, change(r.ctx, r.tx, r.moment())
+		return nil, task(r)
 	})
 }

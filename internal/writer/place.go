@@ -3,6 +3,7 @@ package writer
 import (
 	"cmp"
 
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
@@ -13,9 +14,14 @@ import (
 // place drops a batch's duplicates, and gives the other events their positions.
 // A delivery with no new event is not stored.
 func (r *round) place(b *Batch) []source.Arrived {
-	first, d := r.next(), r.withoutRedacted(b)
+	copies := r.recognise(b)
+	first, d := r.next(), r.withoutRedacted(b, copies)
 	arrived := make([]source.Arrived, len(b.events))
 	for i := range b.events {
+		if original, redacted := copies[i]; redacted {
+			arrived[i] = source.Arrived{Event: &b.events[i], Novelty: source.Duplicate, StoredAt: original}
+			continue
+		}
 		a, key := r.classify(&b.events[i])
 		arrived[i] = a
 		if a.Novelty == source.Duplicate {
@@ -73,18 +79,21 @@ func summarise(arrived []source.Arrived) (result Result) {
 
 // withoutRedacted returns b's delivery, with each copy of a redacted event blanked. Those
 // are duplicates, and so no events, but their bytes would be stored with the rest of the body.
-func (r *round) withoutRedacted(b *Batch) store.Delivery {
+func (r *round) withoutRedacted(b *Batch, copies map[int]int64) store.Delivery {
 	d := b.delivery
-	if !r.anyRedacted {
+	if !r.anyRedacted && len(copies) == 0 {
 		return d
 	}
 	var spans []event.Span
 	for i := range b.events {
 		e := &b.events[i]
+		_, redacted := copies[i]
+		// A row that was redacted under format 1 has no marks, but still has its dedupe key.
 		for _, k := range []store.Known{r.known[e.DedupeKey], r.known[variantKey(e)]} {
-			if k.Redacted && k.Sum == e.DedupeSum && e.Span.Length > 0 {
-				spans = append(spans, e.Span)
-			}
+			redacted = redacted || k.Redacted && k.Sum == e.DedupeSum
+		}
+		if redacted && e.Span.Length > 0 {
+			spans = append(spans, e.Span)
 		}
 	}
 	if len(spans) == 0 {
@@ -97,10 +106,9 @@ func (r *round) withoutRedacted(b *Batch) store.Delivery {
 	for _, span := range spans {
 		span.Blank(body)
 	}
-	if d.Headers != "" {
-		d.Headers += "&"
-	}
-	d.Headers += event.HeaderBlanked + "=true"
+	headers := custody.KeptHeaders(d.Headers)
+	headers.Set(event.HeaderBlanked, "true")
+	d.Headers = headers.Encode()
 	d.Seal = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, body)
 	d.Packed, d.Frames = frames.Pack(body)
 	return d

@@ -34,6 +34,7 @@ type round struct {
 	senders     map[event.SenderKey]*store.Sender
 	known       map[event.Digest]store.Known
 	anyRedacted bool // among those
+	redactions  redactions
 	states      states
 	reports     reports
 	findings    map[int64]*event.Finding // changed in this round

@@ -74,7 +74,7 @@ func Open(ctx context.Context, o Options) (*Writer, error) {
 		return nil, fmt.Errorf("the pin %s belongs to the trail %s, and the key to %s; check --pin-file and --key-file",
 			o.Pin, trail, o.Key.Verifier.Trail())
 	}
-	if err := w.commit(ctx, consent{o.OldKey, o.Resume}, func() []*job { return nil }); err != nil {
+	if err := w.commit(ctx, consent{o.OldKey, o.Resume}, func() []*job { return []*job{{task: (*round).shareRedactionKeys}} }); err != nil {
 		return nil, err
 	}
 	if err := w.pin.Raise(w.tip.checkpoint); err != nil {

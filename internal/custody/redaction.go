@@ -1,0 +1,101 @@
+package custody
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+)
+
+// A Redaction says what stands in the place of an erased event.
+type Redaction struct {
+	Position int64      `json:"position"`
+	By       string     `json:"by"`
+	Reason   string     `json:"reason"`
+	At       event.Time `json:"at"`
+	// Leaf is the leaf hash of the row that is left, which the ledger does not hold.
+	Leaf       ledger.Hash `json:"leaf"`
+	Deliveries []Rewritten `json:"deliveries"`
+
+	// From is the event's sender. A redaction of format 1 has neither this nor what follows.
+	From event.SenderKey `json:"from,omitzero"`
+	// Marks recognise the event if it comes again. Key is the key that made them, encrypted
+	// under the signing key.
+	Marks []Mark `json:"marks,omitempty"`
+	Key   []byte `json:"key,omitempty"`
+
+	// Was is the type of one of Cairn's own events that was erased because it quoted another.
+	// If that changed a finding, Finding is what it said, without its quotes.
+	Was     string         `json:"was,omitempty"`
+	Finding *event.Finding `json:"finding,omitempty"`
+}
+
+// OfFormat1 reports whether r left the event's dedupe columns and its delivery's nonce in place.
+func (r Redaction) OfFormat1() bool { return r.From.Source == "" }
+
+// Rewritten is a delivery from which an event's bytes were erased, and its hash now.
+type Rewritten struct {
+	Position int64       `json:"position"`
+	Hash     ledger.Hash `json:"hash"`
+}
+
+// ByPosition returns each redaction under the position that it erased.
+func (s *State) ByPosition() map[int64]*Redaction {
+	found := make(map[int64]*Redaction, len(s.Redactions))
+	for i := range s.Redactions {
+		found[s.Redactions[i].Position] = &s.Redactions[i]
+	}
+	return found
+}
+
+// DeliveryHashes returns the newest signed hash of each delivery that was rewritten, by position.
+// An earlier one is that of a body with something in it that has since been erased.
+func (s *State) DeliveryHashes() map[int64]ledger.Hash {
+	newest := map[int64]ledger.Hash{}
+	for _, r := range s.Redactions {
+		for _, d := range r.Deliveries {
+			newest[d.Position] = d.Hash
+		}
+	}
+	return newest
+}
+
+// mergeRedactions joins the records that speak of one position, and gives each delivery its
+// newest hash wherever it is named. The first record says who, why and when.
+func (s *State) mergeRedactions() {
+	newest, index := s.DeliveryHashes(), map[int64]int{}
+	var merged []Redaction
+	for _, r := range s.Redactions {
+		i, again := index[r.Position]
+		if !again {
+			index[r.Position], merged = len(merged), append(merged, r)
+			continue
+		}
+		first := merged[i]
+		r.By, r.Reason, r.At = first.By, first.Reason, first.At
+		for _, d := range first.Deliveries {
+			if !slices.ContainsFunc(r.Deliveries, func(other Rewritten) bool { return other.Position == d.Position }) {
+				r.Deliveries = append(r.Deliveries, d)
+			}
+		}
+		merged[i] = r
+	}
+	for _, r := range merged {
+		for i := range r.Deliveries {
+			r.Deliveries[i].Hash = newest[r.Deliveries[i].Position]
+		}
+	}
+	s.Redactions = merged
+}
+
+// KeptHeaders returns those of a delivery's stored headers that stay when bytes are erased from
+// its body: the ones that Cairn added. The sender's own name or sign the body as it was, so
+// they could confirm a guess at it.
+func KeptHeaders(stored string) url.Values {
+	headers, _ := url.ParseQuery(stored)
+	kept := []string{event.HeaderToken, event.HeaderPeer, event.HeaderFile, event.HeaderBlanked, "Cairn-Listen", "Cairn-Time-Zone"}
+	maps.DeleteFunc(headers, func(name string, _ []string) bool { return !slices.Contains(kept, name) })
+	return headers
+}
