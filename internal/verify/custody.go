@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/custody"
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/store"
 )
 
@@ -29,6 +30,21 @@ func Custody(ctx context.Context, o Options) (*custody.State, error) {
 	return &report.Custody, nil
 }
 
+// erasures holds what the newest redactions signed, by position. Nothing older passes in its
+// place, or a row from before a redaction could be put back.
+type erasures struct {
+	events     map[int64]*custody.Redaction
+	deliveries map[int64]ledger.Hash
+}
+
+// deliveryHash returns the hash that d must have.
+func (e erasures) deliveryHash(d *store.Delivery) ledger.Hash {
+	if hash, rewritten := e.deliveries[d.Position]; rewritten {
+		return hash
+	}
+	return d.Seal.Hash
+}
+
 // loadCustody reads on trust what may be absent or erased. If one of those events was
 // edited or planted, its own leaf fails later.
 func (v *verifier) loadCustody(snap store.Snapshot) (err error) {
@@ -36,14 +52,8 @@ func (v *verifier) loadCustody(snap store.Snapshot) (err error) {
 		return err
 	}
 	v.report.Custody, v.breaksSeenTo = *v.custody, v.custody.BreaksSeenTo
-	v.erased, v.findings = map[custody.Rewritten]bool{}, map[int64]event.Finding{}
-	for _, r := range v.custody.Redactions {
-		// A leaf's hash and a delivery's have different labels, so neither passes for the other.
-		v.erased[custody.Rewritten{Position: r.Position, Hash: r.Leaf}] = true
-		for _, d := range r.Deliveries {
-			v.erased[d] = true
-		}
-	}
+	v.erased = erasures{v.custody.ByPosition(), v.custody.DeliveryHashes()}
+	v.findings = map[int64]event.Finding{}
 	for _, f := range v.custody.Findings {
 		v.findings[f.ID] = f
 	}

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sieve"
@@ -138,7 +137,7 @@ func (v *verifier) hash(ctx context.Context, s stretch, ch *chunk) (err error) {
 		e, l := &ch.events[i], &ch.leaves[i]
 		if d != last {
 			last, seen = d, ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
-			intact = seen == d.Seal.Hash || v.erased[custody.Rewritten{Position: d.Position, Hash: seen}]
+			intact = seen == v.erased.deliveryHash(d)
 		}
 		l.hash, l.delivery = hasher.Leaf(e, sha256.Sum256(bytes), d.Seal), seen
 		l.unread, l.badDelivery, l.misfiled = damage != nil, !intact, d.ReceivedAt != e.ReceivedAt || d.Month != e.Month
@@ -207,9 +206,10 @@ func (v *verifier) compare(ctx context.Context, c ledger.Checkpoint, s stretch, 
 // judge names each fault of one event. When a delivery was edited, all of its
 // events are BadBytes, and those whose own bytes differ are Changed too.
 func (v *verifier) judge(e *event.Event, l leaf, want ledger.Hash, signed bool) (sound bool) {
-	if sound = true; e.IsRedacted() && v.erased[custody.Rewritten{Position: e.Position, Hash: l.hash}] {
-		want = l.hash
+	if r := v.erased.events[e.Position]; r != nil {
+		want = r.Leaf
 	}
+	sound = true
 	for _, test := range [...]struct {
 		fault  Fault
 		failed bool

@@ -11,13 +11,13 @@ import (
 
 // replay applies a sound event that changes a finding. Other events pass nil.
 func (v *verifier) replay(e *event.Event, bytes []byte) {
-	var f event.Finding
-	if bytes == nil || e.Position < v.custody.Horizon() || json.Unmarshal(bytes, &f) != nil {
+	f, change, ok := v.changeIn(e, bytes)
+	if !ok || e.Position < v.custody.Horizon() {
 		return
 	}
 	before, known := v.findings[f.ID]
 	v.findings[f.ID] = f
-	byPerson := e.Type == event.FindingType+"acknowledged"
+	byPerson := change == event.FindingType+"acknowledged"
 	switch {
 	// Unsigned rows may hold changes that were never replayed.
 	case known && before.Position >= v.unsignedTo && !follows(before, f, byPerson):
@@ -25,6 +25,16 @@ func (v *verifier) replay(e *event.Event, bytes []byte) {
 	case byPerson && f.Kind == event.KindLedgerBreak && f.State == event.Acknowledged:
 		v.breaksSeenTo = e.Position
 	}
+}
+
+// changeIn returns the finding as an event leaves it, and that event's type. If the event was
+// erased for what it quoted, its redaction says both.
+func (v *verifier) changeIn(e *event.Event, bytes []byte) (f event.Finding, change string, ok bool) {
+	if r := v.erased.events[e.Position]; r != nil && r.Finding != nil {
+		return *r.Finding, r.Was, true
+	}
+	ok = bytes != nil && json.Unmarshal(bytes, &f) == nil
+	return f, e.Type, ok
 }
 
 // follows reports whether a finding can honestly go from one state to the next.

@@ -90,8 +90,8 @@ type verifier struct {
 	ctx     context.Context
 	report  *Report
 	custody *custody.State
-	// erased holds the hashes that redactions put in the place of leaves and deliveries.
-	erased map[custody.Rewritten]bool
+	// erased holds what redactions put in the place of leaves and deliveries.
+	erased erasures
 	// rollups is the table, less the events passed so far.
 	rollups *rollups
 	// findings is each finding as its latest sound event has it.
