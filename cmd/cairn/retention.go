@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"cairn/internal/config"
+	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/retention"
+	"cairn/internal/terminal"
 )
 
 func (f storeFlags) policy() (retention.Policy, error) {
@@ -32,7 +34,7 @@ func (f storeFlags) keep(ctx context.Context, use func(retention.Keeper) error) 
 }
 
 type retentionCmd struct {
-	Show  showRetentionCmd  `cmd:"" default:"withargs" help:"Show each month, and what would become of it (the default). It changes nothing."`
+	Show  showRetentionCmd  `cmd:"" default:"withargs" help:"Show each month and what would become of it, and the redactions (the default). It changes nothing."`
 	Apply applyRetentionCmd `cmd:"" help:"Archive and drop the months that are due, as a server does each hour."`
 }
 
@@ -58,7 +60,26 @@ func (c *showRetentionCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return printSteps(steps, "The trail has no events.")
+	if err := printSteps(steps, "The trail has no events."); err != nil {
+		return err
+	}
+	state, err := custody.Load(ctx, reader)
+	if err != nil {
+		return err
+	}
+	return printRedactions(state.Redactions)
+}
+
+func printRedactions(redactions []custody.Redaction) error {
+	if len(redactions) == 0 {
+		return nil
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nREDACTED\tON\tBY\tWHY")
+	for _, r := range redactions {
+		fmt.Fprintf(table, "%d\t%.10s\t%s\t%s\n", r.Position, r.At, terminal.Safe(r.By), terminal.Safe(r.Reason))
+	}
+	return table.Flush()
 }
 
 func printSteps(steps []retention.Step, none string) error {

@@ -2,9 +2,9 @@ package redact
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"cairn/internal/custody"
@@ -15,95 +15,191 @@ import (
 	"cairn/internal/store"
 )
 
-// A rewrite is a delivery's body without an event's bytes.
+// A rewrite is a delivery without the bytes of some targets, and without its nonce.
 type rewrite struct {
-	custody.Rewritten
-	packed []byte
-	index  frames.Index
+	store.Delivery
+	// hash is that of the delivery as it is now. Its Seal keeps the first, which the leaves hold.
+	hash ledger.Hash
+	// of holds the positions of the targets that were in it.
+	of []int64
 }
 
-// A finder looks for an event's bytes in stored bodies. A sender that retries may send them
-// again beside new events; they are then no event, but are stored with the rest of the body.
-type finder struct {
-	trail *store.Reader
-	state *custody.State
-	event *event.Event
-	bytes []byte
-}
-
-// between returns a rewrite for each of the sender's deliveries at those positions that needs one.
-func (f finder) between(ctx context.Context, from, to int64) (rewrites []rewrite, err error) {
-	if f.event.DedupeKey.IsZero() {
-		to = min(to, f.event.Position+1) // it has no duplicates
-	}
-	sender := store.Filter{Where: query.And{
-		query.Column{Name: "source", Pattern: query.Pattern{f.event.Source}}, query.Column{Name: "sender", Pattern: query.Pattern{f.event.Sender}},
+func fromSender(sender event.SenderKey) store.Filter {
+	return store.Filter{Where: query.And{
+		query.Column{Name: "source", Pattern: query.Pattern{sender.Source}},
+		query.Column{Name: "sender", Pattern: query.Pattern{sender.Sender}},
 	}}
-	for seen := int64(-1); ; {
-		events, next, err := f.trail.Run(ctx, sender, from, to)
-		if err != nil || len(events) == 0 {
-			return rewrites, err
+}
+
+// eachRun visits the rows that f selects at those positions, some at a time, but none whose month is away.
+func (j *job) eachRun(f store.Filter, from, to int64, visit func([]event.Event) error) error {
+	for from < to {
+		events, next, err := j.Trail.Run(j.ctx, f, from, to)
+		if err != nil {
+			return err
+		}
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return j.away(e.Position) })
+		if err := visit(events); err != nil {
+			return err
 		}
 		from = next
-		events = slices.DeleteFunc(events, func(e event.Event) bool {
-			again := e.Delivery == seen
-			seen = e.Delivery
-			return again
-		})
-		err = f.trail.EachBytes(ctx, events, func(i int, _ []byte, d *store.Delivery, damage error) error {
-			if damage != nil && events[i].Delivery != f.event.Delivery || damage == nil && !bytes.Contains(d.Body, f.bytes) {
+	}
+	return nil
+}
+
+// rewrites returns one for each delivery at those positions that holds any of the targets.
+func (j *job) rewrites(targets []*target, from, to int64) (rewrites []rewrite, err error) {
+	holding, err := j.copies(targets, from, to)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range targets {
+		known := []int64{t.event.Delivery}
+		if t.result.Earlier != nil {
+			for _, d := range t.result.Earlier.Deliveries {
+				known = append(known, d.Position)
+			}
+		}
+		for _, position := range known {
+			if from <= position && !j.away(position) && !slices.Contains(holding[position], t) {
+				holding[position] = append(holding[position], t)
+			}
+		}
+	}
+	for _, position := range slices.Sorted(maps.Keys(holding)) {
+		rw, err := j.rewrite(position, holding[position])
+		if err != nil {
+			return nil, err
+		}
+		if len(rw.of) > 0 {
+			rewrites = append(rewrites, rw)
+		}
+	}
+	return rewrites, nil
+}
+
+// copies returns the targets whose bytes are in each of their senders' deliveries. A sender that
+// retries may send them again beside new events; they are then no event, but are stored with
+// the rest of the body.
+func (j *job) copies(targets []*target, from, to int64) (map[int64][]*target, error) {
+	bySender := map[event.SenderKey][]*target{}
+	for _, t := range targets {
+		if t.hasCopies() {
+			bySender[t.event.SenderKey()] = append(bySender[t.event.SenderKey()], t)
+		}
+	}
+	holding := map[int64][]*target{}
+	for sender, sought := range bySender {
+		seen := int64(-1)
+		err := j.eachRun(fromSender(sender), from, to, func(events []event.Event) error {
+			events = slices.DeleteFunc(events, func(e event.Event) bool {
+				again := e.Delivery == seen
+				seen = e.Delivery
+				return again
+			})
+			return j.Trail.EachBytes(j.ctx, events, func(_ int, _ []byte, d *store.Delivery, _ error) error {
+				for _, t := range sought {
+					if bytes.Contains(d.Body, t.bytes) {
+						holding[d.Position] = append(holding[d.Position], t)
+					}
+				}
 				return nil
-			}
-			rw, err := f.blank(ctx, events[i].Delivery, d)
-			if rw != nil {
-				rewrites = append(rewrites, *rw)
-			}
-			return err
+			})
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
+	return holding, nil
 }
 
-// blank returns nil if all that looks like a copy belongs to another event.
-func (f finder) blank(ctx context.Context, position int64, d *store.Delivery) (*rewrite, error) {
-	hash := func() custody.Rewritten {
-		return custody.Rewritten{Position: position, Hash: ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash}
-	}
-	before := hash()
-	if before.Hash != d.Seal.Hash && !slices.ContainsFunc(f.state.Redactions, func(r custody.Redaction) bool { return slices.Contains(r.Deliveries, before) }) {
-		return nil, fmt.Errorf("the delivery at position %d is damaged, and rewriting it would hide that; run `cairn verify`", position)
-	}
-	others, err := f.neighbours(ctx, position)
+// hasCopies is false for an event with no identity, each copy of which is an event of its own.
+func (t *target) hasCopies() bool { return len(t.bytes) > 0 && !t.event.DedupeKey.IsZero() }
+
+// rewrite erases targets from the delivery at position. It is of none of them if all that looks
+// like a copy belongs to another event.
+func (j *job) rewrite(position int64, targets []*target) (rw rewrite, err error) {
+	rw.Delivery, err = j.delivery(position)
 	if err != nil {
-		return nil, err
+		return rw, err
 	}
-	overlapping := func(s event.Span) int {
-		return slices.IndexFunc(others, func(e placed) bool { return e.Start < s.End() && s.Start < e.End() })
+	rows, err := j.rowsOf(position)
+	if err != nil {
+		return rw, err
 	}
-	if position == f.event.Delivery {
-		if i := overlapping(f.event.Span); i >= 0 {
-			return nil, fmt.Errorf("position %d shares its bytes with position %d, so it cannot be erased alone", f.event.Position, others[i].position)
+	erased := map[int64]bool{}
+	for _, t := range targets {
+		erased[t.Position] = true
+	}
+	staying := slices.DeleteFunc(slices.Clone(rows), func(e placed) bool { return erased[e.position] || e.Length == 0 })
+	for _, t := range targets {
+		found, err := t.blank(&rw.Delivery, staying)
+		if err != nil {
+			return rw, err
 		}
-		f.event.Span.Blank(d.Body)
+		if found {
+			rw.of = append(rw.of, t.Position)
+		}
 	}
-	for at := 0; len(f.bytes) > 0 && !f.event.DedupeKey.IsZero(); at += len(f.bytes) {
-		i := bytes.Index(d.Body[at:], f.bytes)
+	end := rows[len(rows)-1].position + 1
+	rw.Seal = rw.Seal.WithoutNonce(position, end, func(position int64) bool { return erased[position] })
+	rw.Headers = custody.KeptHeaders(rw.Headers).Encode()
+	rw.hash = hashOf(&rw.Delivery)
+	rw.Packed, rw.Frames = frames.Pack(rw.Body)
+	rw.Body = nil
+	return rw, nil
+}
+
+func hashOf(d *store.Delivery) ledger.Hash {
+	return ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
+}
+
+// delivery returns the one at position with its body, if that is as it was last signed.
+func (j *job) delivery(position int64) (whole store.Delivery, err error) {
+	damaged := fmt.Errorf("the delivery at position %d is damaged, and rewriting it would hide that; run `cairn verify`", position)
+	err = j.Trail.EachBytes(j.ctx, []event.Event{{Delivery: position}}, func(_ int, _ []byte, d *store.Delivery, damage error) error {
+		signed, rewritten := j.rewritten[position]
+		if !rewritten {
+			signed = d.Seal.Hash
+		}
+		if damage != nil || hashOf(d) != signed {
+			return damaged
+		}
+		whole = *d
+		whole.Body = bytes.Clone(d.Body)
+		return nil
+	})
+	return whole, err
+}
+
+// blank overwrites t in d's body, and reports whether it was there.
+func (t *target) blank(d *store.Delivery, staying []placed) (found bool, err error) {
+	overlapping := func(s event.Span) int {
+		return slices.IndexFunc(staying, func(e placed) bool { return e.Start < s.End() && s.Start < e.End() })
+	}
+	if len(t.bytes) == 0 {
+		return true, nil // An earlier redaction has overwritten it.
+	}
+	if d.Position == t.event.Delivery {
+		if i := overlapping(t.event.Span); i >= 0 {
+			return false, fmt.Errorf("position %d shares its bytes with position %d; redact both at once", t.Position, staying[i].position)
+		}
+		t.event.Span.Blank(d.Body)
+		found = true
+	}
+	for at := 0; t.hasCopies(); at += len(t.bytes) {
+		i := bytes.Index(d.Body[at:], t.bytes)
 		if i < 0 {
 			break
 		}
 		at += i
-		if span := (event.Span{Start: at, Length: len(f.bytes)}); overlapping(span) < 0 {
+		span := event.Span{Start: at, Length: len(t.bytes)}
+		if overlapping(span) < 0 {
 			span.Blank(d.Body)
+			found = true
 		}
 	}
-	rw := &rewrite{Rewritten: hash()}
-	if rw.Rewritten == before {
-		return nil, nil
-	}
-	rw.packed, rw.index = frames.Pack(d.Body)
-	return rw, nil
+	return found, nil
 }
 
 type placed struct {
@@ -113,18 +209,20 @@ type placed struct {
 
 var errPast = errors.New("past the delivery")
 
-// neighbours returns where a delivery's other events are.
-func (f finder) neighbours(ctx context.Context, delivery int64) (others []placed, err error) {
-	err = f.trail.Walk(ctx, delivery, ledger.MaxPosition, func(e *event.Event) error {
+// rowsOf returns where a delivery's events are. There is at least one.
+func (j *job) rowsOf(delivery int64) (rows []placed, err error) {
+	err = j.Trail.Walk(j.ctx, delivery, ledger.MaxPosition, func(e *event.Event) error {
 		if e.Delivery != delivery {
 			return errPast
-		} else if e.Position != f.event.Position && e.Span.Length > 0 {
-			others = append(others, placed{e.Span, e.Position})
 		}
+		rows = append(rows, placed{e.Span, e.Position})
 		return nil
 	})
-	if errors.Is(err, errPast) {
-		err = nil
+	if err != nil && !errors.Is(err, errPast) {
+		return nil, err
 	}
-	return others, err
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("the delivery at position %d has lost its events; run `cairn verify`", delivery)
+	}
+	return rows, nil
 }

@@ -1,22 +1,16 @@
-// Package redact erases one event, and leaves a hole that verify accepts and anyone can see.
+// Package redact erases events, and leaves holes that verify accepts and anyone can see.
 package redact
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/ledger"
-	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/trail"
-	"cairn/internal/verify"
-	"cairn/internal/writer"
 )
 
 // A Request names an event, and who erases it and why.
@@ -25,116 +19,182 @@ type Request struct {
 	By, Reason string
 }
 
-// A Result says what was done.
+// A Result says what was done about one event.
 type Result struct {
-	// Record is the position of the event that tells of it.
-	Record int64
-	// Deliveries counts the stored bodies that held the event's bytes.
+	Position int64
+	// Record is the position of the event that tells of it, and Deliveries counts the stored
+	// bodies that held its bytes. Both are zero if there was nothing left to erase.
+	Record     int64
 	Deliveries int
-	// Archived is the event's month, if the archive has a copy of it, or else nil.
-	Archived *custody.Month
+	// Earlier is set if the event was redacted already.
+	Earlier *custody.Redaction
+	// Departed is the event's month, if that was dropped or the archive has a copy of it.
+	Departed *custody.Month
 }
 
-// Event erases an event's columns and bytes, and each copy of those bytes that came again
-// with other events. All that is left is its source, sender and times, and the keys by which
-// a redelivery is dropped. w must have the role that owns the tables.
-func Event(ctx context.Context, w *trail.Writer, reader *store.Reader, r Request) (result Result, err error) {
-	state, err := verify.Custody(ctx, verify.Options{Trail: reader, Key: w.Key})
+// An Outcome says what was done in all.
+type Outcome struct {
+	// Results are in order of position.
+	Results []Result
+	// Quoting counts Cairn's own events that were erased too, because they quoted one of those.
+	Quoting int
+	// Unsearched are the later months that are in the archive, and may hold copies or quotes.
+	Unsearched []event.Month
+}
+
+// An Eraser redacts in one trail. Its Writer has the role that owns the tables, and its Trail
+// reads the same database, never a replica.
+type Eraser struct {
+	Writer *trail.Writer
+	Trail  *store.Reader
+	// AnySize lets PostgreSQL rewrite a table however long ingest must wait for that.
+	AnySize bool
+}
+
+// Event is Erase, for one event.
+func Event(ctx context.Context, w *trail.Writer, reader *store.Reader, r Request) (Result, error) {
+	outcome, err := Eraser{Writer: w, Trail: reader}.Erase(ctx, []Request{r})
 	if err != nil {
-		return result, err
+		return Result{}, err
 	}
-	e, err := erasable(ctx, reader, state, r)
+	return outcome.Results[0], nil
+}
+
+// Erase erases each event's columns and bytes, the copies of those bytes that came again with
+// other events, and whatever Cairn has quoted of it. All that is left is its source, sender
+// and times. Then it scrubs the database's files, once.
+//
+// If any request is refused, nothing is changed. After any other failure, the same requests
+// finish the job. An error of store.ErrUnscrubbed comes with the Outcome.
+func (e Eraser) Erase(ctx context.Context, requests []Request) (Outcome, error) {
+	j, err := e.begin(ctx)
 	if err != nil {
-		return result, err
+		return Outcome{}, err
 	}
-	bytes, d, err := reader.Bytes(ctx, e)
-	if err != nil {
-		return result, err
+	requests = slices.SortedFunc(slices.Values(requests), func(a, b Request) int { return cmp.Compare(a.Position, b.Position) })
+	requests = slices.CompactFunc(requests, func(a, b Request) bool { return a.Position == b.Position })
+	var targets []*target
+	for _, r := range requests {
+		t, err := j.target(r)
+		if err != nil {
+			return Outcome{}, err
+		}
+		targets = append(targets, t)
 	}
-	result.Archived = state.At(e.Position)
-	err = w.Store.Scrub(ctx, func() error {
-		// A copy may arrive while the first search for copies runs, but no later.
-		for from, first := e.Delivery, true; ; first = false {
-			end, err := reader.End(ctx)
-			if err != nil {
-				return err
-			}
-			rewrites, err := finder{reader, state, e, bytes}.between(ctx, from, end)
-			if err != nil || !first && len(rewrites) == 0 {
-				return err
-			}
-			if err := commit(ctx, w, state, r, e, d.Seal, rewrites); err != nil {
-				return err
-			}
-			if state, err = custody.Load(ctx, reader); err != nil {
-				return err
-			}
-			if from, result.Deliveries = end, result.Deliveries+len(rewrites); first {
-				result.Record = state.Last
+	return j.run(targets)
+}
+
+// A job is one run of an Eraser.
+type job struct {
+	Eraser
+	ctx context.Context
+	// record is read again after each commit.
+	record
+}
+
+func (e Eraser) begin(ctx context.Context) (*job, error) {
+	j := &job{Eraser: e, ctx: ctx}
+	return j, j.loadRecord()
+}
+
+func (j *job) loadRecord() (err error) {
+	j.record, err = signedRecord(j.ctx, j.Trail, j.Writer.Key)
+	return err
+}
+
+// perCommit bounds how long ingest waits for one commit of a redaction.
+const perCommit = 500
+
+// run takes targets in order of position.
+func (j *job) run(targets []*target) (outcome Outcome, err error) {
+	if len(targets) == 0 {
+		return outcome, nil
+	}
+	quotes := newQuotes(j, targets)
+	// This first search changes nothing. It finds what would stop the job half way.
+	if _, _, err := quotes.find(quotes.first); err != nil {
+		return outcome, err
+	}
+	err = j.Writer.Store.Scrub(j.ctx, func() (erased store.Erased, err error) {
+		standing := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.standing })
+		for some := range slices.Chunk(standing, perCommit) {
+			if err := j.erase(some); err != nil {
+				return erased, err
 			}
 		}
+		quoting, err := quotes.erase()
+		if err != nil {
+			return erased, err
+		}
+		outcome = j.outcome(targets, quoting)
+		months, err := j.monthsChanged(targets)
+		return store.Erased{Months: months, AnySize: j.AnySize}, err
 	})
-	return result, err
+	return outcome, err
 }
 
-func erasable(ctx context.Context, reader *store.Reader, state *custody.State, r Request) (*event.Event, error) {
-	if strings.TrimSpace(r.Reason) == "" {
-		return nil, errors.New("the reason is empty; say why with --reason, without repeating the secret")
+// erase erases events and their copies. A copy may arrive while the first search for copies
+// runs, but no later, because the writer then knows the event.
+func (j *job) erase(targets []*target) error {
+	for from, first := targets[0].event.Delivery, true; ; first = false {
+		end, err := j.Trail.End(j.ctx)
+		if err != nil {
+			return err
+		}
+		rewrites, err := j.rewrites(targets, from, end)
+		if err != nil || !first && len(rewrites) == 0 {
+			return err
+		}
+		if err := j.commit(targets, rewrites, nil); err != nil {
+			return err
+		}
+		from = end
 	}
-	if m := state.At(r.Position); m != nil && m.Files == nil {
-		return nil, fmt.Errorf("position %d was dropped with %s, so nothing is left to erase", r.Position, m.Month)
-	} else if m != nil && m.Away() {
-		return nil, fmt.Errorf("position %d is in the archive; run `cairn archive restore %s` first", r.Position, m.Month)
-	}
-	e, err := reader.Event(ctx, r.Position)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, fmt.Errorf("no event is at position %d", r.Position)
-	} else if err != nil {
-		return nil, err
-	}
-	if earlier := state.RedactionOf(e.Position); earlier != nil {
-		return nil, fmt.Errorf("position %d was redacted already, by %s", e.Position, earlier.By)
-	}
-	if hold := state.HoldOn(e.Month); hold != nil {
-		return nil, fmt.Errorf("%s is under the legal hold %d (%s); lift that first", e.Month, hold.ID, hold.Reason)
-	}
-	needed := []string{event.FindingType, ledger.BreakType, "retention.", "hold.", custody.Redacted}
-	if e.Source == event.Own && slices.ContainsFunc(needed, func(prefix string) bool { return strings.HasPrefix(e.Type, prefix) }) {
-		return nil, fmt.Errorf("position %d is of type %s, which `cairn verify` needs, so it cannot be redacted", e.Position, e.Type)
-	}
-	// Erasing an event that was edited would sign the edit.
-	if _, err := search.Prove(ctx, reader, e); err != nil {
-		return nil, fmt.Errorf("position %d: %w; run `cairn verify`", e.Position, err)
-	}
-	return e, nil
 }
 
-func commit(ctx context.Context, w *trail.Writer, state *custody.State, r Request, e *event.Event, seal ledger.Seal, rewrites []rewrite) error {
-	return w.AmendAfter(ctx, state.Last, func(ctx context.Context, tx *store.Tx, m writer.Moment) error {
-		record := custody.Redaction{Position: e.Position, By: event.Bound(r.By), Reason: event.Clean(r.Reason), At: m.Now}
-		if earlier := state.RedactionOf(e.Position); earlier != nil {
-			record.Leaf = earlier.Leaf
-		} else {
-			left := &event.Event{
-				Position: e.Position, Source: e.Source, Sender: e.Sender, Type: event.Redacted,
-				Text:       fmt.Sprintf("redacted by %s, as event %d records", record.By, m.End),
-				OccurredAt: e.OccurredAt, ReceivedAt: e.ReceivedAt, Month: e.Month, Delivery: e.Delivery,
-				Span: event.Span{Start: e.Span.Start}, DedupeKey: e.DedupeKey, DedupeSum: e.DedupeSum,
-			}
-			record.Leaf = new(ledger.Hasher).Leaf(left, sha256.Sum256(nil), seal)
-			if err := tx.Erase(ctx, e, left); err != nil {
-				return err
-			}
+func (j *job) outcome(targets []*target, quoting int) Outcome {
+	o := Outcome{Quoting: quoting}
+	for _, t := range targets {
+		o.Results = append(o.Results, t.result)
+	}
+	for _, m := range j.state.Departed {
+		if m.Away() && m.Files != nil && m.First > targets[0].Position {
+			o.Unsearched = append(o.Unsearched, m.Month)
 		}
-		for _, rw := range rewrites {
-			if err := tx.Rewrite(ctx, rw.Position, rw.packed, rw.index); err != nil {
-				return err
-			}
-			record.Deliveries = append(record.Deliveries, rw.Rewritten)
+	}
+	return o
+}
+
+// monthsChanged goes by the signed records, so that it covers an earlier run that was not scrubbed.
+func (j *job) monthsChanged(targets []*target) ([]event.Month, error) {
+	var records []*custody.Redaction
+	for _, t := range targets {
+		if r := j.redacted[t.Position]; r != nil {
+			records = append(records, r)
 		}
-		return m.Record(event.Event{
-			Type: custody.Redacted, Actor: r.By, Target: fmt.Sprint(e.Position),
-			Text: fmt.Sprintf("event %d, from %s, was redacted: %s", e.Position, e.SenderKey().Label(), r.Reason),
-		}, record)
-	})
+	}
+	for _, r := range j.redacted {
+		if r.Was != "" && r.Position > targets[0].Position {
+			records = append(records, r)
+		}
+	}
+	var deliveries []int64
+	for _, r := range records {
+		for _, d := range r.Deliveries {
+			deliveries = append(deliveries, d.Position)
+		}
+	}
+	rows, err := j.Trail.EventsAt(j.ctx, deliveries)
+	months := map[event.Month]bool{}
+	for _, e := range rows {
+		months[e.Month] = true
+	}
+	return slices.Sorted(maps.Keys(months)), err
+}
+
+// away reports whether a position's month is out of the database, or on its way out or in.
+// The archive's files must go on matching what is signed, so no row of it may change.
+func (j *job) away(position int64) bool {
+	m := j.state.At(position)
+	return m != nil && m.Away()
 }

@@ -132,6 +132,9 @@ func (k Keeper) check(ctx context.Context, m custody.Month, events verify.Events
 
 // depart writes the retention event, and brings state up to date.
 func (k Keeper) depart(ctx context.Context, state *custody.State, m custody.Month) error {
+	if err := k.eraser().Remember(ctx, state, m); err != nil {
+		return err
+	}
 	kind, fate := custody.Archived, "archived"
 	if m.Files == nil {
 		kind, fate = custody.Dropped, "dropped"

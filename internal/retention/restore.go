@@ -10,13 +10,15 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/frames"
 	"cairn/internal/jsonspan"
+	"cairn/internal/redact"
 	"cairn/internal/store"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )
 
 // Restore brings an archived month back into the database, to stay for at least so long.
-// For a month that is back already, it only changes how long.
+// For a month that is back already, it only changes how long. Either way, it then erases the
+// month's copies of events that were redacted elsewhere in the trail.
 func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Duration) (m custody.Month, err error) {
 	err = k.Writer.Store.Alone(ctx, func() error {
 		// The record of the month is signed again, so it must be the one that was signed.
@@ -48,8 +50,13 @@ func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Durati
 	if err != nil {
 		return custody.Month{}, err
 	}
+	if _, err := k.eraser().EraseAgain(ctx, m.First, m.Last+1, k.By); err != nil {
+		return custody.Month{}, fmt.Errorf("%s is restored, but erasing its copies of redacted events failed: %w", month, err)
+	}
 	return m, nil
 }
+
+func (k Keeper) eraser() redact.Eraser { return redact.Eraser{Writer: k.Writer, Trail: k.Trail} }
 
 func (k Keeper) load(ctx context.Context, m custody.Month) error {
 	if k.Archive == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"cairn/internal/event"
-	"cairn/internal/frames"
 )
 
 // What changes or removes events is here, and takes the role that owns the tables.
@@ -59,13 +58,26 @@ func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
 	return nil
 }
 
-// Rewrite replaces a delivery's body with one of the same size.
-func (tx *Tx) Rewrite(ctx context.Context, position int64, packed []byte, index frames.Index) error {
-	return tx.exec(ctx, "update delivery set body = ?, frames = ? where position = ?", packed, []byte(index), position)
+// Rewrite replaces a delivery's headers and nonce, and its body with one of the same size.
+func (tx *Tx) Rewrite(ctx context.Context, d *Delivery) error {
+	return tx.exec(ctx, "update delivery set headers = ?, nonce = ?, body = ?, frames = ? where position = ?",
+		d.Headers, d.Seal.Nonce, d.Packed, []byte(d.Frames), d.Position)
 }
 
-// Scrub runs erase, and has the database overwrite what that frees, as far as it can.
-func (a *Appender) Scrub(ctx context.Context, erase func() error) error {
+// Erased says where a database may still keep old versions of rows.
+type Erased struct {
+	// Months are those whose events or deliveries were changed.
+	Months []event.Month
+	// AnySize lets PostgreSQL rewrite a table however long ingest must wait for that.
+	AnySize bool
+}
+
+// ErrUnscrubbed means that no query can find what was erased, but the database's files may have it.
+var ErrUnscrubbed = errors.New("the events are redacted, but the database's files may still hold their text")
+
+// Scrub runs erase, and then has the database write its files anew without what that removed.
+// If only the second step fails, the error is ErrUnscrubbed.
+func (a *Appender) Scrub(ctx context.Context, erase func() (Erased, error)) error {
 	return a.Backend.Scrub(ctx, a.DB, erase)
 }
 

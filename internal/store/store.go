@@ -66,5 +66,5 @@ type Backend interface {
 	DropMonth(ctx context.Context, db *sql.DB, m event.Month) error
 	// Alone and Scrub are the Appender's.
 	Alone(ctx context.Context, db *sql.DB, work func() error) error
-	Scrub(ctx context.Context, db *sql.DB, erase func() error) error
+	Scrub(ctx context.Context, db *sql.DB, erase func() (Erased, error)) error
 }

@@ -56,8 +56,3 @@ func (backend) Alone(ctx context.Context, db *sql.DB, work func() error) error {
 	}
 	return work()
 }
-
-// Scrub can do nothing: old versions of a row last until vacuum reuses their room.
-func (backend) Scrub(_ context.Context, _ *sql.DB, erase func() error) error {
-	return explainPrivilege(erase())
-}

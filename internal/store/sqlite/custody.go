@@ -23,17 +23,3 @@ func (b backend) Alone(_ context.Context, _ *sql.DB, work func() error) error {
 	defer lock.Close()
 	return work()
 }
-
-// Scrub relies on the write side having one connection. A long reader can keep the log
-// from being emptied; what it holds is then overwritten as the trail grows.
-func (backend) Scrub(ctx context.Context, db *sql.DB, erase func() error) error {
-	if _, err := db.ExecContext(ctx, "pragma secure_delete = on"); err != nil {
-		return err
-	}
-	if err := erase(); err != nil {
-		return err
-	}
-	// New events wait for this, so it must not wait long itself.
-	_, err := db.ExecContext(ctx, "pragma busy_timeout = 1000; pragma wal_checkpoint(truncate); pragma busy_timeout = 5000")
-	return err
-}

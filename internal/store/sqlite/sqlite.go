@@ -49,7 +49,7 @@ func OpenAppender(ctx context.Context, path string) (*store.Appender, error) {
 		return nil, err
 	}
 	db, err := open(path, url.Values{"_pragma": {
-		"journal_mode(wal)", "synchronous(full)", "cache_size(-32768)",
+		"journal_mode(wal)", "synchronous(full)", "cache_size(-32768)", "secure_delete(on)",
 		"wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
 	}})
 	if err != nil {

@@ -1,0 +1,130 @@
+package redact
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/store"
+	"cairn/internal/writer"
+)
+
+// EraseAgain redacts the events at positions from up to, but not including, to, that are
+// copies of redacted ones. A month that comes back from the archive may hold those, since an
+// event that is sent again while its month is away is stored again.
+func (e Eraser) EraseAgain(ctx context.Context, from, to int64, by string) (Outcome, error) {
+	j, err := e.begin(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	requests, err := j.twins(j.state.Redactions, from, to, by)
+	if err != nil || len(requests) == 0 {
+		return Outcome{}, err
+	}
+	return e.Erase(ctx, requests)
+}
+
+// twins has the writer know the redactions' marks, and asks for each stored event at those
+// positions that it would have dropped for them.
+func (j *job) twins(redactions []custody.Redaction, from, to int64, by string) (requests []Request, err error) {
+	redactions = slices.DeleteFunc(slices.Clone(redactions), func(r custody.Redaction) bool { return len(r.Marks) == 0 })
+	if len(redactions) == 0 {
+		return nil, nil
+	}
+	var keys [][]byte
+	senders, marked := map[event.SenderKey]bool{}, map[senderMark]*custody.Redaction{}
+	for i, r := range redactions {
+		keys, senders[r.From] = append(keys, r.Key), true
+		for _, mark := range r.Marks {
+			marked[senderMark{r.From, string(mark)}] = &redactions[i]
+		}
+	}
+	var markers []*custody.Marker
+	err = j.Writer.Erase(j.ctx, j.state.Last, func(_ context.Context, trail writer.Erasure) (err error) {
+		for _, r := range redactions {
+			trail.Remember(r.From, r.Position, r.Marks)
+		}
+		markers, _, err = trail.Markers(keys...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	originalOf := func(e *event.Event, bytes []byte) *custody.Redaction {
+		for _, marker := range markers {
+			if r := marked[senderMark{e.SenderKey(), string(marker.Event(e.DedupeSum))}]; r != nil {
+				return r
+			}
+			// Equal bytes that came before the redaction are another event, which nobody chose to erase.
+			r := marked[senderMark{e.SenderKey(), string(marker.Bytes(sha256.Sum256(bytes)))}]
+			if r != nil && e.ID == "" && e.ReceivedAt > r.At {
+				return r
+			}
+		}
+		return nil
+	}
+	for sender := range senders {
+		err := j.eachRun(fromSender(sender), from, to, func(events []event.Event) error {
+			return j.Trail.EachBytes(j.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
+				e := &events[i]
+				if r := originalOf(e, bytes); r != nil && r.Position != e.Position && !e.IsRedacted() {
+					reason := fmt.Sprintf("it is a copy of event %d, which %s redacted: %s", r.Position, r.By, r.Reason)
+					requests = append(requests, Request{e.Position, by, reason})
+				}
+				return nil
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return requests, nil
+}
+
+type senderMark struct {
+	sender event.SenderKey
+	mark   string
+}
+
+// Remember gives marks to the events of a month that were redacted under format 1. Only their
+// rows keep those from being stored again, and the rows are about to leave the database.
+func (e Eraser) Remember(ctx context.Context, state *custody.State, m custody.Month) error {
+	var rows []*event.Event
+	for _, r := range state.Redactions {
+		if !r.OfFormat1() || !m.Holds(r.Position) {
+			continue
+		}
+		row, err := e.Trail.Event(ctx, r.Position)
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		_, d, err := e.Trail.Bytes(ctx, row)
+		if errors.Is(err, store.ErrNoDelivery) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if leafOfHole(row, d.Seal) == r.Leaf && row.Source != event.Own {
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return e.Writer.Erase(ctx, state.Last, func(_ context.Context, trail writer.Erasure) error {
+		markers, _, err := trail.Markers()
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			trail.Remember(row.SenderKey(), row.Position, markers[0].Marks(row, nil))
+		}
+		return nil
+	})
+}

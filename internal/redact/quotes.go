@@ -1,0 +1,219 @@
+package redact
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/quote"
+	"cairn/internal/source/unissh"
+	"cairn/internal/store"
+	"cairn/internal/writer"
+)
+
+// quotes erases what Cairn has copied of some targets: into checkers' state, into the events
+// that change findings, and into the retention events that restate those.
+type quotes struct {
+	*job
+	targets map[int64]*target
+	// first is the lowest of their positions. Only a later event can quote one.
+	first int64
+}
+
+func newQuotes(j *job, targets []*target) quotes {
+	q := quotes{job: j, targets: map[int64]*target{}, first: targets[0].Position}
+	for _, t := range targets {
+		q.targets[t.Position] = t
+	}
+	return q
+}
+
+func (q quotes) isTarget(position int64) bool { return q.targets[position] != nil }
+
+// quotedBy returns a target that one of the findings quotes, or nil.
+func (q quotes) quotedBy(findings ...event.Finding) *target {
+	for _, f := range findings {
+		for _, position := range quote.Positions(f) {
+			if q.isTarget(position) {
+				return q.targets[position]
+			}
+		}
+	}
+	return nil
+}
+
+// erase returns how many of Cairn's own events it erased. The state goes first, so that no new
+// change of a finding is made from it. A person may still acknowledge a finding as it was, which
+// copies its quotes, so the search goes on until it finds nothing.
+func (q quotes) erase() (count int, err error) {
+	if err := q.forgetInState(); err != nil {
+		return 0, err
+	}
+	for from := q.first; ; {
+		quoting, end, err := q.find(from)
+		if err != nil || len(quoting) == 0 {
+			return count, err
+		}
+		// One commit, since verify holds each change of a finding against the one before.
+		rewrites, err := q.rewrites(quoting, from, end)
+		if err != nil {
+			return count, err
+		}
+		if err := q.commit(quoting, rewrites, q.restate); err != nil {
+			return count, err
+		}
+		count, from = count+len(quoting), end
+	}
+}
+
+func (q quotes) forgetInState() error {
+	findings, err := q.Trail.Findings(q.ctx)
+	if err != nil {
+		return err
+	}
+	findings = slices.DeleteFunc(findings, func(f event.Finding) bool { return q.quotedBy(f) == nil })
+	entries, err := q.uniSSHEntries(findings)
+	if err != nil || len(findings) == 0 && len(entries) == 0 {
+		return err
+	}
+	return q.Writer.Erase(q.ctx, q.state.Last, func(_ context.Context, trail writer.Erasure) error {
+		for _, f := range findings {
+			state, key := trail.State(f.SenderKey), string(f.Kind)
+			state.Set(key, quote.StripTally(f.Kind, state.Get(key)))
+		}
+		for sender, seqs := range entries {
+			unissh.Forget(trail.State(sender), seqs, q.isTarget)
+		}
+		return nil
+	})
+}
+
+// uniSSHEntries returns the seqs of the targets in each UniSSH chain. It reads whole chains,
+// since an event that is redacted or dropped no longer says its seq, and so takes no lock.
+func (q quotes) uniSSHEntries(quoting []event.Finding) (map[event.SenderKey][]int64, error) {
+	entries := map[event.SenderKey][]int64{}
+	for _, t := range q.targets {
+		if t.kind == "unissh" {
+			entries[t.event.SenderKey()] = nil
+		}
+	}
+	for _, f := range quoting {
+		if f.Kind == event.KindRollback {
+			entries[f.SenderKey] = nil
+		}
+	}
+	for sender := range entries {
+		states, err := q.Trail.AllStates(q.ctx, sender)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range states {
+			entries[sender] = append(entries[sender], unissh.SeqsIn(s.Key, s.Value, q.isTarget)...)
+		}
+	}
+	return entries, nil
+}
+
+var mayQuote = store.Filter{Where: query.And{
+	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
+	query.Or{
+		query.Column{Name: "type", Pattern: query.Pattern{event.FindingType, ""}},
+		query.Column{Name: "type", Pattern: query.Pattern{custody.Dropped}},
+		query.Column{Name: "type", Pattern: query.Pattern{custody.Archived}},
+	},
+}}
+
+// find returns Cairn's own events that quote a target, from a position up to the trail's end.
+func (q quotes) find(from int64) (quoting []*target, end int64, err error) {
+	end, err = q.Trail.End(q.ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	var suspects []event.Event
+	err = q.eachRun(mayQuote, from, end, func(events []event.Event) error {
+		return q.Trail.EachBytes(q.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
+			if q.quotedBy(findingsIn(&events[i], bytes)...) != nil {
+				suspects = append(suspects, events[i])
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(suspects) > 0 {
+		// The checkpoints must reach as far as the search did.
+		if err := q.loadRecord(); err != nil {
+			return nil, 0, err
+		}
+	}
+	slices.SortFunc(suspects, func(a, b event.Event) int { return cmp.Compare(a.Position, b.Position) })
+	for i := range suspects {
+		t := &target{Request: Request{Position: suspects[i].Position}, standing: true, quoting: true}
+		if err := q.load(t, &suspects[i]); err != nil {
+			return nil, 0, fmt.Errorf("an event that quotes it cannot be redacted: %w", err)
+		}
+		// These bytes are proven, and what is signed again must come from them.
+		findings := findingsIn(t.event, t.bytes)
+		quoted := q.quotedBy(findings...)
+		if quoted == nil {
+			continue
+		}
+		t.By, t.Reason = quoted.By, fmt.Sprintf("it quoted event %d", quoted.Position)
+		if strings.HasPrefix(t.event.Type, event.FindingType) {
+			t.finding = new(quote.Strip(findings[0]))
+		}
+		quoting = append(quoting, t)
+	}
+	return quoting, end, nil
+}
+
+// findingsIn returns the finding that an event changes, or those that it restates.
+func findingsIn(e *event.Event, bytes []byte) []event.Finding {
+	if strings.HasPrefix(e.Type, event.FindingType) {
+		var f event.Finding
+		if json.Unmarshal(bytes, &f) != nil {
+			return nil
+		}
+		return []event.Finding{f}
+	}
+	var state custody.State
+	if json.Unmarshal(bytes, &state) != nil {
+		return nil
+	}
+	return state.Findings
+}
+
+// restate signs the record of retention again if it quotes a target, so that the event which
+// holds it now is not needed, and can be erased.
+func (q quotes) restate(trail writer.Erasure) error {
+	quoted := q.quotedBy(q.state.Findings...)
+	if quoted == nil {
+		return nil
+	}
+	state := *q.state
+	state.Findings = slices.Clone(state.Findings)
+	for i, f := range state.Findings {
+		if q.quotedBy(f) == nil {
+			continue
+		}
+		state.Findings[i] = quote.Strip(f)
+		if err := trail.Reword(state.Findings[i]); err != nil {
+			return err
+		}
+	}
+	newest, kind := state.Departed[len(state.Departed)-1], custody.Archived
+	if newest.Files == nil {
+		kind = custody.Dropped
+	}
+	return trail.Moment().Record(event.Event{
+		Type: kind, Actor: quoted.By, Target: newest.Month.String(),
+		Text: fmt.Sprintf("no month left; the record of those up to %s is restated without its quotes of redacted events", newest.Month),
+	}, state)
+}

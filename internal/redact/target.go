@@ -1,0 +1,105 @@
+package redact
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cairn/internal/custody"
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/store"
+)
+
+// A target is an event to erase, as it was checked against the ledger.
+type target struct {
+	Request
+	// event is nil if its month is away. bytes is empty if it was redacted before.
+	event *event.Event
+	bytes []byte
+	// kind is that of its delivery.
+	kind string
+	// standing says that its own rows have something to erase. Otherwise only quotes and the
+	// database's files may still hold it.
+	standing bool
+	// quoting marks one of Cairn's own events that quotes another. finding is then what it
+	// says without its quotes, if it changes a finding.
+	quoting bool
+	finding *event.Finding
+
+	result Result
+}
+
+// A refusal says why one event cannot be redacted as things stand.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+func (j *job) target(r Request) (*target, error) {
+	if strings.TrimSpace(r.Reason) == "" {
+		return nil, errors.New("the reason is empty; say why with --reason, without repeating the secret")
+	}
+	earlier, month := j.redacted[r.Position], j.state.At(r.Position)
+	t := &target{Request: r, result: Result{Position: r.Position, Earlier: earlier, Departed: month}}
+	if j.away(r.Position) {
+		if month.Files != nil && earlier == nil {
+			return nil, refuse("position %d is in the archive; run `cairn archive restore %s` first", r.Position, month.Month)
+		}
+		return t, nil
+	}
+	e, err := j.Trail.Event(j.ctx, r.Position)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refuse("no event is at position %d", r.Position)
+	} else if err != nil {
+		return nil, err
+	}
+	needed := []string{event.FindingType, ledger.BreakType, "retention.", "hold.", custody.Redacted}
+	if e.Source == event.Own && slices.ContainsFunc(needed, func(prefix string) bool { return strings.HasPrefix(e.Type, prefix) }) {
+		return nil, refuse("position %d is of type %s, which `cairn verify` needs; if it quotes an event, redact that one, "+
+			"and the quote goes too", e.Position, e.Type)
+	}
+	t.standing = earlier == nil || earlier.OfFormat1()
+	return t, j.load(t, e)
+}
+
+// checkFree refuses an event that must stay as it is.
+func (j *job) checkFree(e *event.Event) error {
+	if hold := j.state.HoldOn(e.Month); hold != nil {
+		return refuse("position %d arrived in %s, which is under the legal hold %d (%s); lift that first", e.Position, e.Month, hold.ID, hold.Reason)
+	}
+	if j.away(e.Position) {
+		return refuse("position %d has just left the database with %s; try again", e.Position, e.Month)
+	}
+	return nil
+}
+
+// load fills t with its event, unless that is held or is not the one signed.
+func (j *job) load(t *target, e *event.Event) error {
+	if t.standing {
+		if err := j.checkFree(e); err != nil {
+			return err
+		}
+	}
+	bytes, d, err := j.Trail.Bytes(j.ctx, e)
+	if err != nil {
+		return err
+	}
+	t.event, t.bytes, t.kind = e, bytes, d.Kind
+	// Erasing an event that was edited would sign the edit.
+	if earlier := j.redacted[e.Position]; earlier != nil {
+		if leafOfHole(e, d.Seal) != earlier.Leaf {
+			return refuse("position %d is not what its redaction left; run `cairn verify`", e.Position)
+		}
+		return nil
+	}
+	if err := j.prove(j.ctx, e, bytes, d.Seal); err != nil {
+		return refuse("position %d: %w; run `cairn verify`", e.Position, err)
+	}
+	return nil
+}
+
+func leafOfHole(left *event.Event, seal ledger.Seal) ledger.Hash {
+	return new(ledger.Hasher).Leaf(left, sha256.Sum256(nil), seal)
+}
