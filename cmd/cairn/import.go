@@ -48,7 +48,7 @@ func (f storeFlags) importInto(ctx context.Context, name, kind string, paths []s
 	if err != nil {
 		return err
 	}
-	outcomes, err := importer.Outcomes(ctx, w.Store, summary.Senders)
+	outcomes, err := importer.Outcomes(ctx, w.Writer, summary.Senders)
 	if err != nil {
 		return err
 	}

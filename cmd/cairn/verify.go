@@ -46,6 +46,11 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 	if o.Pin, err = c.location().Pin().Read(); err != nil {
 		return err
 	}
+	indexed, err := c.location().Pin().Indexed()
+	if err != nil {
+		return err
+	}
+	o.MaybeUnindexed = !indexed
 	if o.Trail, err = c.location().OpenCheckedReader(ctx); err != nil {
 		return err
 	}

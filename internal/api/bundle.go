@@ -1,15 +1,17 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"cairn/internal/bundle"
 	"cairn/internal/export"
 	"cairn/internal/search"
+	"cairn/internal/selfcheck"
+	"cairn/internal/store"
 )
 
 // wantsDeliveries reads the parameter that only a bundle takes.
@@ -28,10 +30,16 @@ func wantsDeliveries(params url.Values, isBundle bool) (bool, error) {
 
 // bundleWriter is the Write of the bundle format.
 func (a *API) bundleWriter(c call, r bundle.Request, events search.Trail) func(io.Writer, export.Records) error {
-	// A proof says nothing of a row that is gone.
-	if s := a.Checker.Status(); len(s.Problems)+len(s.Acknowledged) > 0 {
-		r.Warnings = append(slices.Clip(r.Warnings), "the server's check of the trail has found damage or a break, so matches may be missing; ask for the output of `cairn verify`")
-	}
 	source := bundle.Source{Trail: a.Trail, Events: events, Key: a.Key, Sign: a.Writer.SignStatement, Cosign: a.Witnesses.CatchUp}
+	// A proof says nothing of a row that is gone, or that was edited so as not to match. So every
+	// event that could have matched is checked. Only the time of arrival narrows those.
+	var scope selfcheck.Scope
+	if r.Clock == store.Received {
+		scope.From, scope.To = r.From, r.To
+	}
+	source.Sound = func(ctx context.Context) (bool, error) {
+		status, err := a.Checker.Attest(ctx, scope)
+		return len(status.Problems)+len(status.Acknowledged) == 0, err
+	}
 	return func(w io.Writer, _ export.Records) error { return source.Write(c.Context(), w, r) }
 }

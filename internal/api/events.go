@@ -67,6 +67,9 @@ func (a *API) eventAt(c call) (*event.Event, *search.View, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := a.refuseUnsigned(c.Context(), position); err != nil {
+		return nil, nil, err
+	}
 	view, err := a.view(c)
 	if err != nil {
 		return nil, nil, err
@@ -104,11 +107,15 @@ func (a *API) unredactedAt(c call) (*event.Event, *search.View, error) {
 }
 
 func (a *API) event(c call) error {
-	e, _, err := a.eventAt(c)
+	e, view, err := a.eventAt(c)
 	if err != nil {
 		return err
 	}
-	return c.json(e)
+	checked, err := a.check(c.Context(), e, view)
+	if err != nil {
+		return err
+	}
+	return c.json(checked)
 }
 
 func (a *API) raw(c call) error {

@@ -7,7 +7,12 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/report"
+	"cairn/internal/selfcheck"
 )
+
+// reportHashes is how many of a period's newest events are checked against the ledger for a
+// report, which takes about a second. A report states counts, so it counts all the others.
+const reportHashes = 100_000
 
 func (a *API) report(c call) error {
 	params, err := c.params()
@@ -27,7 +32,7 @@ func (a *API) report(c call) error {
 		return err
 	}
 	o := report.Options{
-		Trail: a.Trail, Key: a.Key, Senders: a.Policy(), Retention: a.Retention(), SelfCheck: a.Checker.Status(),
+		Trail: a.Trail, Key: a.Key, Senders: a.Policy(), Retention: a.Retention(),
 		Now: event.At(time.Now()), By: c.caller.Name,
 	}
 	if o.Began, err = report.Began(c.Context(), a.Trail); err != nil {
@@ -35,6 +40,10 @@ func (a *API) report(c call) error {
 	}
 	if o.Period, err = report.NewPeriod(from, to, o.Began, o.Now); err != nil {
 		return faultf(http.StatusBadRequest, "%v", err)
+	}
+	scope := selfcheck.Scope{From: &o.Period.From, To: &o.Period.To, Newest: reportHashes}
+	if o.SelfCheck, err = a.Checker.Attest(c.Context(), scope); err != nil {
+		return err
 	}
 	if o.Custody, err = a.Custody.Get(c.Context()); err != nil {
 		return err

@@ -133,8 +133,12 @@ func (o Options) verify(ctx context.Context, pin ledger.Checkpoint) (*verify.Rep
 		return nil, err
 	}
 	defer reader.Close()
+	indexed, err := o.From.Pin().Indexed()
+	if err != nil {
+		return nil, err
+	}
 	return verify.Run(ctx, verify.Options{
-		Trail: reader, Key: o.Key, Pin: pin,
+		Trail: reader, Key: o.Key, Pin: pin, MaybeUnindexed: !indexed,
 		Progress: func(done, total int64) { o.Progress("checked %d of %d events", done, total) },
 	})
 }

@@ -87,7 +87,7 @@ func dump(t *testing.T, l trail.Location, jsonb bool) map[string][]string {
 	tables := map[string][]string{}
 	for _, table := range query(t, appender.DB, catalogue) {
 		name := table["name"].(string)
-		if name == "schema_version" || name == "sqlite_sequence" {
+		if name == "schema_version" || name == "sqlite_sequence" || strings.HasPrefix(name, "scratch_") {
 			continue
 		}
 		tables[name] = nil
@@ -128,18 +128,19 @@ func age(t *testing.T, tr *trailtest.Trail) {
 	if must(t, err); len(steps) == 0 {
 		t.Fatal("no month was dropped")
 	}
-	tr.Tamper("insert into cosignature values ('w', 0, 1, 'note')")
-	tr.Tamper("insert into checker_state values ('s', 'a', 'empty', $1)", []byte{})
+	witness, err := ledger.ParseWitness(tr.Key().String())
+	must(t, err)
 	block := sieve.New(1)
 	must(t, tr.Reader.Walk(t.Context(), sieve.Block, 2*sieve.Block, func(e *event.Event) error {
 		block.Add(e, []byte(trailtest.Element("a", e.ID, e.Text)))
 		return nil
 	}))
-	must(t, tr.Store.Append(t.Context(), func(tx *store.Tx) error {
+	tr.Amend(func(_ context.Context, tx *store.Tx) error {
 		return errors.Join(tx.PutSink(t.Context(), store.Sink{Name: "siem", Next: 7, LastSuccessAt: tr.Now()}),
 			tx.PutSieves(t.Context(), []*sieve.Sieve{block}),
+			tx.PutCosignature(t.Context(), witness, ledger.Cosignature{Checkpoint: ledger.Checkpoint{Note: "note"}}),
 			tx.PutRefusals(t.Context(), []store.Refusals{{Source: "agents", Count: 2, LastAt: tr.Now()}}))
-	}))
+	})
 }
 
 func TestEveryTableAndColumnIsCopied(t *testing.T) {

@@ -31,6 +31,8 @@ type Source struct {
 	Sign func(kind string, body []byte) (string, error)
 	// Cosign, if set, gives the witnesses a moment to catch up.
 	Cosign func(context.Context)
+	// Sound, if set, checks the part of the trail that was searched, once the matches are written.
+	Sound func(context.Context) (bool, error)
 }
 
 // A Request asks for a bundle.
@@ -216,6 +218,9 @@ func (m *maker) finish(kept []store.Cosignature) error {
 			return err
 		}
 	}
+	if err := m.warnOfDamage(); err != nil {
+		return err
+	}
 	m.warnOf(m.unsigned, "no checkpoint covers them")
 	m.warnOf(m.unshown, "they were redacted, and the events that record that have left the database")
 	m.warnOf(m.withheld, "they hold the queries of other readers, which only an admin may export")
@@ -239,6 +244,27 @@ func (m *maker) finish(kept []store.Cosignature) error {
 		return err
 	}
 	return m.zip.Close()
+}
+
+// warnOfDamage says if the search may have missed a match.
+func (m *maker) warnOfDamage() error {
+	unsigned, err := m.Trail.Unsigned(m.ctx)
+	if err != nil {
+		return err
+	}
+	for _, run := range unsigned {
+		m.manifest.Warnings = append(m.manifest.Warnings,
+			fmt.Sprintf("the rows at positions %d to %d were not searched, because no checkpoint covers them", max(run.First, -1), run.Last))
+	}
+	if m.Sound == nil {
+		return nil
+	}
+	sound, err := m.Sound(m.ctx)
+	if !sound {
+		m.manifest.Warnings = append(m.manifest.Warnings,
+			"the server's check of the trail has found damage or a break, so matches may be missing; ask for the output of `cairn verify`")
+	}
+	return err
 }
 
 func (m *maker) warnOf(leftOut check.Ranges, why string) {

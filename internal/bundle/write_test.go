@@ -16,6 +16,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
+	"cairn/internal/store"
 	"cairn/internal/trailtest"
 	"cairn/internal/writer"
 )
@@ -125,7 +126,7 @@ func TestNoBundleVouchesForDamage(t *testing.T) {
 		tr := trailtest.OnSQLite(t)
 		tr.Send(job(1), job(2))
 		tr.Tamper(statement)
-		if err := sourceOf(tr).Write(t.Context(), io.Discard, whole("")); !errors.Is(err, ledger.ErrNotIncluded) {
+		if err := sourceOf(tr).Write(t.Context(), io.Discard, whole("")); !errors.Is(err, ledger.ErrNotIncluded) && !errors.Is(err, store.ErrNoIndex) {
 			t.Errorf("%s: got %v", statement, err)
 		}
 	}
@@ -172,11 +173,11 @@ func TestRowsThatNobodySignedAreNamedAndLeftOut(t *testing.T) {
 	tr.Tamper("create temp table planted as select * from audit_event; update planted set position = 1; insert into audit_event select * from planted")
 	tr.Send(job(2))
 	s := sourceOf(tr)
-	export(t, s, ask("job")).expect(t, s, "OK: 2 events match", "WARNING: 1 matching row is left out", "beyond its checkpoint")
+	export(t, s, ask("job")).expect(t, s, "OK: 2 events match", "WARNING: the rows at positions 1 to 1 were not searched", "beyond its checkpoint")
 
 	// Once the break is spoilt, only what follows it is proven.
 	tr.Tamper("update audit_event set actor = 'nobody' where type = 'ledger_break'")
-	export(t, s, ask("job")).expect(t, s, "OK: 1 event matches", "WARNING: 2 matching rows are left out", "is damaged")
+	export(t, s, ask("job")).expect(t, s, "OK: 1 event matches", "WARNING: 1 matching row is left out", "were not searched", "is damaged")
 }
 
 func Benchmark(b *testing.B) {

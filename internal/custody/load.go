@@ -52,7 +52,7 @@ func LoadUnder(ctx context.Context, trail *store.Reader, epochs []store.Epoch) (
 	})
 	s := &State{}
 	for i, e := range events {
-		s.apply(e.Type, bodies[i])
+		s.Apply(e.Type, bodies[i])
 		s.Read = append(s.Read, e.Position)
 	}
 	s.Last = last
@@ -60,7 +60,8 @@ func LoadUnder(ctx context.Context, trail *store.Reader, epochs []store.Epoch) (
 	return s, err
 }
 
-func (s *State) apply(kind string, body []byte) {
+// Apply takes in the next custody event, of that type and with those bytes.
+func (s *State) Apply(kind string, body []byte) {
 	switch kind {
 	case Dropped, Archived:
 		with(body, func(whole State) { *s = whole })

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"cairn/internal/files"
@@ -59,4 +60,22 @@ func ReadCheckpoint(path string) (ledger.Checkpoint, error) {
 		return c, fmt.Errorf("%s: %w; it should hold what GET /api/checkpoint returns", path, err)
 	}
 	return c, nil
+}
+
+// indexedPath is a file beside the pin. It says that the trail's rows have been indexed,
+// which the database cannot be trusted to remember.
+func (p Pin) indexedPath() string { return string(p) + ".indexed" }
+
+// Indexed reports whether MarkIndexed has been called for this pin.
+func (p Pin) Indexed() (bool, error) {
+	_, err := os.Stat(p.indexedPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// MarkIndexed records durably that the trail's rows have been indexed.
+func (p Pin) MarkIndexed() error {
+	return files.WriteAtomic(p.indexedPath(), []byte("This trail's rows are indexed, so Cairn will not adopt them unasked. Keep this file with the pin.\n"))
 }

@@ -22,7 +22,7 @@ func age(t *testing.T, l trail.Location, n int, fill func(tr *trailtest.Trail, m
 			// NextMonth may go past today, so the server opens this month itself.
 			months = append(months, tr.Now().Month())
 			must(t, tr.Store.PrepareMonths(t.Context()))
-			tr.Tamper("update trail set uptime = uptime + $1", (31 * 24 * time.Hour).Microseconds())
+			tr.AddUptime(31 * 24 * time.Hour)
 		} else {
 			months = append(months, tr.NextMonth())
 		}

@@ -19,12 +19,9 @@ func TestAnOutageIsExplainedAndReported(t *testing.T) {
 		key := strings.TrimSpace(s.Get("/api/key"))
 		s.Stop()
 		// As if the last tick had been an hour ago.
-		db, err := s.Location().OpenAppender(t.Context())
-		must(t, err)
-		must(t, db.Append(t.Context(), func(tx *store.Tx) error {
-			return tx.PutUptimeClock(t.Context(), store.UptimeClock{TickedAt: event.At(time.Now().Add(-time.Hour))})
-		}))
-		must(t, db.Close())
+		tr := trailtest.Open(t, s.Location())
+		tr.EditClock(func(c *store.UptimeClock) { *c = store.UptimeClock{TickedAt: event.At(time.Now().Add(-time.Hour))} })
+		tr.Stop()
 
 		s.Start().AsClient(readToken)
 		Await(t, "the finding", func() bool { return strings.Contains(s.Get("/api/findings"), `"kind":"outage"`) })

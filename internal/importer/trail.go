@@ -43,8 +43,9 @@ func (t Trail) Report(ctx context.Context, sender event.SenderKey, check func(so
 }
 
 // Outcomes reads the standing and the open findings of senders in a trail.
-func Outcomes(ctx context.Context, trail *store.Appender, senders []event.SenderKey) (outcomes []Outcome, err error) {
-	err = trail.Append(ctx, func(tx *store.Tx) error {
+func Outcomes(ctx context.Context, w *writer.Writer, senders []event.SenderKey) (outcomes []Outcome, err error) {
+	err = w.Amend(ctx, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {
+		outcomes = nil
 		for _, sender := range senders {
 			sender.Sender = event.Bound(sender.Sender)
 			states, err := tx.States(ctx, []store.StateKey{{SenderKey: sender, Key: check.StandingKey}})

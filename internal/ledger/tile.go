@@ -92,3 +92,16 @@ func edgeTile(size int64, level int) (TileID, int) {
 	hashes := size >> (level * tileHeight)
 	return TileID{level, hashes / tileWidth}, int(hashes % tileWidth)
 }
+
+// TilesAt returns how many tiles a tree of that size has at a level, and the length of all
+// their hashes.
+func TilesAt(size, level int64) (tiles, bytes int64) {
+	if level < 0 {
+		return 0, 0
+	}
+	hashes := size
+	for ; level > 0 && hashes > 0; level-- {
+		hashes /= tileWidth
+	}
+	return (hashes + tileWidth - 1) / tileWidth, hashes * tlog.HashSize
+}

@@ -70,7 +70,7 @@ func Make(ctx context.Context, o Options) (*Report, error) {
 		}
 	}
 	for _, s := range f.senders {
-		if judged := r.judge(s, f.arrived[s.SenderKey], bySender[s.SenderKey]); r.includes(s, judged) {
+		if judged := r.judge(s, f.arrived[s.SenderKey], bySender[s.SenderKey], len(o.SelfCheck.Problems) > 0); r.includes(s, judged) {
 			r.Senders = append(r.Senders, judged)
 			r.Totals.add(judged.Counts)
 		}

@@ -74,8 +74,9 @@ func (p Period) bearsOn(f event.Finding) bool {
 	return f.OpenedAt < p.To || slices.Contains(doubts, f.Kind) || f.Kind == event.KindDamage || f.Kind == event.KindLedgerBreak
 }
 
-// judge takes the findings of s that bear on p.
-func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.Finding) Sender {
+// judge takes the findings of s that bear on p. A sender's chain proves what arrived, so it
+// proves nothing of a stored trail that is damaged.
+func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.Finding, damaged bool) Sender {
 	j := Sender{SenderKey: s.SenderKey, Faults: []event.FindingKind{}, Silences: []Silence{}, Notes: []string{}}
 	for _, f := range findings {
 		if f.Kind == event.KindSilent {
@@ -89,7 +90,7 @@ func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.F
 	j.Events = chained + arrived[store.Unchained] + j.Imported + j.Unauthenticated
 	// A standing covers all time. Whatever it leaves unproven is taken to be in the period, if it could be.
 	standing := cmp.Or(s.Standing, &check.Standing{Whole: true})
-	if s.Standing != nil && standing.Whole && len(j.Faults) == 0 {
+	if s.Standing != nil && standing.Whole && len(j.Faults) == 0 && !damaged {
 		if standing.PendingSince < p.To {
 			j.Pending = min(standing.Pending, chained)
 		}
@@ -115,6 +116,9 @@ func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.F
 		j.Verdict = Imported
 	default:
 		j.Verdict = Received
+	}
+	if damaged && chained > 0 {
+		j.Notes = append(j.Notes, "While the stored trail fails its check, none of its events counts as proven.")
 	}
 	p.annotate(&j, s, standing, chained)
 	return j

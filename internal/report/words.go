@@ -78,7 +78,7 @@ func (r *Report) word(o Options, f facts) {
 	say(r.SelfCheck.FullPassAt == nil, "This instance has not yet checked the whole stored trail.")
 	say(len(r.SelfCheck.Unchecked) > 0, "Part of the archive could not be checked.")
 
-	// The rollups behind InDatabase are verified, and the senders' counts are not.
+	// InDatabase comes from the events' tables, and the senders' counts from their own state.
 	var away int64
 	var archived, dropped []string
 	for _, d := range r.Retention.Departed {

@@ -140,6 +140,13 @@ func TestAnEditedMonthTableExcusesNothing(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		months := fill(tr, 3)
 		tr.Tamper("update month set first_position = 7 where month = $1", int64(months[1]))
+		if taken, _ := keeper(tr, twoMonths).Apply(t.Context()); len(taken) > 0 {
+			t.Errorf("it took %+v", taken)
+		}
+		// Even if the edit is adopted, the months' events decide.
+		tr.Tamper("delete from row_index")
+		tr.Start()
+		must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Verify().Tampered.ID, By: "pat", Note: "known"}))
 		_, err := keeper(tr, twoMonths).Apply(t.Context())
 		must(t, err)
 		tr.NextMonth()
@@ -156,7 +163,7 @@ func TestAJumpOfTheClockDropsNothing(t *testing.T) {
 		tr.Advance(5 * 365 * 24 * time.Hour)
 		for range 20 { // days, in each of which a month opens
 			tr.Advance(25 * time.Hour)
-			tr.Tamper("update trail set uptime = uptime + $1", (25 * time.Hour).Microseconds())
+			tr.AddUptime(25 * time.Hour)
 			must(t, tr.Store.PrepareMonths(t.Context()))
 			must(t, tr.Writer.Ping(t.Context()))
 		}

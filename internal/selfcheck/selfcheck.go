@@ -46,6 +46,8 @@ type Checker struct {
 	// full is the last pass over everything, and recent the checks of what came after.
 	full   *outcome
 	recent []outcome
+	// tables holds the failures of the last audit of the side tables.
+	tables []string
 }
 
 type outcome struct {
@@ -80,6 +82,7 @@ func (c *Checker) Status() Status {
 		}
 		add(o)
 	}
+	s.Problems = append(s.Problems, c.tables...)
 	if len(s.Problems) > 0 {
 		s.State = "damaged"
 	}
@@ -98,6 +101,7 @@ func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	c.newSieves = c.siever()
+	running.Go(func() { c.watchTables(ctx, interval) })
 	again := make(chan struct{}, 1)
 	running.Go(func() {
 		for from := int64(-1); ctx.Err() == nil; sleep.For(ctx, interval) {
@@ -192,6 +196,9 @@ func (c *Checker) checkAll(ctx context.Context) bool {
 	if warn(ctx, err); err != nil {
 		return false
 	}
+	whole := r.OK()
+	warn(ctx, c.reportTables(ctx, r.Mismatches))
+	r.Mismatches, r.Tampered = nil, nil
 	warn(ctx, c.report(ctx, r, true))
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -199,5 +206,5 @@ func (c *Checker) checkAll(ctx context.Context) bool {
 	for len(c.recent) > 0 && c.recent[0].end <= c.full.end {
 		c.recent = c.recent[1:]
 	}
-	return r.OK()
+	return whole
 }

@@ -72,7 +72,7 @@ func split(f Filter) (whole *hours, rest []Filter) {
 		whole.to--
 		rest = append(rest, f.between(new(whole.to.Start()), f.To))
 	}
-	if whole.from >= whole.to || !aboutSource(f.Where) {
+	if whole.from >= whole.to || !aboutSource(f.Where) || len(f.unsigned) > 0 {
 		return nil, []Filter{f}
 	}
 	return whole, rest
@@ -95,6 +95,10 @@ func (c *condition) rollups(columns, field string, h *hours) {
 
 // Count returns the number of events that f selects.
 func (r *Reader) Count(ctx context.Context, f Filter) (n int64, err error) {
+	f, err = r.onlySigned(ctx, f)
+	if err != nil {
+		return 0, err
+	}
 	whole, rest := split(f)
 	c := &condition{dialect: r.dialect}
 	c.add("select cast(0")
@@ -115,6 +119,10 @@ func (r *Reader) Count(ctx context.Context, f Filter) (n int64, err error) {
 // Extent returns the times of the first and last event that f selects, or
 // ErrNotFound. If rough, it may widen them to their hours, and spare the rows.
 func (r *Reader) Extent(ctx context.Context, f Filter, rough bool) (first, last event.Time, err error) {
+	f, err = r.onlySigned(ctx, f)
+	if err != nil {
+		return 0, 0, err
+	}
 	c := &condition{dialect: r.dialect}
 	if rough && aboutSource(f.Where) {
 		c.rollups(fmt.Sprintf("min(hour) * %[1]d, (max(hour) + 1) * %[1]d - 1", int64(hourLength)), "source", touched(f))
@@ -132,6 +140,10 @@ func (r *Reader) Extent(ctx context.Context, f Filter, rough bool) (first, last 
 // CountBy counts the events that f selects in steps of so many microseconds from
 // origin, which must not be after any of them. It leaves out empty steps.
 func (r *Reader) CountBy(ctx context.Context, f Filter, origin event.Time, step int64) (map[int64]int64, error) {
+	f, err := r.onlySigned(ctx, f)
+	if err != nil {
+		return nil, err
+	}
 	whole, rest := split(f)
 	if step%hourLength != 0 || origin%hourLength != 0 {
 		whole, rest = nil, []Filter{f}
@@ -170,6 +182,10 @@ type Frequency struct {
 // of the commonest values that are not empty. Ties go in byte order. It reads the
 // rows once for all columns.
 func (r *Reader) Top(ctx context.Context, f Filter, columns []event.Column, limit int) (map[string][]Frequency, error) {
+	f, err := r.onlySigned(ctx, f)
+	if err != nil {
+		return nil, err
+	}
 	top, names := map[string][]Frequency{}, []string{}
 	for _, column := range columns {
 		top[column.Name], names = []Frequency{}, append(names, column.Name)

@@ -14,15 +14,26 @@ import (
 type Appender struct {
 	DB      *sql.DB
 	Backend Backend
+
+	// memory is used only under the ledger lock.
+	memory indexMemory
 }
 
 // A Tx holds the ledger lock. Nothing it does is visible before it commits.
 type Tx struct {
 	session
+	checkedRows
 	backend Backend
 	conn    *sql.Conn
 	// Now is the database's clock when the lock was taken.
 	Now event.Time
+
+	memory *indexMemory
+	// indexed is nil until the row index is opened or started. stored is the statement that it was opened from.
+	indexed *indexed
+	stored  *statement
+	// compactIndex is set once a key has been removed that must not linger in the index's journal.
+	compactIndex bool
 }
 
 // lockTimeout bounds one attempt to reach the database and take the lock.
@@ -45,7 +56,9 @@ func (a *Appender) Append(ctx context.Context, work func(*Tx) error) error {
 	if err != nil {
 		return fmt.Errorf("taking the ledger lock: %w", err)
 	}
-	if err := work(&Tx{session{a.Backend, conn}, a.Backend, conn, now}); err != nil {
+	tx := &Tx{session: session{a.Backend, conn}, backend: a.Backend, conn: conn, Now: now, memory: &a.memory}
+	tx.withIndex = tx.withOwnIndex
+	if err := work(tx); err != nil {
 		return err
 	}
 	if err := a.Backend.Commit(conn); err != nil {

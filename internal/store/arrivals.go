@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/store/rowindex"
 )
 
 // A Way is how an event came, which bounds what can be proven of it.
@@ -61,12 +62,15 @@ func ReadArrivals(b []byte) (m MonthOfArrivals) {
 }
 
 // ArrivalsOf sums each sender's arrivals on the days from that of first to that of last.
-func (s session) ArrivalsOf(ctx context.Context, senders []event.SenderKey, first, last event.Time) (map[event.SenderKey]Arrivals, error) {
+func (c checkedRows) ArrivalsOf(ctx context.Context, senders []event.SenderKey, first, last event.Time) (map[event.SenderKey]Arrivals, error) {
 	sums := make(map[event.SenderKey]Arrivals, len(senders))
 	firstKey, lastKey := ArrivalsKey(first.Month()), ArrivalsKey(last.Month())
+	values := func(k event.SenderKey) []any { return []any{k.Source, k.Sender, firstKey, lastKey} }
+	keyRange := func(k event.SenderKey) rowindex.Range {
+		return rowindex.Range{From: stateTable.key(k.Source, k.Sender, firstKey), To: stateTable.under(k.Source, k.Sender, lastKey).To}
+	}
 	for batch := range slices.Chunk(senders, 500) {
-		states, err := lookup(ctx, s, "checker_state", stateColumns, " and key >= wanted.column3 and key <= wanted.column4", batch,
-			func(k event.SenderKey) []any { return []any{k.Source, k.Sender, firstKey, lastKey} }, stateFields)
+		states, err := stateTable.read(ctx, c, ofSenders(stateTable.sideTable, " and key >= wanted.column3 and key <= wanted.column4", batch, values, keyRange))
 		if err != nil {
 			return nil, err
 		}

@@ -45,7 +45,7 @@ func (tx *Tx) copyTrail(ctx context.Context, source session, tables []string, pr
 			return fmt.Errorf("copying the table %s: %w", table, err)
 		}
 	}
-	current, err := tx.currentMonth(ctx)
+	current, err := tx.newestMonth(ctx)
 	if err != nil || current.Month == 0 {
 		return err
 	}
@@ -115,8 +115,6 @@ func (tx *Tx) putRows(ctx context.Context, table string, names []string, rows []
 	switch {
 	case len(rows) == 0:
 		return nil
-	case table == "trail": // its only row is there already, and is the lock
-		return tx.exec(ctx, "update trail set "+strings.Join(names, " = ?, ")+" = ?", rows[0]...)
 	case table == "audit_event" || table == "delivery":
 		at, made := slices.Index(names, "month"), map[int64]bool{}
 		for _, row := range rows {

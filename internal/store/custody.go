@@ -81,13 +81,6 @@ func (a *Appender) Scrub(ctx context.Context, erase func() (Erased, error)) erro
 	return a.Backend.Scrub(ctx, a.DB, erase)
 }
 
-// ForgetFindings removes findings from their index, unless they have changed since.
-func (tx *Tx) ForgetFindings(ctx context.Context, findings []event.Finding) error {
-	return inBatches(findings, func(f event.Finding) []any { return []any{f.Position} }, func(marks string, args []any) error {
-		return tx.exec(ctx, "delete from finding where position in ("+marks+")", args...)
-	})
-}
-
 // ErrBusy means that another process is archiving, dropping or restoring months.
 var ErrBusy = errors.New("another process is archiving, dropping or restoring a month; try again when it has finished")
 

@@ -90,7 +90,7 @@ var ErrOutside = errors.New("the event's bytes lie outside its delivery")
 // EachBytes calls visit once for each of the events, in no particular order, with
 // its index, its bytes and its delivery, or with the damage that hides them. It
 // holds one body at a time, so bytes and Delivery.Body last only for the call.
-func (r *Reader) EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *Delivery, damage error) error) error {
+func (s session) EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *Delivery, damage error) error) error {
 	wanted := map[int64][]int{}
 	for i := range events {
 		wanted[events[i].Delivery] = append(wanted[events[i].Delivery], i)
@@ -115,7 +115,7 @@ func (r *Reader) EachBytes(ctx context.Context, events []event.Event, visit func
 	dest := append(deliveryFields(&row), &packed)
 	err := inBatches(slices.Sorted(maps.Keys(wanted)), func(p int64) []any { return []any{p} }, func(marks string, args []any) error {
 		// If a second row was planted in another month, search and verify take the same one.
-		return r.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+marks+") order by position, month", args, dest, func() error {
+		return s.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+marks+") order by position, month", args, dest, func() error {
 			d := row
 			var damage error
 			if d.Body, damage = d.Frames.Unpack(room, packed, d.Size); damage == nil {

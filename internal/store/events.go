@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -82,28 +83,27 @@ func (tx *Tx) insertEvents(ctx context.Context, rows []Row) error {
 	})
 }
 
-// A Known is a stored event as the dedupe index sees it.
+// WithDedupeKeys returns the rows that hold those keys, over every month in the database,
+// in order of position. They are not checked against the ledger.
+func (tx *Tx) WithDedupeKeys(ctx context.Context, keys []event.Digest) ([]event.Event, error) {
+	var found []event.Event
+	for batch := range slices.Chunk(keys, 2000) {
+		among, args := tx.dialect.Among("dedupe_key", batch)
+		rows, err := list(ctx, tx.session, eventFields, selectEvents+" where "+among, args...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, rows...)
+	}
+	slices.SortFunc(found, func(a, b event.Event) int { return cmp.Compare(a.Position, b.Position) })
+	return found, nil
+}
+
+// A Known is a stored event as deduplication sees it.
 type Known struct {
 	Sum      event.Digest
 	Position int64
 	Redacted bool
-}
-
-// Known looks up dedupe keys over every month in the database.
-func (tx *Tx) Known(ctx context.Context, keys []event.Digest) (map[event.Digest]Known, error) {
-	found := map[event.Digest]Known{}
-	var key event.Digest
-	var row Known
-	dest := []any{(*digestField)(&key), (*digestField)(&row.Sum), &row.Position, &row.Redacted}
-	for batch := range slices.Chunk(keys, 2000) {
-		among, args := tx.dialect.Among("dedupe_key", batch)
-		err := tx.each(ctx, "select dedupe_key, dedupe_sum, position, span_length = 0 and type = 'redacted' from audit_event where "+among, args, dest,
-			func() error { found[key] = row; return nil })
-		if err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
 }
 
 // Event returns the event at position.

@@ -7,7 +7,7 @@ import (
 
 // Spy returns a reader that shows each query to see before it runs.
 func (r *Reader) Spy(see func(text string, args []any)) *Reader {
-	return &Reader{session{r.dialect, spy{r.pool, see}}, r.pool}
+	return newReader(session{r.dialect, spy{r.shared.pool, see}}, r.shared, false)
 }
 
 type spy struct {

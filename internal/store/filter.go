@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
@@ -40,6 +41,9 @@ type Filter struct {
 	Hint query.Node
 	// Within, unless nil, is what Candidates returned.
 	Within []Range
+
+	// unsigned holds the positions of rows that no checkpoint covers, which are left out.
+	unsigned []Range
 }
 
 // A condition is a growing WHERE clause.
@@ -54,10 +58,11 @@ func (c *condition) add(text string, args ...any) {
 	c.args = append(c.args, args...)
 }
 
-func (r *Reader) where(f Filter) *condition {
+func (r *Reader) where(ctx context.Context, f Filter) (*condition, error) {
+	f, err := r.onlySigned(ctx, f)
 	c := &condition{dialect: r.dialect}
 	c.filter(f)
-	return c
+	return c, err
 }
 
 // filter writes the WHERE clause of f.
@@ -65,6 +70,9 @@ func (c *condition) filter(f Filter) {
 	c.add(" where ")
 	c.node(f.Where)
 	c.withoutRows(f)
+	for _, r := range f.unsigned {
+		c.add(" and position + 0 not between ? and ?", r.First, r.Last)
+	}
 	if f.Within != nil {
 		c.add(" and " + c.dialect.Within(f.Within))
 	}
@@ -77,9 +85,12 @@ func (c *condition) filter(f Filter) {
 	// the earliest time. The "+ 0" keeps a planner from walking positions instead.
 	c.add(" and position >= (select min(position + 0) from delivery where true")
 	c.times(f)
-	c.add(") and position < coalesce((select min(position) from delivery where position > (select max(position + 0) from delivery where true")
+	// The run ends at the next event that starts a delivery. A planted delivery starts none.
+	c.add(`) and position < coalesce((select d.position from delivery d
+		where d.position = (select max(e.delivery) from audit_event e where e.position = d.position)
+		and d.position > (select max(position + 0) from delivery where true`)
 	c.times(f)
-	c.add(")), ?)", int64(math.MaxInt64))
+	c.add(") order by d.position limit 1), ?)", int64(math.MaxInt64))
 }
 
 func (c *condition) times(f Filter) {

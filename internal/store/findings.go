@@ -1,14 +1,40 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/store/rowindex"
 )
 
 // The finding table is only an index of the events that change findings, and
 // verify compares the two.
-const findingColumns = "id, kind, source, sender, state, detail, evidence, opened_at, changed_at, position, acknowledged_by, note"
+var findingTable = table[event.Finding]{
+	sideTable: sideTable{
+		name: "finding", primary: 1,
+		columns: "id, kind, source, sender, state, detail, evidence, opened_at, changed_at, position, acknowledged_by, note",
+		// A sender's live findings are one range of keys, so that none can be hidden from the writer.
+		path: func(row []any) []any {
+			id, source, sender, state := row[0], row[2], row[3], row[4]
+			if plain(state) == string(event.Resolved) {
+				return []any{event.Resolved, source, sender, id}
+			}
+			return []any{live, source, sender, id}
+		},
+	},
+	fields: findingFields,
+	values: func(f event.Finding) []any {
+		return []any{
+			f.ID, f.Kind, f.Source, f.Sender, f.State, f.Detail, string(f.Evidence),
+			f.OpenedAt, f.ChangedAt, f.Position, f.AcknowledgedBy, f.Note,
+		}
+	},
+}
+
+// live starts the path of a finding that is not resolved.
+const live = "live"
 
 func findingFields(f *event.Finding) []any {
 	return []any{
@@ -18,36 +44,66 @@ func findingFields(f *event.Finding) []any {
 }
 
 // Findings lists every finding, newest first.
-func (s session) Findings(ctx context.Context) ([]event.Finding, error) {
-	return list(ctx, s, findingFields, "select "+findingColumns+" from finding order by id desc")
+func (c checkedRows) Findings(ctx context.Context) ([]event.Finding, error) {
+	return findingTable.read(ctx, c, findingTable.everyRow("id desc"))
 }
 
 // Finding returns one finding.
-func (s session) Finding(ctx context.Context, id int64) (f event.Finding, err error) {
-	err = s.one(ctx, "select "+findingColumns+" from finding where id = ?", []any{id}, findingFields(&f)...)
-	return f, err
+func (c checkedRows) Finding(ctx context.Context, id int64) (event.Finding, error) {
+	query := sqlQuery{findingTable.selectAll() + " where id = ?", []any{id}}
+	found, err := findingTable.read(ctx, c, selection{queries: []sqlQuery{query}})
+	if err != nil || len(found) == 0 {
+		return event.Finding{}, cmp.Or(err, ErrNotFound)
+	}
+	return found[0], nil
 }
 
-// LiveFindings returns the senders' findings that are not resolved.
-func (tx *Tx) LiveFindings(ctx context.Context, keys []event.SenderKey) ([]event.Finding, error) {
-	return lookup(ctx, tx.session, "finding", findingColumns, " and state <> 'resolved'", keys, senderKeyValues, findingFields)
+// LiveFindings returns the senders' findings that are not resolved, oldest first.
+func (c checkedRows) LiveFindings(ctx context.Context, keys []event.SenderKey) ([]event.Finding, error) {
+	keyRange := func(k event.SenderKey) rowindex.Range { return findingTable.under(live, k.Source, k.Sender) }
+	found, err := findingTable.read(ctx, c, ofSenders(findingTable.sideTable, " and state <> 'resolved'", keys, senderKeyValues, keyRange))
+	slices.SortFunc(found, func(a, b event.Finding) int { return cmp.Compare(a.ID, b.ID) })
+	return found, err
 }
 
 // OpenFindings counts the open findings of each kind.
-func (r *Reader) OpenFindings(ctx context.Context) (map[event.FindingKind]int, error) {
+func (c checkedRows) OpenFindings(ctx context.Context) (map[event.FindingKind]int, error) {
+	query := sqlQuery{text: findingTable.selectAll() + " where state <> 'resolved'"}
+	found, err := findingTable.read(ctx, c, selection{[]sqlQuery{query}, []rowindex.Range{findingTable.under(live)}})
 	counts := map[event.FindingKind]int{}
-	var kind event.FindingKind
-	var n int
-	return counts, r.each(ctx, "select kind, count(*) from finding where state <> 'resolved' and state = 'open' group by kind",
-		nil, []any{&kind, &n}, func() error { counts[kind] = n; return nil })
+	for _, f := range found {
+		if f.State == event.Open {
+			counts[f.Kind]++
+		}
+	}
+	return counts, err
 }
 
 // PutFindings adds or replaces findings.
 func (tx *Tx) PutFindings(ctx context.Context, findings []*event.Finding) error {
-	return upsert(ctx, tx.session, "finding", findingColumns, 1, findings, func(f *event.Finding) []any {
-		return []any{
-			f.ID, f.Kind, f.Source, f.Sender, f.State, f.Detail, string(f.Evidence),
-			f.OpenedAt, f.ChangedAt, f.Position, f.AcknowledgedBy, f.Note,
+	var rows, whileLive []event.Finding
+	for _, f := range findings {
+		rows = append(rows, *f)
+		if f.State == event.Resolved {
+			whileLive = append(whileLive, event.Finding{ID: f.ID, SenderKey: f.SenderKey, State: event.Open})
 		}
+	}
+	if err := findingTable.unindex(ctx, tx, whileLive); err != nil {
+		return err
+	}
+	return findingTable.put(ctx, tx, rows)
+}
+
+// ForgetFindings removes findings from their table, unless they have changed since.
+func (tx *Tx) ForgetFindings(ctx context.Context, findings []event.Finding) error {
+	var unchanged selection
+	_ = inBatches(findings, func(f event.Finding) []any { return []any{f.Position} }, func(marks string, args []any) error {
+		unchanged.queries = append(unchanged.queries, sqlQuery{findingTable.selectAll() + " where position in (" + marks + ")", args})
+		return nil
 	})
+	rows, err := findingTable.read(ctx, tx.checkedRows, unchanged)
+	if err != nil {
+		return err
+	}
+	return findingTable.remove(ctx, tx, rows)
 }

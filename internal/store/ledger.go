@@ -22,6 +22,8 @@ type Head struct {
 	// KeyHint is the verifier key that last signed. It tells a wrong key from a
 	// bad signature, and is never trusted to verify anything.
 	KeyHint string
+	// statement is the page of the row index that signs its head, or is empty.
+	statement string
 }
 
 // Empty reports whether the database holds no trail at all.
@@ -31,10 +33,11 @@ func (h Head) Empty() bool { return h.Note == "" && h.End == 0 }
 func (s session) Head(ctx context.Context) (h Head, err error) {
 	var lastEvent, lastDelivery int64
 	err = s.one(ctx, `
-		select coalesce(e.first_position, 0), coalesce(e.checkpoint, ''), t.key_hint,
-			coalesce((select max(position) from audit_event), -1), coalesce((select max(position) from delivery), -1)
-		from trail t left join epoch e on e.first_position = (select max(first_position) from epoch)`,
-		nil, &h.Start, &h.Note, &h.KeyHint, &lastEvent, &lastDelivery)
+		select coalesce((select max(first_position) from epoch), 0),
+			coalesce((select checkpoint from epoch order by first_position desc limit 1), ''),
+			coalesce((select key_hint from trail), ''), coalesce((select content from row_index where page = 0), ''),
+			coalesce((select max(position) from audit_event), -1), coalesce((select max(position) from delivery), -1)`,
+		nil, &h.Start, &h.Note, &h.KeyHint, &h.statement, &lastEvent, &lastDelivery)
 	h.End = min(max(lastEvent, lastDelivery, -1), ledger.MaxPosition) + 1
 	return h, err
 }
@@ -70,9 +73,16 @@ func (tx *Tx) PutCheckpoint(ctx context.Context, c ledger.Checkpoint, tiles []le
 	})
 }
 
-// PutKeyHint records which key signs from now on.
-func (tx *Tx) PutKeyHint(ctx context.Context, key ledger.Verifier) error {
-	return tx.exec(ctx, "update trail set key_hint = ?", key.String())
+// A TileCount sums up the stored tiles of one level of an epoch.
+type TileCount struct {
+	Epoch, Level int64
+	// First and Last are the lowest and the highest number, and Bytes the length of all their hashes.
+	Tiles, First, Last, Bytes int64
+}
+
+func (s session) countTiles(ctx context.Context) ([]TileCount, error) {
+	return list(ctx, s, func(c *TileCount) []any { return []any{&c.Epoch, &c.Level, &c.Tiles, &c.First, &c.Last, &c.Bytes} },
+		"select epoch, level, count(*), min(number), max(number), sum(length(hashes)) from tile group by epoch, level order by epoch, level")
 }
 
 // Head reads the head through the write side, without the lock.

@@ -15,13 +15,22 @@ type Month struct {
 	OpenedAt event.Time
 	// Uptime is the uptime clock's reading then.
 	Uptime time.Duration
-	// First is set on reading, if no month came before.
+	// First is set by CurrentMonth, if no month came before.
 	First bool
 }
 
-func (s session) currentMonth(ctx context.Context) (m Month, err error) {
-	err = s.one(ctx, "select month, first_position, opened_at, month = (select min(month) from month) from month order by month desc limit 1",
-		nil, &m.Month, &m.Start, (*timeField)(&m.OpenedAt), &m.First)
+var monthTable = table[Month]{
+	sideTable: sideTable{name: "month", columns: "month, first_position, opened_at, uptime", primary: 1},
+	fields: func(m *Month) []any {
+		return []any{&m.Month, &m.Start, (*timeField)(&m.OpenedAt), (*durationField)(&m.Uptime)}
+	},
+	values: func(m Month) []any { return []any{int64(m.Month), m.Start, m.OpenedAt, m.Uptime} },
+}
+
+// newestMonth reads the newest row unchecked, or returns the zero Month. It is for making
+// room, which decides nothing.
+func (s session) newestMonth(ctx context.Context) (m Month, err error) {
+	err = s.one(ctx, monthTable.selectAll()+" order by month desc limit 1", nil, monthTable.fields(&m)...)
 	if errors.Is(err, ErrNotFound) {
 		err = nil
 	}
@@ -29,27 +38,32 @@ func (s session) currentMonth(ctx context.Context) (m Month, err error) {
 }
 
 // Months lists every month that the trail has had, in order.
-func (s session) Months(ctx context.Context) ([]Month, error) {
-	return list(ctx, s, func(m *Month) []any {
-		return []any{&m.Month, &m.Start, (*timeField)(&m.OpenedAt), (*durationField)(&m.Uptime)}
-	},
-		"select month, first_position, opened_at, uptime from month order by month")
+func (c checkedRows) Months(ctx context.Context) ([]Month, error) {
+	return monthTable.read(ctx, c, monthTable.everyRow("month"))
 }
 
 // CurrentMonth returns the newest month, or the zero Month in a new trail.
-func (tx *Tx) CurrentMonth(ctx context.Context) (Month, error) { return tx.currentMonth(ctx) }
+func (tx *Tx) CurrentMonth(ctx context.Context) (Month, error) {
+	months, err := tx.Months(ctx)
+	if len(months) == 0 {
+		return Month{}, err
+	}
+	current := months[len(months)-1]
+	current.First = len(months) == 1
+	return current, err
+}
 
 // HasMonth reports whether room has been made for m.
 func (tx *Tx) HasMonth(ctx context.Context, m event.Month) (bool, error) {
 	return tx.backend.HasMonth(ctx, tx.conn, m)
 }
 
-// OpenMonth makes m the current month, making room for it if there is none.
-func (tx *Tx) OpenMonth(ctx context.Context, m Month) error {
+// PutMonth adds or replaces a month, and makes room for it if there is none.
+func (tx *Tx) PutMonth(ctx context.Context, m Month) error {
 	if err := tx.backend.MakeMonth(ctx, tx.conn, m.Month); err != nil {
 		return err
 	}
-	return tx.exec(ctx, "insert into month (month, first_position, opened_at, uptime) select ?, ?, ?, uptime from trail", m.Month, m.Start, m.OpenedAt)
+	return monthTable.put(ctx, tx, []Month{m})
 }
 
 // PrepareMonths makes room for the current month and the next, outside the lock.
@@ -59,7 +73,7 @@ func (a *Appender) PrepareMonths(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
-	current, err := session{a.Backend, conn}.currentMonth(ctx)
+	current, err := session{a.Backend, conn}.newestMonth(ctx)
 	if err != nil || current.Month == 0 {
 		return err
 	}

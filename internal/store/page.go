@@ -20,7 +20,10 @@ func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, v
 	if after != nil && f.Clock != Received && f.To != nil && *f.To > after.OccurredAt {
 		f.To = nil // of two upper bounds, SQLite might seek to the wrong one
 	}
-	c := r.where(f)
+	c, err := r.where(ctx, f)
+	if err != nil {
+		return err
+	}
 	switch {
 	case after == nil:
 	case f.Clock == Received:
@@ -44,7 +47,10 @@ func (r *Reader) Oldest(ctx context.Context, f Filter, after *Mark, limit int, v
 	if after != nil && f.Clock == Occurred && f.From != nil && *f.From <= after.OccurredAt {
 		f.From = nil // of two lower bounds, SQLite might seek to the wrong one
 	}
-	c := r.where(f)
+	c, err := r.where(ctx, f)
+	if err != nil {
+		return err
+	}
 	if after != nil {
 		c.add(" and occurred_at >= ? and (occurred_at, position) > (?, ?)", after.OccurredAt, after.OccurredAt, after.Position)
 	}

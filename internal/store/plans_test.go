@@ -55,6 +55,9 @@ func TestNarrowQuestionsDoNotScanTheTrail(t *testing.T) {
 				f.From, f.To = new(start.Add(test.from)), new(start.Add(test.from+2*time.Minute))
 			}
 			r := tr.Reader.Spy(func(text string, args []any) {
+				if strings.Contains(text, "epoch") {
+					return // This one asks which positions are signed.
+				}
 				if plan := planOf(t, tr, explain+text, args); scans(plan) != test.scans {
 					t.Errorf("%+v: %s\n%s", test, text, plan)
 				}

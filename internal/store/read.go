@@ -5,6 +5,8 @@ import (
 	"database/sql"
 
 	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/store/rowindex"
 )
 
 // ReadConnections is the size of the read side's pool.
@@ -13,37 +15,59 @@ const ReadConnections = 16
 // A Reader is the read side of a store. It never writes.
 type Reader struct {
 	session
-	pool *sql.DB
+	checkedRows
+	shared *sharedReading
+	// atOnce means that session is a transaction.
+	atOnce bool
+}
+
+// sharedReading is what a Reader has in common with those that AtOnce makes from it.
+type sharedReading struct {
+	pool   *sql.DB
+	key    *ledger.Verifier
+	pages  rowindex.Cache
+	doubts chan struct{}
 }
 
 // NewReader reads through db, which it takes over.
 func NewReader(db *sql.DB, dialect Dialect) *Reader {
-	return &Reader{session{dialect, db}, db}
+	return newReader(session{dialect, db}, &sharedReading{pool: db, doubts: make(chan struct{}, 1)}, false)
+}
+
+func newReader(s session, shared *sharedReading, atOnce bool) *Reader {
+	r := &Reader{session: s, shared: shared, atOnce: atOnce}
+	r.withIndex = r.withStoredIndex
+	return r
 }
 
 // Close closes the read side's connections.
-func (r *Reader) Close() error { return r.pool.Close() }
+func (r *Reader) Close() error { return r.shared.pool.Close() }
 
 // AtOnce gives read a Reader that sees the trail as of one instant. That runs one query at a time.
 func (r *Reader) AtOnce(ctx context.Context, read func(*Reader) error) error {
-	tx, err := r.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	if r.atOnce {
+		return read(r)
+	}
+	tx, err := r.shared.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	return read(&Reader{session{r.dialect, tx}, r.pool})
+	return read(newReader(session{r.dialect, tx}, r.shared, true))
 }
 
 // A Snapshot is everything that a commit replaces, as of one instant. Events and
 // tiles only grow, so they can be read afterwards, beside a running writer.
 type Snapshot struct {
-	Head     Head
-	Epochs   []Epoch
+	Head   Head
+	Epochs []Epoch
+	// Findings are the table's rows, unchecked.
 	Findings []event.Finding
+	Tiles    []TileCount
 }
 
 // Snapshot reads one. The rollups of that instant are too many to hold, so they
-// go to visit. If that is nil, it reads neither them nor the findings.
+// go to visit. If that is nil, it reads only the head and the epochs.
 func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
 	err = r.AtOnce(ctx, func(r *Reader) (err error) {
 		if snap.Head, err = r.Head(ctx); err != nil {
@@ -52,7 +76,10 @@ func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapsho
 		if snap.Epochs, err = r.Epochs(ctx); err != nil || visit == nil {
 			return err
 		}
-		if snap.Findings, err = r.Findings(ctx); err != nil {
+		if snap.Findings, err = list(ctx, r.session, findingFields, findingTable.selectAll()+" order by id desc"); err != nil {
+			return err
+		}
+		if snap.Tiles, err = r.countTiles(ctx); err != nil {
 			return err
 		}
 		return r.eachRollup(ctx, visit)

@@ -24,20 +24,25 @@ func (r Refusals) Plus(more Refusals) Refusals {
 	return r
 }
 
-const refusalColumns = "source, count, last_at, last_reason, last_peer"
+var refusalTable = table[Refusals]{
+	sideTable: sideTable{name: "refusal", columns: "source, count, last_at, last_reason, last_peer", primary: 1},
+	fields: func(r *Refusals) []any {
+		return []any{&r.Source, &r.Count, (*timeField)(&r.LastAt), &r.LastReason, &r.LastPeer}
+	},
+	values: func(r Refusals) []any { return []any{r.Source, r.Count, r.LastAt, r.LastReason, r.LastPeer} },
+}
 
 // Refusals returns the count of each source that has one.
-func (s session) Refusals(ctx context.Context) (map[string]Refusals, error) {
-	all := map[string]Refusals{}
-	var r Refusals
-	return all, s.each(ctx, "select "+refusalColumns+" from refusal", nil,
-		[]any{&r.Source, &r.Count, (*timeField)(&r.LastAt), &r.LastReason, &r.LastPeer},
-		func() error { all[r.Source] = r; return nil })
+func (c checkedRows) Refusals(ctx context.Context) (map[string]Refusals, error) {
+	rows, err := refusalTable.read(ctx, c, refusalTable.everyRow("source"))
+	bySource := map[string]Refusals{}
+	for _, r := range rows {
+		bySource[r.Source] = r
+	}
+	return bySource, err
 }
 
 // PutRefusals adds or replaces counts.
 func (tx *Tx) PutRefusals(ctx context.Context, refusals []Refusals) error {
-	return upsert(ctx, tx.session, "refusal", refusalColumns, 1, refusals, func(r Refusals) []any {
-		return []any{r.Source, r.Count, r.LastAt, r.LastReason, r.LastPeer}
-	})
+	return refusalTable.put(ctx, tx, refusals)
 }

@@ -104,7 +104,7 @@ func (s session) eachRollup(ctx context.Context, visit func(Rollup)) error {
 // MendRollups counts the current month again if its rollups and its rows differ
 // in number, as they do after rows were added or cut behind Cairn's back.
 func (tx *Tx) MendRollups(ctx context.Context) error {
-	m, err := tx.currentMonth(ctx)
+	m, err := tx.CurrentMonth(ctx)
 	if err != nil {
 		return err
 	}

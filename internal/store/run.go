@@ -7,12 +7,6 @@ import (
 	"cairn/internal/event"
 )
 
-// End returns the position after the last event.
-func (r *Reader) End(ctx context.Context) (end int64, err error) {
-	err = r.one(ctx, "select coalesce(max(position) + 1, 0) from audit_event", nil, &end)
-	return end, err
-}
-
 // The size of a run. Its bytes are those of its events, which their columns seldom exceed.
 const (
 	runEvents = 2000
@@ -25,7 +19,10 @@ var errRunFull = errors.New("the run is full")
 // including, to: few enough to hold with their bytes. The rest are at next or after, and
 // next is to if it has read the whole range.
 func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []event.Event, next int64, err error) {
-	c := r.where(f)
+	c, err := r.where(ctx, f)
+	if err != nil {
+		return nil, 0, err
+	}
 	c.add(" and position >= ? and position < ?", from, to)
 	size := 0
 	err = r.page(ctx, c, "position", runEvents, func(e *event.Event) error {

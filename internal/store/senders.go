@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/store/rowindex"
 )
 
 // A Sender is a row of the sender table, which changes in the same transaction
@@ -37,51 +38,43 @@ type Sender struct {
 // Retired reports whether the sender was retired and has not delivered since.
 func (s *Sender) Retired() bool { return s.RetiredAt != 0 && s.ReturnedAt == 0 }
 
-const senderColumns = "source, sender, first_seen_at, last_seen_at, events, token, highest_order, " +
-	"seen_uptime, heartbeat, silent_at, retired_at, returned_at"
-
-func senderFields(s *Sender) []any {
-	return []any{
-		&s.Source, &s.Sender, (*timeField)(&s.FirstSeenAt), (*timeField)(&s.LastSeenAt), &s.Events, &s.Token, &s.HighestOrder,
-		(*durationField)(&s.SeenUptime), (*durationField)(&s.Heartbeat),
-		(*timeField)(&s.SilentAt), (*timeField)(&s.RetiredAt), (*timeField)(&s.ReturnedAt),
-	}
+var senderTable = table[Sender]{
+	sideTable: sideTable{
+		name: "sender", primary: 2,
+		columns: "source, sender, first_seen_at, last_seen_at, events, token, highest_order, seen_uptime, heartbeat, silent_at, retired_at, returned_at",
+	},
+	fields: func(s *Sender) []any {
+		return []any{
+			&s.Source, &s.Sender, (*timeField)(&s.FirstSeenAt), (*timeField)(&s.LastSeenAt), &s.Events, &s.Token, &s.HighestOrder,
+			(*durationField)(&s.SeenUptime), (*durationField)(&s.Heartbeat),
+			(*timeField)(&s.SilentAt), (*timeField)(&s.RetiredAt), (*timeField)(&s.ReturnedAt),
+		}
+	},
+	values: func(s Sender) []any {
+		return []any{
+			s.Source, s.Sender, s.FirstSeenAt, orNull(s.LastSeenAt), s.Events, s.Token, s.HighestOrder,
+			s.SeenUptime, s.Heartbeat, orNull(s.SilentAt), orNull(s.RetiredAt), orNull(s.ReturnedAt),
+		}
+	},
 }
 
 func senderKeyValues(k event.SenderKey) []any { return []any{k.Source, k.Sender} }
 
-// lookup returns the rows of table that belong to keys and meet the condition and.
-func lookup[K, T any](ctx context.Context, s session, table, columns, and string, keys []K, values func(K) []any, fields func(*T) []any) ([]T, error) {
-	var found []T
-	err := inBatches(keys, values, func(marks string, args []any) error {
-		// SQLite keeps the order of a cross join, so it looks each key up.
-		rows, err := list(ctx, s, fields, "select "+columns+" from (values "+marks+") as wanted cross join "+table+
-			" where source = wanted.column1 and sender = wanted.column2"+and, args...)
-		found = append(found, rows...)
-		return err
-	})
-	return found, err
-}
-
 // SendersAmong returns those of the senders that exist.
-func (tx *Tx) SendersAmong(ctx context.Context, keys []event.SenderKey) ([]Sender, error) {
-	return lookup(ctx, tx.session, "sender", senderColumns, "", keys, senderKeyValues, senderFields)
+func (c checkedRows) SendersAmong(ctx context.Context, keys []event.SenderKey) ([]Sender, error) {
+	keyRange := func(k event.SenderKey) rowindex.Range { return senderTable.under(k.Source, k.Sender) }
+	return senderTable.read(ctx, c, ofSenders(senderTable.sideTable, "", keys, senderKeyValues, keyRange))
 }
 
 // Senders lists every sender.
-func (s session) Senders(ctx context.Context) ([]Sender, error) {
-	return list(ctx, s, senderFields, "select "+senderColumns+" from sender order by source, sender")
-}
-
-// AnyDelivered reports whether a sender has ever delivered, as against being imported.
-func (tx *Tx) AnyDelivered(ctx context.Context) (some bool, err error) {
-	err = tx.one(ctx, "select exists (select 1 from sender where last_seen_at is not null)", nil, &some)
-	return some, err
+func (c checkedRows) Senders(ctx context.Context) ([]Sender, error) {
+	return senderTable.read(ctx, c, senderTable.everyRow("source, sender"))
 }
 
 // EachUnheard visits the senders that could fall silent, and have not delivered
 // since an uptime. It fills in only the key, SeenUptime and Heartbeat. It scans,
-// because an index on seen_uptime would be paid for by every delivery.
+// because an index on seen_uptime would be paid for by every delivery. The rows are
+// not checked, so it only tells which to read with SendersAmong.
 func (tx *Tx) EachUnheard(ctx context.Context, since time.Duration, visit func(*Sender)) error {
 	var s Sender
 	return tx.each(ctx, `
@@ -91,17 +84,11 @@ func (tx *Tx) EachUnheard(ctx context.Context, since time.Duration, visit func(*
 		func() error { visit(&s); return nil })
 }
 
-// SilentSenders lists the senders that have a live silent finding.
-func (tx *Tx) SilentSenders(ctx context.Context) ([]Sender, error) {
-	return list(ctx, tx.session, senderFields, "select "+senderColumns+" from sender where silent_at is not null")
-}
-
 // PutSenders adds or replaces senders.
 func (tx *Tx) PutSenders(ctx context.Context, senders []*Sender) error {
-	return upsert(ctx, tx.session, "sender", senderColumns, 2, senders, func(s *Sender) []any {
-		return []any{
-			s.Source, s.Sender, s.FirstSeenAt, orNull(s.LastSeenAt), s.Events, s.Token, s.HighestOrder,
-			s.SeenUptime, s.Heartbeat, orNull(s.SilentAt), orNull(s.RetiredAt), orNull(s.ReturnedAt),
-		}
-	})
+	rows := make([]Sender, len(senders))
+	for i, s := range senders {
+		rows[i] = *s
+	}
+	return senderTable.put(ctx, tx, rows)
 }

@@ -22,21 +22,33 @@ type Sink struct {
 	SummarisedAt event.Time
 }
 
-const sinkColumns = "name, next_position, holder, held_until, last_success_at, last_error, last_error_at, summarised_at"
+var sinkTable = table[Sink]{
+	sideTable: sideTable{
+		name: "sink", primary: 1,
+		columns: "name, next_position, holder, held_until, last_success_at, last_error, last_error_at, summarised_at",
+	},
+	fields: func(k *Sink) []any {
+		return []any{
+			&k.Name, &k.Next, &k.Holder, (*timeField)(&k.HeldUntil),
+			(*timeField)(&k.LastSuccessAt), &k.LastError, (*timeField)(&k.LastErrorAt), (*timeField)(&k.SummarisedAt),
+		}
+	},
+	values: func(k Sink) []any {
+		return []any{k.Name, k.Next, k.Holder, orNull(k.HeldUntil), orNull(k.LastSuccessAt), k.LastError, orNull(k.LastErrorAt), orNull(k.SummarisedAt)}
+	},
+}
 
 // Sinks returns every sink that was ever configured, by name.
-func (s session) Sinks(ctx context.Context) (map[string]Sink, error) {
-	all := map[string]Sink{}
-	var k Sink
-	return all, s.each(ctx, "select "+sinkColumns+" from sink", nil, []any{
-		&k.Name, &k.Next, &k.Holder, (*timeField)(&k.HeldUntil),
-		(*timeField)(&k.LastSuccessAt), &k.LastError, (*timeField)(&k.LastErrorAt), (*timeField)(&k.SummarisedAt),
-	}, func() error { all[k.Name] = k; return nil })
+func (c checkedRows) Sinks(ctx context.Context) (map[string]Sink, error) {
+	rows, err := sinkTable.read(ctx, c, sinkTable.everyRow("name"))
+	byName := map[string]Sink{}
+	for _, sink := range rows {
+		byName[sink.Name] = sink
+	}
+	return byName, err
 }
 
 // PutSink adds or replaces a sink.
 func (tx *Tx) PutSink(ctx context.Context, sink Sink) error {
-	return upsert(ctx, tx.session, "sink", sinkColumns, 1, []Sink{sink}, func(k Sink) []any {
-		return []any{k.Name, k.Next, k.Holder, orNull(k.HeldUntil), orNull(k.LastSuccessAt), k.LastError, orNull(k.LastErrorAt), orNull(k.SummarisedAt)}
-	})
+	return sinkTable.put(ctx, tx, []Sink{sink})
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
 	"fmt"
@@ -48,6 +49,11 @@ func (s session) exec(ctx context.Context, text string, args ...any) error {
 
 // each scans every row into dest and calls visit, until visit fails.
 func (s session) each(ctx context.Context, text string, args, dest []any, visit func() error) error {
+	return s.eachScanned(ctx, text, args, dest, func(*sql.Rows) error { return visit() })
+}
+
+// eachScanned is each, for a visit that scans the row a second time.
+func (s session) eachScanned(ctx context.Context, text string, args, dest []any, visit func(*sql.Rows) error) error {
 	text, args = s.bind(text, args)
 	rows, err := s.db.QueryContext(ctx, text, args...)
 	if err != nil {
@@ -58,7 +64,7 @@ func (s session) each(ctx context.Context, text string, args, dest []any, visit 
 		if err := rows.Scan(dest...); err != nil {
 			return err
 		}
-		if err := visit(); err != nil {
+		if err := visit(rows); err != nil {
 			return err
 		}
 	}
@@ -153,9 +159,12 @@ func (d *digestField) Scan(value any) (err error) {
 	*d = digestField{}
 	switch v := value.(type) {
 	case []byte:
-		if len(v) == len(d) {
-			*d = digestField(v)
+		if len(v) != len(d) {
+			// Cairn wrote no such value. It must not read as none, or verify would pass it.
+			hash := sha256.Sum256(v)
+			v = hash[:len(d)]
 		}
+		*d = digestField(v)
 	case string:
 		_, err = hex.AppendDecode(d[:0], []byte(strings.ReplaceAll(v, "-", "")))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"cairn/internal/event"
+	"cairn/internal/store/rowindex"
 )
 
 // A StateKey names one value that a checker keeps for a sender.
@@ -18,41 +19,39 @@ type State struct {
 	Value []byte
 }
 
-const stateColumns = "source, sender, key, value"
-
-func stateFields(s *State) []any { return []any{&s.Source, &s.Sender, &s.Key, &s.Value} }
-
-func stateKeyValues(k StateKey) []any { return []any{k.Source, k.Sender, k.Key} }
+var stateTable = table[State]{
+	sideTable: sideTable{name: "checker_state", columns: "source, sender, key, value", primary: 3},
+	fields:    func(s *State) []any { return []any{&s.Source, &s.Sender, &s.Key, &s.Value} },
+	values:    func(s State) []any { return []any{s.Source, s.Sender, s.Key, s.Value} },
+}
 
 // States returns those of the values that exist.
-func (s session) States(ctx context.Context, keys []StateKey) ([]State, error) {
-	return lookup(ctx, s, "checker_state", stateColumns, " and key = wanted.column3", keys, stateKeyValues, stateFields)
+func (c checkedRows) States(ctx context.Context, keys []StateKey) ([]State, error) {
+	values := func(k StateKey) []any { return []any{k.Source, k.Sender, k.Key} }
+	keyRange := func(k StateKey) rowindex.Range { return stateTable.under(values(k)...) }
+	return stateTable.read(ctx, c, ofSenders(stateTable.sideTable, " and key = wanted.column3", keys, values, keyRange))
 }
 
 // AllStates returns every value that is kept for a sender.
-func (s session) AllStates(ctx context.Context, sender event.SenderKey) ([]State, error) {
-	return lookup(ctx, s, "checker_state", stateColumns, "", []event.SenderKey{sender}, senderKeyValues, stateFields)
+func (c checkedRows) AllStates(ctx context.Context, sender event.SenderKey) ([]State, error) {
+	keyRange := func(k event.SenderKey) rowindex.Range { return stateTable.under(k.Source, k.Sender) }
+	return stateTable.read(ctx, c, ofSenders(stateTable.sideTable, "", []event.SenderKey{sender}, senderKeyValues, keyRange))
 }
 
 // PutStates stores values, and deletes those that are empty.
 func (tx *Tx) PutStates(ctx context.Context, states []State) error {
-	var kept []State
-	var gone []StateKey
+	var kept, gone []State
 	for _, s := range states {
 		if len(s.Value) == 0 {
-			gone = append(gone, s.StateKey)
+			gone = append(gone, s)
 		} else {
 			kept = append(kept, s)
 		}
 	}
-	err := inBatches(gone, stateKeyValues, func(marks string, args []any) error {
-		return tx.exec(ctx, "delete from checker_state where (source, sender, key) in "+
-			"(select column1, column2, column3 from (values "+marks+") as gone)", args...)
-	})
-	if err != nil {
+	// A key may hold text from an event that is being redacted.
+	tx.compactIndex = tx.compactIndex || len(gone) > 0
+	if err := stateTable.remove(ctx, tx, gone); err != nil {
 		return err
 	}
-	return upsert(ctx, tx.session, "checker_state", stateColumns, 3, kept, func(s State) []any {
-		return append(stateKeyValues(s.StateKey), s.Value)
-	})
+	return stateTable.put(ctx, tx, kept)
 }

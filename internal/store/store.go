@@ -37,6 +37,9 @@ type Dialect interface {
 	Equals(column, value string) (string, []any)
 	// Within is a condition that position is in one of the ranges, and is met by seeking each.
 	Within(ranges []Range) string
+	// Rows is the right side of "(a, b) IN (…)" for marks, which are "(?, ?), (?, ?), …" with
+	// so many values in a row. The database seeks each row.
+	Rows(marks string, width int) string
 	// Micros is a column of times as microseconds since 1970.
 	Micros(column string) string
 	// Page selects columns from the first rows of audit_event, in an order, that

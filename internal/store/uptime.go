@@ -19,15 +19,41 @@ type UptimeClock struct {
 	Resumed time.Duration
 }
 
-// UptimeClock reads the uptime clock.
-func (s session) UptimeClock(ctx context.Context) (c UptimeClock, err error) {
-	err = s.one(ctx, "select ticked_at, tick_interval, uptime, resumed_uptime from trail", nil,
-		(*timeField)(&c.TickedAt), (*durationField)(&c.Interval), (*durationField)(&c.Uptime), (*durationField)(&c.Resumed))
-	return c, err
+// A TrailRow is the only row of the table trail.
+type TrailRow struct {
+	// KeyHint is the Head's.
+	KeyHint string
+	Clock   UptimeClock
 }
 
-// PutUptimeClock replaces the uptime clock.
-func (tx *Tx) PutUptimeClock(ctx context.Context, c UptimeClock) error {
-	return tx.exec(ctx, "update trail set ticked_at = ?, tick_interval = ?, uptime = ?, resumed_uptime = ?",
-		c.TickedAt, c.Interval, c.Uptime, c.Resumed)
+var trailTable = table[TrailRow]{
+	sideTable: sideTable{name: "trail", columns: "only_row, key_hint, ticked_at, tick_interval, uptime, resumed_uptime", primary: 1},
+	fields: func(r *TrailRow) []any {
+		c := &r.Clock
+		return []any{new(int64), &r.KeyHint, (*timeField)(&c.TickedAt), (*durationField)(&c.Interval), (*durationField)(&c.Uptime), (*durationField)(&c.Resumed)}
+	},
+	values: func(r TrailRow) []any {
+		c := r.Clock
+		return []any{1, r.KeyHint, orNull(c.TickedAt), c.Interval, c.Uptime, c.Resumed}
+	},
+}
+
+// TrailRow returns the zero TrailRow if there is none.
+func (c checkedRows) TrailRow(ctx context.Context) (TrailRow, error) {
+	rows, err := trailTable.read(ctx, c, trailTable.everyRow("only_row"))
+	if len(rows) == 0 {
+		return TrailRow{}, err
+	}
+	return rows[0], err
+}
+
+// UptimeClock reads the uptime clock.
+func (c checkedRows) UptimeClock(ctx context.Context) (UptimeClock, error) {
+	row, err := c.TrailRow(ctx)
+	return row.Clock, err
+}
+
+// PutTrailRow adds or replaces the row.
+func (tx *Tx) PutTrailRow(ctx context.Context, row TrailRow) error {
+	return trailTable.put(ctx, tx, []TrailRow{row})
 }

@@ -77,12 +77,21 @@ func (l Location) OpenAppender(ctx context.Context) (*store.Appender, error) {
 	return sqlite.OpenAppender(ctx, l.SQLitePath())
 }
 
-// OpenReader opens the read side. PostgreSQL need not be up.
-func (l Location) OpenReader(ctx context.Context) (*store.Reader, error) {
+// OpenReader opens the read side. PostgreSQL need not be up. Without the signing key, as for a
+// copy or an auditor, it reads events but not the side tables.
+func (l Location) OpenReader(ctx context.Context) (reader *store.Reader, err error) {
 	if l.readURL() != "" {
-		return postgres.OpenReader(l.readURL())
+		reader, err = postgres.OpenReader(l.readURL())
+	} else {
+		reader, err = sqlite.OpenReader(ctx, l.SQLitePath())
 	}
-	return sqlite.OpenReader(ctx, l.SQLitePath())
+	if err != nil {
+		return nil, err
+	}
+	if key, err := l.Verifier(); err == nil {
+		reader.Trust(key)
+	}
+	return reader, nil
 }
 
 // OpenCheckedReader opens the read side of a database that is up and up to date.

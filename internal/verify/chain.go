@@ -61,11 +61,12 @@ func (v *verifier) chain(snap store.Snapshot) (epochs []epoch, err error) {
 	return epochs, nil
 }
 
-// checkEpochTable looks for a row that claims part of a signed epoch. The API
-// would try to prove events under it.
+// checkEpochTable looks for a row of an epoch that never was. The API would try to prove
+// events under it.
 func (v *verifier) checkEpochTable(epochs []epoch, table []store.Epoch) {
 	for _, row := range table {
-		if slices.ContainsFunc(epochs, func(e epoch) bool { return e.Start < row.Start && row.Start < e.End() }) {
+		began := slices.ContainsFunc(epochs, func(e epoch) bool { return e.Start == row.Start })
+		if !began && !abandoned(epochs, row.Start) {
 			v.report.problem("the epoch table has a row for position %d, where no epoch began; remove it", row.Start)
 		}
 	}

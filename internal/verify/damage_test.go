@@ -57,7 +57,7 @@ func TestAnEditOfEachColumn(t *testing.T) {
 			events[c.Name+" = "+c.Name+" || ' '"] = changed
 		}
 		deliveries := map[string]damage{
-			"position = 77": bad, "received_at = received_at" + tick: bad, "month = 200001": bad,
+			"position = 77": append(slices.Clone(bad), at(verify.StrayDelivery, 77, 77)), "received_at = received_at" + tick: bad, "month = 200001": bad,
 			"kind = 'json'": bad, "via = 'import'": bad, "headers = 'a=b'": bad,
 			"size = size + 1": bad, "frames = nonce": bad, "body = nonce": bad,
 			"nonce = hash": both, "hash = nonce": both,
@@ -166,7 +166,7 @@ func TestASecondDeliveryAtOnePosition(t *testing.T) {
 	}
 	tr.Tamper("select make_month(299901), make_month(200001)")
 	tr.Tamper(fmt.Sprintf(plant, "299901"))
-	expect(t, "a later month", tr.Verify(), nil)
+	expect(t, "a later month", tr.Verify(), damage{at(verify.StrayDelivery, 3, 3)})
 	if found := tr.Events(`raw:"job 4"`); len(found) != 1 || !strings.Contains(string(tr.Bytes(found[0])), "job 4") {
 		t.Errorf("the true bytes are hidden: %v", found)
 	}

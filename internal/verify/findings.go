@@ -22,6 +22,9 @@ func (v *verifier) replay(e *event.Event, bytes []byte) {
 	// Unsigned rows may hold changes that were never replayed.
 	case known && before.Position >= v.unsignedTo && !follows(before, f, byPerson):
 		v.report.damage(BadFinding, e.Position, e.Position)
+	// A planted row that was adopted must not pass for a person's acknowledgement.
+	case !known && f.ID >= v.unsignedTo && f.State == event.Acknowledged && !byPerson:
+		v.report.damage(BadFinding, e.Position, e.Position)
 	case byPerson && f.Kind == event.KindLedgerBreak && f.State == event.Acknowledged:
 		v.breaksSeenTo = e.Position
 	}

@@ -1,10 +1,12 @@
 package verify_test
 
 import (
+	"context"
 	"testing"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/store"
 	"cairn/internal/trailtest"
 	"cairn/internal/verify"
 )
@@ -54,17 +56,27 @@ func TestEveryHonestChangeOfAFindingPasses(t *testing.T) {
 	})
 }
 
-func TestAnEditThatTheWriterGoesOnToSign(t *testing.T) {
+// An adoption takes rows as they stand, so the writer may still go on from an edited one.
+func TestAnAdoptedEditThatTheWriterGoesOnToSign(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		tell(t, tr, "web1", source.Report{Detail: "opened"})
-		tr.Tamper("update finding set state = 'acknowledged', acknowledged_by = 'admin'")
+		adopt := func(f event.Finding) {
+			tr.Amend(func(ctx context.Context, tx *store.Tx) error { return tx.PutFindings(ctx, []*event.Finding{&f}) })
+		}
+		f := tell(t, tr, "web1", source.Report{Detail: "opened"})
+		f.State, f.AcknowledgedBy = event.Acknowledged, "admin"
+		adopt(f)
 		tell(t, tr, "web1", source.Report{Detail: "updated"})
 		expect(t, "a forged acknowledgement", tr.Verify(), damage{at(verify.BadFinding, 1, 1)})
 
-		tell(t, tr, "web2", source.Report{Detail: "serious"})
-		tr.Tamper("update finding set detail = 'harmless' where sender = 'web2'")
+		f = tell(t, tr, "web2", source.Report{Detail: "serious"})
+		f.Detail = "harmless"
+		adopt(f)
 		acknowledge(t, tr)
 		expect(t, "a softened detail", tr.Verify(), damage{at(verify.BadFinding, 1, 1), at(verify.BadFinding, 3, 3)})
+
+		adopt(event.Finding{ID: 5000, Kind: event.KindOversize, SenderKey: event.SenderKey{Source: "agents", Sender: "web3"}, State: event.Acknowledged})
+		tell(t, tr, "web3", source.Report{Detail: "updated"})
+		expect(t, "a planted acknowledgement", tr.Verify(), damage{at(verify.BadFinding, 1, 1), at(verify.BadFinding, 3, 4)})
 	})
 }
 

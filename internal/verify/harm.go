@@ -13,28 +13,32 @@ type Fault string
 
 // The faults, as findings and their acknowledgements hold them.
 const (
-	Changed    Fault = "changed"
-	BadBytes   Fault = "bad_bytes"
-	Missing    Fault = "missing"
-	Inserted   Fault = "inserted"
-	BadTiles   Fault = "bad_tiles"
-	BadFinding Fault = "bad_finding"
-	BadSieve   Fault = "bad_sieve"
-	BadFile    Fault = "bad_file"
-	BehindPin  Fault = "behind_pin"
+	Changed       Fault = "changed"
+	BadBytes      Fault = "bad_bytes"
+	Missing       Fault = "missing"
+	Inserted      Fault = "inserted"
+	BadTiles      Fault = "bad_tiles"
+	BadFinding    Fault = "bad_finding"
+	BadSieve      Fault = "bad_sieve"
+	BadFile       Fault = "bad_file"
+	BehindPin     Fault = "behind_pin"
+	BadJSONB      Fault = "bad_jsonb"
+	StrayDelivery Fault = "stray_delivery"
 )
 
 // Each completes the sentence "position 7: …".
 var faultTexts = map[Fault]string{
-	Changed:    "changed: the columns or the bytes are not the ones signed",
-	BadBytes:   "the delivery that holds the bytes is changed, damaged or missing",
-	Missing:    "missing: signed, but not in the database",
-	Inserted:   "inserted: a row that Cairn did not write",
-	BadTiles:   "the ledger's stored hashes are not the ones signed, so nothing here is proven",
-	BadFinding: "the finding table disagrees with the finding recorded here",
-	BadSieve:   "the sieve table would hide these from searches; delete its rows, and the server makes them again",
-	BadFile:    "the archive's file is missing or changed",
-	BehindPin:  "pinned, but the database's checkpoint does not contain them: it was restored or cut",
+	Changed:       "changed: the columns or the bytes are not the ones signed",
+	BadBytes:      "the delivery that holds the bytes is changed, damaged or missing",
+	Missing:       "missing: signed, but not in the database",
+	Inserted:      "inserted: a row that Cairn did not write",
+	BadTiles:      "the ledger's stored hashes are not the ones signed, so nothing here is proven",
+	BadFinding:    "the finding table disagrees with the finding recorded here",
+	BadSieve:      "the sieve table would hide these from searches; delete its rows, and the server makes them again",
+	BadFile:       "the archive's file is missing or changed",
+	BadJSONB:      "the jsonb column, which only psql reads, does not hold the event",
+	StrayDelivery: "inserted: a delivery that Cairn did not write",
+	BehindPin:     "pinned, but the database's checkpoint does not contain them: it was restored or cut",
 }
 
 // Damage is a fault over a run of positions.

@@ -11,6 +11,7 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/store"
 	"cairn/internal/terminal"
 )
 
@@ -28,6 +29,14 @@ type Report struct {
 	Sound int64
 	Harm
 	Breaks []Break
+	// Mismatches are the rows of the side tables that are not as Cairn left them. They are
+	// never accepted, because acknowledging them removes them.
+	Mismatches []store.Mismatch
+	// Tampered is the open finding about the tables, if there is one. It outlasts a row that
+	// Cairn has since written again.
+	Tampered *event.Finding
+	// Unindexed means that the side tables are still those of format 1, and were not checked.
+	Unindexed bool
 	// Open lists the open findings about senders, which are not faults of this copy.
 	Open []event.Finding
 
@@ -77,6 +86,15 @@ func (r *Report) lines(acknowledged bool) []string {
 	if r.More.Positions > 0 {
 		add(r.More == r.accepted.More, "DAMAGE at", fmt.Sprint(r.More.Positions, " more positions"))
 	}
+	for _, m := range r.Mismatches[:min(len(r.Mismatches), maxDamage)] {
+		add(false, "DAMAGE:", m.String())
+	}
+	if more := len(r.Mismatches) - maxDamage; more > 0 {
+		add(false, "DAMAGE:", check.Plural(more, "more row is", "more rows are")+" not as Cairn left them")
+	}
+	if r.Tampered != nil {
+		add(false, "DAMAGE:", fmt.Sprintf("finding %d is not acknowledged. %s", r.Tampered.ID, r.Tampered.Detail))
+	}
 	return lines
 }
 
@@ -97,8 +115,15 @@ func (r *Report) Print(w io.Writer) error {
 			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.Files == nil], m.DepartedAt)
 		}
 	}
+	redacted := map[int64]bool{}
 	for _, each := range r.Custody.Redactions {
-		line("position %d was redacted by %s on %.10s: %s", each.Position, each.By, each.At, each.Reason)
+		redacted[each.Position] = true
+	}
+	if len(redacted) > 0 {
+		line("%s; `cairn retention` lists them", check.Plural(len(redacted), "event was redacted", "events were redacted"))
+	}
+	if r.Unindexed {
+		line("NOT CHECKED: the tables of senders, cursors and other state, which are indexed at the first start after an upgrade")
 	}
 	for _, why := range r.Unchecked {
 		line("NOT CHECKED: %s", why)

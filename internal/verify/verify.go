@@ -23,6 +23,9 @@ type Options struct {
 	Pin ledger.Checkpoint
 	// Kept is a checkpoint from elsewhere that the trail must contain, or nil.
 	Kept *ledger.Checkpoint
+	// MaybeUnindexed means that nothing outside the database shows that the trail's rows have
+	// been indexed, as before the first start after an upgrade from format 1.
+	MaybeUnindexed bool
 	// Archive is nil to leave the archived months unchecked.
 	Archive Archive
 	// Siever, if set, makes the sieves that the trail lacks.
@@ -49,6 +52,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		err = errors.Join(v.checkOutside(epochs), v.checkRows(epochs, snap.Head))
 		v.checkFindings(epochs, snap.Findings)
 		v.checkRollups(snap.Head)
+		err = errors.Join(err, v.checkTiles(epochs, snap.Tiles), v.checkDeliveries(epochs), v.checkJSONB(epochs), v.checkTables())
 		v.restate()
 		return errors.Join(err, v.checkArchive(epochs))
 	})

@@ -40,6 +40,8 @@ func (w *Writer) Acknowledge(ctx context.Context, a Acknowledgement) error {
 			return nil, nil
 		case a.Seen != nil && *a.Seen != f.Position:
 			return ErrFindingChanged, nil
+		case f.SenderKey == store.TablesSubject && f.State != event.Resolved:
+			return r.repairTables(a)
 		}
 		if f.State == event.Open {
 			f.State = event.Acknowledged

@@ -77,14 +77,13 @@ func (w *Writer) commit(ctx context.Context, may consent, take func() []*job) (e
 	}()
 	// The pin is read before the head. The other way round, another process could
 	// commit and pin in between, which would look like a restore.
-	if pinned, err := w.pin.Read(); err == nil && pinned.End() > w.pinned.End() {
-		w.pinned = pinned
-	}
+	pinAbsent := w.readPin()
+
 	began := time.Now()
 	var r *round
 	err = w.store.Append(ctx, func(tx *store.Tx) error {
 		r = newRound(ctx, w, tx)
-		if err := r.begin(may); err != nil {
+		if err := r.begin(may, pinAbsent); err != nil {
 			return err
 		}
 		return r.run(take())
@@ -93,6 +92,9 @@ func (w *Writer) commit(ctx context.Context, may consent, take func() []*job) (e
 		return err
 	}
 	w.tip, w.pinned = r.tip, r.tip.checkpoint
+	if r.newPin {
+		w.pinExpected.Store(false)
+	}
 	if r.ticked {
 		w.ticked = time.Now()
 	}
@@ -114,7 +116,7 @@ func (w *Writer) pinAndAnswer() {
 		if done.checkpoint.End() > raised {
 			// The events are durable whatever happens to the pin, and refusing them
 			// would only put more at risk.
-			if err := w.pin.Raise(done.checkpoint); err != nil {
+			if err := w.raisePin(done.checkpoint); err != nil {
 				w.metrics.pinFailures.Inc()
 				slog.Error("the pin was not raised, so a restore could go unnoticed", "error", err)
 			} else {

@@ -11,6 +11,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/store"
 )
 
 // A subject is what there is at most one live finding about.
@@ -51,12 +52,20 @@ func (r *round) settleFindings() error {
 	if err != nil {
 		return err
 	}
+	var marks []store.StateKey
+	for _, f := range stored {
+		marks = append(marks, r.states.of(f.SenderKey).key(stateLostKey))
+	}
+	r.states.load(marks)
 	live := map[subject]event.Finding{}
 	for _, f := range stored {
 		if changed := r.findings[f.ID]; changed != nil {
 			f = *changed
 		}
-		live[subject{f.SenderKey, f.Kind}] = f
+		about := subject{f.SenderKey, f.Kind}
+		if _, reported := r.reports.last[about]; reported && !r.outlivedItsState(f) {
+			live[about] = f
+		}
 	}
 	for _, about := range r.reports.order {
 		if err := r.settle(about, live[about], r.reports.last[about]); err != nil {

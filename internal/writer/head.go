@@ -28,26 +28,16 @@ type tip struct {
 type consent struct {
 	oldKey *ledger.Verifier
 	resume bool
+	// adopt is set in the first commit of a process whose pin has never seen the rows indexed.
+	adopt bool
 }
 
 // findTip sets r.tip to the stored head if that can be built on, and otherwise
 // to a new epoch, so that two histories are never signed under one origin.
-func (r *round) findTip(may consent) (*ledger.Break, error) {
-	head, err := r.tx.Head(r.ctx)
-	if err != nil {
-		return nil, err
-	}
+func (r *round) findTip(head store.Head, may consent) (*ledger.Break, error) {
 	reason, err := r.judge(head, may)
-	if err != nil {
+	if err != nil || reason == "" {
 		return nil, err
-	}
-	if key := r.w.key.Verifier; head.KeyHint != key.String() {
-		if err := r.tx.PutKeyHint(r.ctx, key); err != nil {
-			return nil, err
-		}
-	}
-	if reason == "" {
-		return nil, nil
 	}
 	return r.breakFrom(head, reason, may)
 }

@@ -33,7 +33,7 @@ func pinIsHead(t *testing.T, tr *trailtest.Trail) {
 
 // backUp copies the tables aside, and returns what puts them back.
 func backUp(tr *trailtest.Trail) (restore func()) {
-	tables := []string{"audit_event", "delivery", "epoch", "tile", "rollup", "sender", "finding", "checker_state"}
+	tables := []string{"audit_event", "delivery", "epoch", "tile", "rollup", "sender", "finding", "checker_state", "trail", "month", "row_index"}
 	all := func(statements ...string) {
 		for _, table := range tables {
 			for _, statement := range statements {
@@ -157,7 +157,7 @@ func TestInstanceWithTheHigherPinNoticesAFork(t *testing.T) {
 		for _, instance := range []*trailtest.Trail{tr, unaware, tr} {
 			instance.Send(element("h", ""))
 		}
-		equal(t, "breaks", breaks(t, tr), []string{"behind_pin at 7, good to 7, pinned to 5, 0 unsigned"})
+		equal(t, "breaks", breaks(t, tr), []string{"behind_pin at 8, good to 8, pinned to 6, 0 unsigned"})
 	})
 }
 
@@ -196,7 +196,7 @@ func TestRefusesToStart(t *testing.T) {
 		equal(t, "another trail's pin", open(writer.Options{Key: stranger, Pin: pinned}) != nil, true)
 		tr.MustVerify()
 
-		for _, table := range []string{"audit_event", "delivery", "epoch", "tile", "rollup"} {
+		for _, table := range []string{"audit_event", "delivery", "epoch", "tile", "rollup", "sender", "checker_state", "trail", "month", "row_index"} {
 			tr.Tamper("delete from " + table)
 		}
 		equal(t, "an empty database", errors.Is(open(writer.Options{Key: own, Pin: pinned}), writer.ErrEmptyDatabase), true)

@@ -15,7 +15,7 @@ func (r *round) findMonth() error {
 		return err
 	}
 	r.month = current.Month
-	next := store.Month{Month: r.tx.Now.Month(), Start: r.next(), OpenedAt: r.tx.Now}
+	next := store.Month{Month: r.tx.Now.Month(), Start: r.next(), OpenedAt: r.tx.Now, Uptime: r.clock.Uptime}
 	if current.Month != 0 {
 		// A trail's first month was no advance, so it need not last a day.
 		tooSoon := !current.First && r.tx.Now.Sub(current.OpenedAt).Abs() < 24*time.Hour
@@ -28,5 +28,5 @@ func (r *round) findMonth() error {
 		}
 	}
 	r.month = next.Month
-	return r.tx.OpenMonth(r.ctx, next)
+	return r.tx.PutMonth(r.ctx, next)
 }

@@ -15,9 +15,10 @@ func TestMonthsSurviveClockJumps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			each(t, func(t *testing.T, tr *trailtest.Trail) {
-				current := func() (m store.Month) {
-					must(t, tr.Store.Append(t.Context(), func(tx *store.Tx) (err error) { m, err = tx.CurrentMonth(t.Context()); return err }))
-					return m
+				current := func() store.Month {
+					months, err := tr.Reader.Months(t.Context())
+					must(t, err)
+					return months[len(months)-1]
 				}
 				want := current().Month
 				for _, step := range []struct {

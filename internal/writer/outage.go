@@ -28,11 +28,12 @@ func (w *Writer) Leave(ctx context.Context, p *watch.Policy) error {
 func (r *round) tick(p *watch.Policy) error {
 	last := r.clock.TickedAt
 	r.clock, r.ticked = watch.Tick(r.clock, r.tx.Now, p.Interval()), true
-	if err := r.tx.PutUptimeClock(r.ctx, r.clock); err != nil || last == 0 || r.tx.Now.Sub(last) <= watch.ShortestOutage {
+	if err := r.putClock(); err != nil || last == 0 || r.tx.Now.Sub(last) <= watch.ShortestOutage {
 		return err
 	}
 	// A trail that is only imported into may be served as seldom as its owner likes.
-	if relied, err := r.tx.AnyDelivered(r.ctx); err != nil || !relied {
+	senders, err := r.tx.Senders(r.ctx)
+	if err != nil || !slices.ContainsFunc(senders, func(s store.Sender) bool { return s.LastSeenAt != 0 }) {
 		return err
 	}
 	state := r.states.of(watch.Own)

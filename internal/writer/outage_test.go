@@ -86,6 +86,8 @@ func TestOutagesAreRecordedAndExplained(t *testing.T) {
 		equal(t, "remedy", explained[2].Remedy, "a UPS")
 		w.Tamper("delete from checker_state where key = 'outages'")
 		equal(t, "with the list removed", w.outages(), explained)
+		must(t, w.Writer.ReportMismatches(t.Context(), w.Verify().Mismatches))
+		must(t, acknowledgeTables(t, w.Trail))
 	})
 }
 

@@ -2,7 +2,6 @@ package writer
 
 import (
 	"context"
-	"maps"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
@@ -37,11 +36,9 @@ func (w *Writer) Record(ctx context.Context, own []Own) error {
 	}
 	// A task, where Submit would make Cairn a sender that could fall silent.
 	return w.do(ctx, func(r *round) error {
-		known, err := r.tx.Known(r.ctx, keys)
-		if err != nil {
+		if err := r.learnKnown(keys); err != nil {
 			return err
 		}
-		maps.Copy(r.known, known)
 		r.place(b)
 		return nil
 	})

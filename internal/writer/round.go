@@ -25,6 +25,7 @@ type round struct {
 	tip    *tip
 	broke  bool // this round began a new epoch
 	ticked bool
+	newPin bool // this round recorded that the pin was absent
 	month  event.Month
 	clock  store.UptimeClock
 
@@ -38,6 +39,12 @@ type round struct {
 	states      states
 	reports     reports
 	findings    map[int64]*event.Finding // changed in this round
+
+	// epochs are those against which stored rows have been checked, newest first. olderEpoch
+	// is the next one back, if there is one.
+	epochs         []*signedEpoch
+	olderEpoch     ledger.Checkpoint
+	redactedLeaves map[int64]ledger.Hash
 }
 
 // A leaf is what a row's hash needs beside the row.
@@ -52,6 +59,7 @@ func newRound(ctx context.Context, w *Writer, tx *store.Tx) *round {
 		senders:  map[event.SenderKey]*store.Sender{},
 		states:   states{ctx: ctx, tx: tx, values: map[store.StateKey][]byte{}, changed: map[store.StateKey]bool{}},
 		findings: map[int64]*event.Finding{},
+		known:    map[event.Digest]store.Known{},
 	}
 }
 
@@ -69,20 +77,48 @@ func (r *round) next() int64 { return r.tip.checkpoint.End() + int64(len(r.rows)
 
 func (r *round) moment() Moment { return Moment{r.tx.Now, r.next(), r.record} }
 
-// begin finds the head to build on and the month to write into.
-func (r *round) begin(may consent) error {
-	broken, err := r.findTip(may)
+// begin finds the head to build on, the index of the side tables, and the month to write into.
+func (r *round) begin(may consent, pinAbsent bool) error {
+	head, err := r.tx.Head(r.ctx)
 	if err != nil {
 		return err
 	}
-	if err := r.findMonth(); err != nil || broken == nil {
+	broken, err := r.findTip(head, may)
+	if err != nil {
 		return err
 	}
-	r.broke = true
-	if err := r.tx.MendRollups(r.ctx); err != nil {
+	adopted, err := r.openIndex(head, broken, may)
+	if err != nil {
 		return err
 	}
-	return r.recordBreak(*broken)
+	if err := r.loadClock(); err != nil {
+		return err
+	}
+	if err := r.findMonth(); err != nil {
+		return err
+	}
+
+	r.olderEpoch = r.tip.checkpoint
+	if broken != nil {
+		r.broke = true
+		r.olderEpoch, _ = ledger.ParseCheckpoint(broken.LastGood)
+		if err := r.tx.MendRollups(r.ctx); err != nil {
+			return err
+		}
+		if err := r.recordBreak(*broken); err != nil {
+			return err
+		}
+	}
+	if adopted > 0 {
+		if err := r.recordAdoption(adoption{Rows: adopted}); err != nil {
+			return err
+		}
+	}
+	if pinAbsent && head.End > 0 {
+		r.newPin = true
+		return r.recordNewPin()
+	}
+	return nil
 }
 
 // An arrival waits for its checker.
@@ -92,10 +128,7 @@ type arrival struct {
 	token   string
 }
 
-func (r *round) run(group []*job) (err error) {
-	if r.clock, err = r.tx.UptimeClock(r.ctx); err != nil {
-		return err
-	}
+func (r *round) run(group []*job) error {
 	if err := r.loadSenders(group); err != nil {
 		return err
 	}
@@ -126,10 +159,24 @@ func (r *round) run(group []*job) (err error) {
 	if err := r.excuseClosed(); err != nil {
 		return err
 	}
-	if err := errors.Join(r.states.err, r.settleFindings()); err != nil {
+	if err := r.conclude(); err != nil {
 		return err
 	}
 	return r.write()
+}
+
+// conclude records what the round has found. Mismatches come first, because a finding must not
+// be settled by state that was lost. They also come last, because settling reads more rows.
+func (r *round) conclude() error {
+	r.states.checkOverwritten()
+	if _, err := r.recordMismatches(); err != nil {
+		return err
+	}
+	if err := r.settleFindings(); err != nil {
+		return err
+	}
+	_, err := r.recordMismatches()
+	return errors.Join(r.states.err, err)
 }
 
 func (r *round) check(arrivals []arrival) {
@@ -194,5 +241,8 @@ func (r *round) write() (err error) {
 	if err := r.states.write(); err != nil {
 		return err
 	}
-	return r.tx.PutFindings(r.ctx, slices.Collect(maps.Values(r.findings)))
+	if err := r.tx.PutFindings(r.ctx, slices.Collect(maps.Values(r.findings))); err != nil {
+		return err
+	}
+	return r.tx.SignIndex(r.ctx, r.w.key, r.tip.checkpoint)
 }

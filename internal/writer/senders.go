@@ -38,6 +38,12 @@ func (r *round) loadSenders(group []*job) error {
 		}
 	}
 	stored, err := r.tx.SendersAmong(r.ctx, keys)
+	if len(r.tx.Mismatches()) > 0 {
+		// A sender that seems new may be one whose row was tampered with.
+		for _, key := range keys {
+			r.senders[key].HighestOrder = store.UnknownOrder
+		}
+	}
 	for i := range stored {
 		r.senders[stored[i].SenderKey] = &stored[i]
 	}

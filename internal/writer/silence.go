@@ -2,6 +2,7 @@ package writer
 
 import (
 	"context"
+	"slices"
 
 	"cairn/internal/check"
 	"cairn/internal/event"
@@ -71,8 +72,8 @@ func (r *round) openSilences(p *watch.Policy) (more bool, err error) {
 			return false, err
 		}
 		for _, key := range open {
-			// This round may have heard from it, or retired it.
-			if s := r.senders[key]; s.SilentAt == 0 && !s.Retired() && p.Due(s, r.clock) {
+			// This round may have heard from it or retired it, and the scan took its row on trust.
+			if s := r.senders[key]; s != nil && s.LastSeenAt != 0 && s.SilentAt == 0 && !s.Retired() && p.Due(s, r.clock) {
 				r.reports.add(key, watch.Open(s, r.tx.Now, p.Threshold(s)))
 				more = len(due) > 0
 			}
@@ -126,7 +127,8 @@ func (r *round) excuseClosed() error {
 // disagree would open and resolve a finding by turns.
 func (w *Writer) Reconsider(ctx context.Context, p *watch.Policy) error {
 	return w.do(ctx, func(r *round) error {
-		silent, err := r.tx.SilentSenders(r.ctx)
+		senders, err := r.tx.Senders(r.ctx)
+		silent := slices.DeleteFunc(senders, func(s store.Sender) bool { return s.SilentAt == 0 })
 		for i := range silent {
 			s := &silent[i]
 			if held := r.senders[s.SenderKey]; held != nil {

@@ -242,7 +242,7 @@ func BenchmarkTick(b *testing.B) {
 		b.Run(backend.Name, func(b *testing.B) {
 			tr, p := trailtest.Open(b, backend.New(b)), policy(0)
 			tr.Send(fleet(10_000)...)
-			tr.Tamper("update trail set uptime = $1", time.Hour.Microseconds())
+			tr.AddUptime(time.Hour)
 			for b.Loop() {
 				must(b, tr.Writer.Tick(b.Context(), p, nil))
 			}

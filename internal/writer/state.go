@@ -16,6 +16,8 @@ type states struct {
 	tx      *store.Tx
 	values  map[store.StateKey][]byte // nil for a key known to be absent
 	changed map[store.StateKey]bool
+	// unread holds the keys that were set without being read first.
+	unread []store.StateKey
 	// err is the first failed read. It fails the round.
 	err error
 }
@@ -34,6 +36,14 @@ func (s *states) load(keys []store.StateKey) {
 	found, s.err = s.tx.States(s.ctx, wanted)
 	for _, state := range found {
 		s.values[state.StateKey] = state.Value
+	}
+}
+
+// checkOverwritten reads the rows that are about to be replaced unread, so that tampering
+// with one is noticed before its trace is gone.
+func (s *states) checkOverwritten() {
+	if s.err == nil {
+		_, s.err = s.tx.States(s.ctx, s.unread)
 	}
 }
 
@@ -78,7 +88,11 @@ func (s senderState) Get(key string) []byte {
 
 func (s senderState) Set(key string, value []byte) {
 	full := s.key(key)
-	if old, loaded := s.all.values[full]; !loaded || !bytes.Equal(old, value) {
+	old, loaded := s.all.values[full]
+	if !loaded {
+		s.all.unread = append(s.all.unread, full)
+	}
+	if !loaded || !bytes.Equal(old, value) {
 		s.all.values[full], s.all.changed[full] = value, true
 	}
 }

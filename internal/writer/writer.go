@@ -47,6 +47,8 @@ type Writer struct {
 	running   sync.WaitGroup
 	// trouble is why the last attempt to commit failed, or nil.
 	trouble atomic.Pointer[error]
+	// pinExpected means that the absence of the pin would be news.
+	pinExpected atomic.Bool
 
 	// These belong to the goroutine that commits.
 	pinned ledger.Checkpoint
@@ -74,11 +76,22 @@ func Open(ctx context.Context, o Options) (*Writer, error) {
 		return nil, fmt.Errorf("the pin %s belongs to the trail %s, and the key to %s; check --pin-file and --key-file",
 			o.Pin, trail, o.Key.Verifier.Trail())
 	}
-	if err := w.commit(ctx, consent{o.OldKey, o.Resume}, func() []*job { return []*job{{task: (*round).shareRedactionKeys}} }); err != nil {
+	indexed, err := o.Pin.Indexed()
+	if err != nil {
 		return nil, err
 	}
-	if err := w.pin.Raise(w.tip.checkpoint); err != nil {
+	w.pinExpected.Store(true)
+	may := consent{oldKey: o.OldKey, resume: o.Resume, adopt: !indexed}
+	if err := w.commit(ctx, may, func() []*job { return []*job{{task: (*round).shareRedactionKeys}} }); err != nil {
+		return nil, err
+	}
+	if err := w.raisePin(w.tip.checkpoint); err != nil {
 		return nil, fmt.Errorf("writing the pin: %w", err)
+	}
+	if !indexed {
+		if err := o.Pin.MarkIndexed(); err != nil {
+			return nil, fmt.Errorf("writing beside the pin: %w", err)
+		}
 	}
 	w.running.Go(w.commitGroups)
 	w.running.Go(w.pinAndAnswer)

@@ -66,6 +66,13 @@ export class Server {
     await this.start();
   }
 
+  /** Stops, and starts again as if an hour had passed. */
+  async pauseForAnHour() {
+    await this.stop();
+    execFileSync("go", ["run", "../internal/trailtest/pause", this.data]);
+    await this.start();
+  }
+
   token(role: string) {
     return readFileSync(join(this.data, `${role}.token`), "utf8").trim();
   }

@@ -68,7 +68,7 @@ test("a redacted event says so, and a sender cannot pose as one", async ({ page,
 
 test("an outage is explained from its finding, which then resolves", async ({ page, server }) => {
   await server.send(ran("ls"));
-  await server.tamper("update trail set ticked_at = ticked_at - 3600000000");
+  await server.pauseForAnHour();
   await server.signIn(page, "/findings");
   await page.getByRole("link", { name: "Outage", exact: true }).click();
   await expect(rows(page, "Outages")).toContainText("for 1 hour");
@@ -81,6 +81,20 @@ test("an outage is explained from its finding, which then resolves", async ({ pa
 
   await page.getByRole("link", { name: "Report" }).click();
   await expect(rows(page, "Outages")).toContainText("Cause: A power cutRemedy: A UPSExplained by admin");
+  await sound(page);
+});
+
+test("an edited event's page says so, and an edited table names its row", async ({ page, server }) => {
+  await server.send(ran("ls"));
+  await server.tamper("update audit_event set text = 'edited' where source = 'agents'; update sender set events = 7");
+  await server.signIn(page, "/events?q=edited");
+  await page.getByRole("link", { name: "edited" }).click();
+  await expect(page.getByText("This is not the event that Cairn signed")).toBeVisible();
+  await sound(page);
+
+  await page.goto(`${server.url}/findings`);
+  await page.getByRole("row").filter({ hasText: "of the table sender" }).getByRole("link", { name: "Damage" }).click();
+  await expect(rows(page, "Rows")).toContainText("It was changed outside Cairn");
   await sound(page);
 });
 

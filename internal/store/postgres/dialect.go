@@ -68,3 +68,5 @@ func (dialect) Micros(column string) string {
 func (dialect) Page(columns, where, order string) string {
 	return "select " + columns + " from audit_event" + where + " order by " + order + " limit ?"
 }
+
+func (dialect) Rows(marks string, _ int) string { return marks }

@@ -18,6 +18,11 @@ const begin = `
 	set local jit = off;
 	select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') <> 'remote_apply'`
 
+// takeLock adds the row if it is absent, so that deleting it stops nothing.
+const takeLock = `
+	insert into scratch_lock values (1, clock_timestamp())
+	on conflict (only_row) do update set taken_at = clock_timestamp() returning taken_at`
+
 // Lock takes a row lock rather than an advisory one, which any role, even the
 // reader, could hold against ingest.
 func (backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
@@ -27,7 +32,7 @@ func (backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 			return 0, err
 		}
 		var now time.Time
-		err := conn.QueryRowContext(ctx, "update trail set touched_at = clock_timestamp() returning touched_at").Scan(&now)
+		err := conn.QueryRowContext(ctx, takeLock).Scan(&now)
 		if !hasCode(err, lockNotAvailable) {
 			return event.At(now), err
 		}
@@ -50,7 +55,7 @@ type holder struct {
 const selectHolder = `
 	select a.pid, concat_ws(' ', a.backend_xid, a.state_change, c.bytes_processed)
 	from pg_stat_activity a left join pg_stat_progress_copy c using (pid)
-	where a.backend_xid = (select xmax from trail) and a.wait_event_type = 'Client'`
+	where a.backend_xid = (select xmax from scratch_lock) and a.wait_event_type = 'Client'`
 
 // endIfStalled terminates the holder if it has not moved since it was seen
 // before. An instance frozen inside COPY outlives every server timeout. Its

@@ -77,7 +77,7 @@ func TestOtherEncodingsAreRefused(t *testing.T) {
 // atCommit runs a PL/pgSQL statement during each COMMIT that took the lock.
 func atCommit(tr *trailtest.Trail, statement string) {
 	tr.Tamper(`create function hook() returns trigger language plpgsql as $$ begin ` + statement + `; return null; end $$;
-		create constraint trigger hook after update on trail initially deferred for each row execute function hook()`)
+		create constraint trigger hook after insert or update on scratch_lock initially deferred for each row execute function hook()`)
 }
 
 func TestCommitIsDurableWhateverTheDefault(t *testing.T) {
@@ -104,7 +104,7 @@ func TestWarningAtCommitIsAnUnknownOutcome(t *testing.T) {
 	if _, err := tr.Writer.Submit(t.Context(), batch); !errors.Is(err, store.ErrUnknownOutcome) {
 		t.Fatalf("got %v, want an unknown outcome", err)
 	}
-	tr.Tamper("drop trigger hook on trail")
+	tr.Tamper("drop trigger hook on scratch_lock")
 	if got := tr.Submit(batch); got.Duplicates != 2 {
 		t.Errorf("the retry gave %+v, want 2 duplicates", got)
 	}
@@ -114,7 +114,7 @@ func TestWarningAtCommitIsAnUnknownOutcome(t *testing.T) {
 func TestAbortedTransactionIsNoSuccess(t *testing.T) {
 	tr := newTrail(t)
 	err := tr.Store.Append(t.Context(), func(tx *store.Tx) error {
-		_ = tx.OpenMonth(t.Context(), store.Month{Month: 13})
+		_ = tx.PutMonth(t.Context(), store.Month{Month: 13})
 		return nil
 	})
 	if err == nil {

@@ -35,13 +35,16 @@ grant connect on database %[1]s to %[3]s, %[4]s;
 
 const (
 	// appendOnly tables are the record. The writer can never change or remove a row.
-	appendOnly = "audit_event, delivery, month"
+	appendOnly = "audit_event, delivery"
 	// replaced tables hold what each commit brings up to date.
-	replaced = "epoch, tile, rollup, sieve, sender, refusal, sink, finding, checker_state, cosignature"
+	replaced = "epoch, tile, rollup, sieve, scratch_lock"
+	// indexed tables are those of the row index, and that index. The writer also deletes from
+	// them, to remove the rows that Cairn did not write.
+	indexed = "trail, month, sender, refusal, sink, finding, checker_state, cosignature, row_index"
 )
 
 func readerGrants(role string) []string {
-	return []string{"grant select on " + appendOnly + ", " + replaced + ", trail, schema_version to " + quote(role)}
+	return []string{"grant select on " + appendOnly + ", " + replaced + ", " + indexed + ", schema_version to " + quote(role)}
 }
 
 func writerGrants(role string) []string {
@@ -49,8 +52,7 @@ func writerGrants(role string) []string {
 	return append(readerGrants(role),
 		"grant insert on "+appendOnly+to,
 		"grant insert, update on "+replaced+to,
-		"grant update on trail"+to,
-		"grant delete on checker_state"+to,
+		"grant insert, update, delete on "+indexed+to,
 		"grant execute on function make_month"+to)
 }
 

@@ -64,9 +64,9 @@ func TestSplitRoles(t *testing.T) {
 		}
 	}
 	const tables = "select string_agg(relname, ' ') from pg_class where relnamespace = 'public'::regnamespace and relkind in ('r', 'p') and "
-	record := strings.Fields(value(t, admin, tables+"relname ~ '^(audit_event|delivery|month)'"))
-	if len(record) != 7 {
-		t.Errorf("the record is in %v, want three tables and four partitions", record)
+	record := strings.Fields(value(t, admin, tables+"relname ~ '^(audit_event|delivery)'"))
+	if len(record) != 6 {
+		t.Errorf("the record is in %v, want two tables and four partitions", record)
 	}
 	for _, table := range record {
 		denied(tr.Store.DB, "update "+table+" set month = month", "delete from "+table, "truncate "+table, "drop table "+table)
@@ -80,7 +80,13 @@ func TestSplitRoles(t *testing.T) {
 			t.Errorf("the reader can write to %s", table)
 		}
 	}
-	denied(reader, "select make_month(209901)", "select from trail for share", "do $$ begin lock table audit_event; end $$", "create table t ()", "create temp table t ()")
-	denied(tr.Store.DB, "create table t ()", "delete from tile", "delete from epoch", "delete from finding", "delete from trail")
+	denied(reader, "select make_month(209901)", "select from scratch_lock for share", "do $$ begin lock table audit_event; end $$", "create table t ()", "create temp table t ()")
+	denied(tr.Store.DB, "create table t ()", "delete from tile", "delete from epoch", "delete from scratch_lock")
+	tr.MustVerify()
+
+	// The writer's role is enough to remove a row that Cairn did not write.
+	exec(t, admin, "insert into month values (200001, 0, now(), 0)")
+	must(t, tr.Writer.Ping(t.Context()))
+	must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Findings(event.Open)[0].ID, By: "admin", Note: "known"}))
 	tr.MustVerify()
 }

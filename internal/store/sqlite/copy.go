@@ -23,7 +23,7 @@ func Tables(ctx context.Context) (tables []string, err error) {
 	if err := schema.Migrate(ctx, db); err != nil {
 		return nil, err
 	}
-	rows, err := db.QueryContext(ctx, "select name from sqlite_schema where type = 'table' and name not in ('schema_version', 'sqlite_sequence')")
+	rows, err := db.QueryContext(ctx, "select name from sqlite_schema where type = 'table' and name not in ('schema_version', 'sqlite_sequence') and name not glob 'scratch_*'")
 	if err != nil {
 		return nil, err
 	}

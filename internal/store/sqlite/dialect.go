@@ -73,3 +73,12 @@ func (dialect) Page(columns, where, order string) string {
 	return "with page as materialized (select position, occurred_at from audit_event" + where + " order by " + order + " limit ?) " + //nolint:misspell // SQL spells it so
 		"select " + columns + " from page cross join audit_event using (position, occurred_at) order by " + order
 }
+
+// Rows selects from the values, because for a bare list of them the planner would read every row.
+func (dialect) Rows(marks string, width int) string {
+	columns := make([]string, width)
+	for i := range columns {
+		columns[i] = fmt.Sprint("column", i+1)
+	}
+	return "select " + strings.Join(columns, ", ") + " from (values " + marks + ")"
+}

@@ -100,7 +100,7 @@ func (b backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 		return 0, err
 	}
 	now := event.At(time.Now())
-	_, err := conn.ExecContext(ctx, "update trail set touched_at = ?", now)
+	_, err := conn.ExecContext(ctx, "insert or replace into scratch_lock values (1, ?)", now)
 	return now, err
 }
 

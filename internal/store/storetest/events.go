@@ -42,8 +42,8 @@ func testEvents(f *fixture) {
 }
 
 func testKnown(f *fixture) {
-	f.commit(func(tx *store.Tx) error { return tx.OpenMonth(f.ctx, store.Month{Month: month.Next()}) })
-	events, keys, want := []event.Event{at(5000)}, []event.Digest{{}}, map[event.Digest]store.Known{}
+	f.commit(func(tx *store.Tx) error { return tx.PutMonth(f.ctx, store.Month{Month: month.Next()}) })
+	events, keys, want := []event.Event{at(5000)}, []event.Digest{{}}, []event.Event{}
 	for n := range int64(4100) {
 		e := at(n)
 		e.DedupeKey, e.DedupeSum = event.Digest{0x80, byte(n >> 8), byte(n)}, event.Digest{byte(n), 1}
@@ -51,12 +51,12 @@ func testKnown(f *fixture) {
 			e.Month = month.Next()
 		}
 		if keys = append(keys, e.DedupeKey); n%3 == 0 {
-			events, want[e.DedupeKey] = append(events, e), store.Known{Sum: e.DedupeSum, Position: n}
+			events, want = append(events, e), append(want, e)
 		}
 	}
 	f.put(events...)
 	f.commit(func(tx *store.Tx) error {
-		got, err := tx.Known(f.ctx, keys)
+		got, err := tx.WithDedupeKeys(f.ctx, keys)
 		f.equal("known", got, want)
 		return err
 	})

@@ -70,7 +70,7 @@ func testFindings(f *fixture) {
 	f.equal("an absent finding", err, store.ErrNotFound)
 	f.commit(func(tx *store.Tx) error {
 		live, err := tx.LiveFindings(f.ctx, []event.SenderKey{sender, {Source: "agents"}})
-		slices.SortFunc(live, func(a, b event.Finding) int { return int(b.ID - a.ID) })
+		slices.Reverse(live)
 		f.equal("live findings", live, want[:2])
 		return err
 	})
@@ -93,7 +93,8 @@ func testHead(f *fixture) {
 		snap, err := f.reader.Snapshot(f.ctx, func(store.Rollup) {})
 		f.must(err)
 		f.equal("epochs", snap.Epochs, []store.Epoch{{Note: "first"}, {Start: 9, Note: "grown"}})
-		f.equal("head", snap.Head, store.Head{Epoch: store.Epoch{Start: 9, Note: "grown"}, End: end})
+		f.equal("the head's epoch", snap.Head.Epoch, store.Epoch{Start: 9, Note: "grown"})
+		f.equal("the head's end", snap.Head.End, end)
 	}
 	f.put(at(-5))
 	endsAt(0)
@@ -113,7 +114,7 @@ func testMonths(f *fixture) {
 		f.equal("the first month", first, store.Month{Month: month, OpenedAt: 1, First: true})
 		ready, err2 := tx.HasMonth(f.ctx, next.Month)
 		f.equal("room for the next", ready, true)
-		f.must(tx.OpenMonth(f.ctx, next))
+		f.must(tx.PutMonth(f.ctx, next))
 		second, err3 := tx.CurrentMonth(f.ctx)
 		f.equal("the second month", second, next)
 		return errors.Join(err1, err2, err3)

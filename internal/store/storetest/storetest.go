@@ -3,10 +3,12 @@ package storetest
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"testing"
 
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/store"
 )
 
@@ -52,15 +54,20 @@ type fixture struct {
 	db       Database
 	appender *store.Appender
 	reader   *store.Reader
+	key      *ledger.Key
 }
 
 func newFixture(t *testing.T, db Database) *fixture {
 	f := &fixture{T: t, ctx: t.Context(), db: db}
+	private, err := ledger.GenerateKey("")
+	f.must(err)
+	f.key, err = ledger.ParseKey(private)
+	f.must(err)
 	f.appender = f.openAppender()
-	f.commit(func(tx *store.Tx) error { return tx.OpenMonth(f.ctx, store.Month{Month: month, OpenedAt: 1}) })
-	var err error
+	f.commit(func(tx *store.Tx) error { return tx.PutMonth(f.ctx, store.Month{Month: month, OpenedAt: 1}) })
 	f.reader, err = db.Reader(f.ctx)
 	f.must(err)
+	f.reader.Trust(f.key.Verifier)
 	t.Cleanup(func() { f.must(f.reader.Close()) })
 	return f
 }
@@ -88,7 +95,19 @@ func (f *fixture) equal(what string, got, want any) {
 
 func (f *fixture) commit(work func(*store.Tx) error) {
 	f.Helper()
-	f.must(f.appender.Append(f.ctx, work))
+	f.must(f.appender.Append(f.ctx, func(tx *store.Tx) error {
+		// The index is bound to no checkpoint, since these tests sign none.
+		head, err := tx.Head(f.ctx)
+		f.must(err)
+		err = tx.OpenIndex(f.ctx, head, f.key.Verifier, ledger.Checkpoint{})
+		if errors.Is(err, store.ErrNoIndex) {
+			err = tx.StartIndex(f.ctx, false)
+		}
+		f.must(err)
+		f.must(work(tx))
+		f.equal("mismatches", tx.Mismatches(), []store.Mismatch(nil))
+		return tx.SignIndex(f.ctx, f.key, ledger.Checkpoint{})
+	}))
 }
 
 func (f *fixture) put(events ...event.Event) {

@@ -57,7 +57,8 @@ func testRollback(f *fixture) {
 			}()
 			return f.appender.Append(f.ctx, func(tx *store.Tx) error {
 				f.must(errors.Join(
-					tx.OpenMonth(f.ctx, store.Month{Month: month.Next()}),
+					tx.StartIndex(f.ctx, false),
+					tx.PutMonth(f.ctx, store.Month{Month: month.Next()}),
 					tx.PutDeliveries(f.ctx, []*store.Delivery{delivery(0, []byte("body"))}),
 					tx.PutEvents(f.ctx, []store.Row{{Event: &e}}),
 					tx.PutCheckpoint(f.ctx, ledger.Checkpoint{Note: "note"}, []ledger.Tile{{Hashes: []byte{1}}}),

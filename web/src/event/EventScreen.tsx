@@ -3,7 +3,7 @@ import { Download, ListTree } from "lucide-react";
 import { Link, useParams } from "react-router";
 import type { TrailEvent } from "../api/client";
 import { delivery, event, retention } from "../api/queries";
-import { Answer } from "../parts/Answer";
+import { Answer, Warnings } from "../parts/Answer";
 import { Filter } from "../parts/Filter";
 import { local, plural } from "../parts/format";
 import { Card, Field, Screen } from "../parts/Screen";
@@ -43,6 +43,7 @@ export function EventScreen() {
       <Answer query={query} what="Reading the event">
         {(e) => (
           <>
+            <Warnings of={{ warnings: e.warnings ?? [] }} />
             {redaction ? (
               <Redacted {...redaction} />
             ) : (
@@ -73,7 +74,7 @@ export function EventScreen() {
 function Columns({ e }: { e: TrailEvent }) {
   // An id or a session's number means something only on its own sender.
   const ofSender = { q: senderQuery(e) };
-  const row = (name: string, column: Exclude<keyof TrailEvent, "position">, within?: typeof ofSender) =>
+  const row = (name: string, column: Exclude<keyof TrailEvent, "position" | "warnings">, within?: typeof ofSender) =>
     e[column] && (
       <Field name={name}>
         <Filter column={column} value={e[column]} within={within} />

@@ -8,9 +8,11 @@ export interface Harm {
   damage?: { text: string; first_position: number; last_position: number }[];
   more?: { positions: number };
   problems?: string[];
+  /** The rows of other tables than the events' that Cairn did not leave as they are. */
+  rows?: { table: string; row: string; how: string }[];
 }
 
-export function Damage({ damage = [], more, problems = [] }: Harm) {
+export function Damage({ damage = [], more, problems = [], rows = [] }: Harm) {
   const at = (position: number) => <Link to={`/events/${position}`}>{count(position)}</Link>;
   return (
     <div className="stack">
@@ -28,6 +30,17 @@ export function Damage({ damage = [], more, problems = [] }: Harm) {
               )}
             </span>,
             <Text>{words(text)}</Text>,
+          ]}
+        </Rows>
+      )}
+      {rows.length > 0 && (
+        <Rows label="Rows" columns={["Table", "Row", "What is wrong"]} rows={rows}>
+          {({ table, row, how }) => [
+            <code>{table}</code>,
+            <code>
+              <Text>{row}</Text>
+            </code>,
+            how === "unvouched" ? "It is absent or damaged, so rows cannot be checked" : `It was ${how} outside Cairn`,
           ]}
         </Rows>
       )}

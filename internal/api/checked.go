@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/search"
+	"cairn/internal/verify"
+)
+
+// A checkedEvent is one event, with what its check against the ledger has found.
+type checkedEvent struct {
+	*event.Event
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// check holds e against its leaf now, so that its page never shows an edit as the record.
+func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (checkedEvent, error) {
+	const notSigned = "This is not the event that Cairn signed, so do not rely on it. Run `cairn verify`."
+	checked := checkedEvent{Event: e}
+	state, err := a.Custody.Get(ctx)
+	if err != nil {
+		return checked, err
+	}
+	if month := state.At(e.Position); month != nil && month.Away() {
+		if e.IsRedacted() && state.RedactionOf(e.Position) != nil {
+			return checked, nil
+		}
+		_, err := search.Prove(ctx, view, e)
+		if errors.Is(err, ledger.ErrNotIncluded) {
+			checked.Warnings, err = []string{notSigned}, nil
+		}
+		return checked, err
+	}
+	report, err := verify.Range(ctx, verify.Options{Trail: a.Trail, Key: a.Key}, a.Trail, e.Position, e.Position+1)
+	if err != nil {
+		return checked, err
+	}
+	if report.Sound == 0 || len(report.Damage) > 0 {
+		checked.Warnings = []string{notSigned}
+		for _, damage := range report.Damage {
+			checked.Warnings = append(checked.Warnings, "At "+damage.String()+".")
+		}
+	}
+	return checked, nil
+}
+
+// refuseUnsigned answers 404 for a row that no checkpoint covers.
+func (a *API) refuseUnsigned(ctx context.Context, position int64) error {
+	unsigned, err := a.Trail.Unsigned(ctx)
+	for _, run := range unsigned {
+		if run.First <= position && position <= run.Last {
+			return faultf(http.StatusNotFound, "no checkpoint covers position %d, so a row that is there is no event; run `cairn verify`", position)
+		}
+	}
+	return err
+}

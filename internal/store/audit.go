@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/store/rowindex"
+)
+
+// A survey is the result of comparing every row of the side tables with the index.
+type survey struct {
+	// sound holds the entries of the rows that are intact, and of those that are unvouched.
+	sound []rowindex.Entry
+	// foreign holds the primary keys of the rows that were changed or added, by table.
+	foreign map[string][][]any
+	// lost holds the hashes that the changed and the deleted rows should have, by key.
+	lost map[string]ledger.Hash
+}
+
+// survey adds what it finds to x's mismatches. It takes nothing from memory, so it also finds
+// damage to the index itself. It holds the keys and hashes of all rows, but not their values.
+func (x *indexed) survey(ctx context.Context) (*survey, error) {
+	index, pages, err := x.index.Reread()
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{foreign: map[string][][]any{}, lost: map[string]ledger.Hash{}}
+	fresh := &indexed{session: x.session, index: index, mismatches: x.mismatches, surveying: true}
+	for _, t := range sideTables {
+		if err := s.addTable(ctx, fresh, t); err != nil {
+			return nil, err
+		}
+	}
+	if index.Incomplete() {
+		return s, nil // The pages below a damaged one cannot be told from strangers.
+	}
+	var page int64
+	return s, x.each(ctx, "select page from row_index", nil, []any{&page}, func() error {
+		if page != statementPage && !pages[page] {
+			x.mismatches.add(sideTable{name: indexTable}.key(page), Added)
+		}
+		return nil
+	})
+}
+
+func (s *survey) addTable(ctx context.Context, x *indexed, t sideTable) error {
+	c, err := x.compareWith([]rowindex.Range{t.under()})
+	if err != nil {
+		return err
+	}
+	err = x.eachRow(ctx, t, sqlQuery{text: t.selectAll()}, func(values []any, _ func(...any) error) {
+		e := t.entry(values)
+		how := c.judge(e)
+		if how == intact || how == Unvouched {
+			s.sound = append(s.sound, e)
+			return
+		}
+		s.foreign[t.name] = append(s.foreign[t.name], slices.Clone(values[:t.primary]))
+		if how == Changed {
+			s.lost[e.Key] = c.expected[e.Key]
+		}
+	})
+	for _, key := range c.finish() {
+		s.lost[key] = c.expected[key]
+	}
+	return err
+}
+
+// Audit compares every row of the side tables with the index that key signed, as of one
+// instant. If there is no such index, the only mismatch is LostIndex.
+func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []Mismatch, err error) {
+	err = r.AtOnce(ctx, func(r *Reader) error {
+		x, err := r.storedIndex(ctx, key, nil)
+		if err != nil {
+			return err
+		}
+		_, err = x.survey(ctx)
+		found = x.mismatches.sorted()
+		return err
+	})
+	if errors.Is(err, ErrNoIndex) {
+		return []Mismatch{LostIndex}, nil
+	}
+	return found, err
+}
+
+// Audit compares every row of the side tables with the index. What it finds is among the
+// transaction's Mismatches from then on.
+func (tx *Tx) Audit(ctx context.Context) error {
+	_, err := tx.indexed.survey(ctx)
+	return err
+}
+
+// EverIndexed reports whether the database shows that its rows have had an index: it holds
+// a part of one, or an event of one of these types, which format 1 never wrote.
+func (s session) EverIndexed(ctx context.Context) (ever bool, err error) {
+	if err := s.one(ctx, "select exists (select 1 from row_index)", nil, &ever); err != nil || ever {
+		return ever, err
+	}
+	own, args := s.dialect.Equals("sender", event.Own)
+	args = append(args, event.Own, AdoptedType, "server.started")
+	err = s.one(ctx, "select exists (select 1 from audit_event where "+own+" and source = ? and type in (?, ?))", args, &ever)
+	return ever, err
+}
+
+// AdoptedType is the type of the event which says that rows were indexed as they were found.
+const AdoptedType = "rows.adopted"

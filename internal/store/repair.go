@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+)
+
+// Repair makes the side tables and their index agree again. A row that is known not to be
+// Cairn's is deleted, and never believed. A row that the index can say nothing about is
+// adopted as it is. What was lost is put back as far as it can be. It returns the number
+// of rows that are left.
+func (tx *Tx) Repair(ctx context.Context) (rows int, err error) {
+	s, err := tx.indexed.survey(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, t := range sideTables {
+		if err := tx.deleteRows(ctx, t, s.foreign[t.name]); err != nil {
+			return 0, err
+		}
+	}
+	if err := tx.StartIndex(ctx, false); err != nil {
+		return 0, err
+	}
+	tx.indexed.index.Put(s.sound)
+	tx.compactIndex = true
+	if err := tx.restoreFindings(ctx, s.lost); err != nil {
+		return 0, err
+	}
+	return len(s.sound), tx.restoreSenders(ctx, s.lost)
+}
+
+// pathsIn returns the paths of those keys that belong to t.
+func pathsIn(t sideTable, lost map[string]ledger.Hash) (paths [][]string) {
+	for key := range lost {
+		if path, ours := strings.CutPrefix(key, t.key()); ours {
+			paths = append(paths, strings.Split(strings.TrimSuffix(path, keySeparator), keySeparator))
+		}
+	}
+	return paths
+}
+
+// restoreSenders lists the lost senders again, as ones of which nothing is known.
+func (tx *Tx) restoreSenders(ctx context.Context, lost map[string]ledger.Hash) error {
+	var senders []*Sender
+	for _, path := range pathsIn(senderTable.sideTable, lost) {
+		key := event.SenderKey{Source: path[0], Sender: path[1]}
+		senders = append(senders, &Sender{SenderKey: key, FirstSeenAt: tx.Now, HighestOrder: UnknownOrder})
+	}
+	return tx.PutSenders(ctx, senders)
+}
+
+// UnknownOrder is the HighestOrder of a sender whose row was lost. Each of its events is
+// then looked up, so none is stored twice.
+const UnknownOrder = math.MaxInt64
+
+// restoreFindings puts lost findings back from the events that last changed them. An event
+// needs no other check than that it gives the hash which the index had.
+func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash) error {
+	var ids []string
+	for _, path := range pathsIn(findingTable.sideTable, lost) {
+		ids = append(ids, path[len(path)-1])
+	}
+	var changes []event.Event
+	own, ownArgs := tx.dialect.Equals("sender", event.Own)
+	err := inBatches(ids, func(id string) []any { return []any{id} }, func(marks string, args []any) error {
+		found, err := list(ctx, tx.session, eventFields,
+			selectEvents+" where id in ("+marks+") and source = 'cairn' and type like 'finding.%' and "+own, append(args, ownArgs...)...)
+		changes = append(changes, found...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	restored := map[int64]*event.Finding{}
+	err = tx.EachBytes(ctx, changes, func(_ int, bytes []byte, _ *Delivery, _ error) error {
+		var f event.Finding
+		if json.Unmarshal(bytes, &f) == nil {
+			if e := findingTable.entry(findingTable.values(f)); lost[e.Key] == e.Hash {
+				restored[f.ID] = &f
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return tx.PutFindings(ctx, slices.Collect(maps.Values(restored)))
+}

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"math"
+
+	"cairn/internal/ledger"
+)
+
+// coverage is which positions the stored checkpoints claim. Their signatures are for the
+// writer and verify to check.
+type coverage struct {
+	// end is the position after the last that is covered.
+	end int64
+	// holes are the runs of positions between epochs, and outside are those before the first
+	// and after the last that hold a row.
+	holes, outside []Range
+}
+
+// coverage reads the checkpoints and the lowest and highest row at one instant, so that a
+// commit in between cannot make its own rows look unsigned.
+func (s session) coverage(ctx context.Context) (c coverage, err error) {
+	var start, lowest, highest sql.NullInt64
+	var note sql.NullString
+	// spoilt means that the last checkpoint cannot be read. Its rows stay in view, since
+	// hiding them would be the worse answer, and the next commit records a break.
+	spoilt := true
+	err = s.each(ctx, `
+		select e.first_position, e.checkpoint, (select min(position) from audit_event), (select max(position) from audit_event)
+		from (select 1) as always left join epoch e on true order by 1`, nil, []any{&start, &note, &lowest, &highest}, func() error {
+		if !spoilt && c.end < start.Int64 {
+			c.holes = append(c.holes, Range{c.end, start.Int64 - 1})
+		}
+		checkpoint, err := ledger.ParseCheckpoint(note.String)
+		spoilt = err != nil
+		c.end = max(c.end, checkpoint.End())
+		return nil
+	})
+	if lowest.Int64 < 0 {
+		c.outside = append(c.outside, Range{math.MinInt64, -1})
+	}
+	switch {
+	case !highest.Valid || highest.Int64 < c.end:
+	case spoilt:
+		c.end = min(highest.Int64, ledger.MaxPosition) + 1
+	default:
+		c.outside = append(c.outside, Range{c.end, highest.Int64})
+	}
+	return c, err
+}
+
+// End returns the position after the last that a checkpoint covers.
+func (r *Reader) End(ctx context.Context) (int64, error) {
+	c, err := r.coverage(ctx)
+	return c.end, err
+}
+
+// Unsigned returns the runs of positions that hold rows which no checkpoint covers. No
+// search returns or counts those rows.
+func (r *Reader) Unsigned(ctx context.Context) ([]Range, error) {
+	c, err := r.coverage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unsigned := c.outside
+	for _, hole := range c.holes {
+		var occupied bool
+		err := r.one(ctx, "select exists (select 1 from audit_event where position between ? and ?)", []any{hole.First, hole.Last}, &occupied)
+		if err != nil {
+			return nil, err
+		}
+		if occupied {
+			unsigned = append(unsigned, hole)
+		}
+	}
+	return unsigned, nil
+}
+
+// onlySigned returns f without the rows that no checkpoint covers.
+func (r *Reader) onlySigned(ctx context.Context, f Filter) (_ Filter, err error) {
+	f.unsigned, err = r.Unsigned(ctx)
+	return f, err
+}
+
+// EachOrphanDelivery visits the position of each delivery that no event starts. Like Walk,
+// it goes a window at a time.
+func (r *Reader) EachOrphanDelivery(ctx context.Context, visit func(position int64)) error {
+	const window = 16 * walkWindow
+	for from := int64(math.MinInt64); ; {
+		var next sql.NullInt64
+		if err := r.one(ctx, "select min(position) from delivery where position >= ?", []any{from}, &next); err != nil || !next.Valid {
+			return err
+		}
+		last := min(next.Int64, math.MaxInt64-window) + window
+		var position int64
+		err := r.each(ctx, `
+			select position from delivery d where position between ? and ? and not exists
+				(select 1 from audit_event e where e.position = d.position and e.delivery = d.position and e.month = d.month)
+			order by position`, []any{next.Int64, last}, []any{&position}, func() error { visit(position); return nil })
+		if err != nil || last == math.MaxInt64 {
+			return err
+		}
+		from = last + 1
+	}
+}
