@@ -67,22 +67,18 @@ func (j *job) twins(redactions []custody.Redaction, from, to int64, by string) (
 		}
 		return nil
 	}
-	for sender := range senders {
-		err := j.eachRun(fromSender(sender), from, to, func(events []event.Event) error {
-			return j.Trail.EachBytes(j.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
-				e := &events[i]
-				if r := originalOf(e, bytes); r != nil && r.Position != e.Position && !e.IsRedacted() {
-					reason := fmt.Sprintf("it is a copy of event %d, which %s redacted: %s", r.Position, r.By, r.Reason)
-					requests = append(requests, Request{e.Position, by, reason})
-				}
-				return nil
-			})
+	err = j.eachRun(store.Filter{}, from, to, func(events []event.Event) error {
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return !senders[e.SenderKey()] || e.IsRedacted() })
+		return j.Trail.EachBytes(j.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
+			e := &events[i]
+			if r := originalOf(e, bytes); r != nil && r.Position != e.Position {
+				reason := fmt.Sprintf("it is a copy of event %d, which %s redacted: %s", r.Position, r.By, r.Reason)
+				requests = append(requests, Request{e.Position, by, reason})
+			}
+			return nil
 		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return requests, nil
+	})
+	return requests, err
 }
 
 type senderMark struct {

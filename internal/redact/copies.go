@@ -11,7 +11,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
-	"cairn/internal/query"
 	"cairn/internal/store"
 )
 
@@ -22,13 +21,6 @@ type rewrite struct {
 	hash ledger.Hash
 	// of holds the positions of the targets that were in it.
 	of []int64
-}
-
-func fromSender(sender event.SenderKey) store.Filter {
-	return store.Filter{Where: query.And{
-		query.Column{Name: "source", Pattern: query.Pattern{sender.Source}},
-		query.Column{Name: "sender", Pattern: query.Pattern{sender.Sender}},
-	}}
 }
 
 // eachRun visits the rows that f selects at those positions, some at a time, but none whose month is away.
@@ -90,14 +82,12 @@ func (j *job) copies(targets []*target, from, to int64) (map[int64][]*target, er
 	}
 	holding := map[int64][]*target{}
 	for sender, sought := range bySender {
-		seen := int64(-1)
-		err := j.eachRun(fromSender(sender), from, to, func(events []event.Event) error {
-			events = slices.DeleteFunc(events, func(e event.Event) bool {
-				again := e.Delivery == seen
-				seen = e.Delivery
-				return again
-			})
-			return j.Trail.EachBytes(j.ctx, events, func(_ int, _ []byte, d *store.Delivery, _ error) error {
+		deliveries, err := j.Trail.DeliveriesFrom(j.ctx, sender, from, to)
+		if err != nil {
+			return nil, err
+		}
+		for some := range slices.Chunk(slices.DeleteFunc(deliveries, j.away), 500) {
+			err := j.Trail.EachBytes(j.ctx, standIns(some...), func(_ int, _ []byte, d *store.Delivery, _ error) error {
 				for _, t := range sought {
 					if bytes.Contains(d.Body, t.bytes) {
 						holding[d.Position] = append(holding[d.Position], t)
@@ -105,12 +95,21 @@ func (j *job) copies(targets []*target, from, to int64) (map[int64][]*target, er
 				}
 				return nil
 			})
-		})
-		if err != nil {
-			return nil, err
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return holding, nil
+}
+
+// standIns returns an empty event in each delivery, by which to read its body.
+func standIns(deliveries ...int64) []event.Event {
+	events := make([]event.Event, len(deliveries))
+	for i, position := range deliveries {
+		events[i].Delivery = position
+	}
+	return events
 }
 
 // hasCopies is false for an event with no identity, each copy of which is an event of its own.
@@ -157,7 +156,7 @@ func hashOf(d *store.Delivery) ledger.Hash {
 // delivery returns the one at position with its body, if that is as it was last signed.
 func (j *job) delivery(position int64) (whole store.Delivery, err error) {
 	damaged := fmt.Errorf("the delivery at position %d is damaged, and rewriting it would hide that; run `cairn verify`", position)
-	err = j.Trail.EachBytes(j.ctx, []event.Event{{Delivery: position}}, func(_ int, _ []byte, d *store.Delivery, damage error) error {
+	err = j.Trail.EachBytes(j.ctx, standIns(position), func(_ int, _ []byte, d *store.Delivery, damage error) error {
 		signed, rewritten := j.rewritten[position]
 		if !rewritten {
 			signed = d.Seal.Hash

@@ -34,6 +34,15 @@ func (s session) EventsAt(ctx context.Context, positions []int64) (events []even
 	return events, err
 }
 
+// DeliveriesFrom returns the positions of the deliveries that hold a sender's events at
+// positions from up to, but not including, to.
+func (r *Reader) DeliveriesFrom(ctx context.Context, sender event.SenderKey, from, to int64) ([]int64, error) {
+	fromSender, args := r.dialect.Equals("sender", sender.Sender)
+	return list(ctx, r.session, func(position *int64) []any { return []any{position} },
+		"select distinct delivery from audit_event where "+fromSender+" and source = ? and position >= ? and position < ?",
+		append(args, sender.Source, from, to)...)
+}
+
 // Erase replaces an event's row with what is left of it, and its rollups likewise.
 func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
 	if err := tx.exec(ctx, "delete from audit_event where position = ?", was.Position); err != nil {

@@ -46,7 +46,16 @@ func (b backend) inTurn(ctx context.Context, db *sql.DB, work func(*sql.Conn) er
 
 func (b backend) vacuum(ctx context.Context, db *sql.DB) error {
 	return b.inTurn(ctx, db, func(conn *sql.Conn) error {
-		_, err := conn.ExecContext(ctx, "vacuum")
+		// If someone has had the planner sample the indexes, it holds some of their values.
+		var sampled bool
+		err := conn.QueryRowContext(ctx, "select exists (select 1 from sqlite_schema where name = 'sqlite_stat4')").Scan(&sampled)
+		if err == nil && sampled {
+			_, err = conn.ExecContext(ctx, "delete from sqlite_stat4")
+		}
+		if err != nil {
+			return err
+		}
+		_, err = conn.ExecContext(ctx, "vacuum")
 		return err
 	})
 }

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"archive/zip"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"cairn/internal/event"
+	"cairn/internal/trailtest"
+)
+
+func TestARedactionOfFormat1IsFinishedByRunningItAgain(t *testing.T) {
+	t.Parallel()
+	s := NewServer(t, "")
+	files, err := zip.OpenReader("testdata/formats/1-sqlite.zip")
+	must(t, err)
+	defer files.Close()
+	must(t, os.CopyFS(s.Dir, files))
+	settle(s)
+	s.Start()
+	quotesActor := func() bool {
+		for _, f := range GetJSON[struct{ Findings []event.Finding }](s, "/api/findings").Findings {
+			var evidence struct{ Latest []struct{ Actor string } }
+			if f.Kind == event.KindRule {
+				must(t, json.Unmarshal(f.Evidence, &evidence))
+				return evidence.Latest[0].Actor != ""
+			}
+		}
+		t.Fatal("the rule's finding is gone")
+		return false
+	}
+	if !quotesActor() {
+		t.Fatal("the finding quotes nothing to begin with")
+	}
+	position := fmt.Sprint(GetJSON[struct{ Events []event.Event }](s, "/api/events?q=type:redacted").Events[0].Position)
+	Contains(t, s.Run(0, "redact", position, "--reason", "finishing"), "is erased from 1 delivery", "Cairn quoted")
+	Contains(t, s.Run(0, "redact", position, "--reason", "finishing"), "was redacted already")
+	if quotesActor() {
+		t.Error("the finding still quotes the event")
+	}
+	s.Send(trailtest.Element("a", "secret", "rm -rf", "hunter2"))
+	if strings.Contains(s.Get("/api/export"), "hunter2") {
+		t.Error("the event came back")
+	}
+	Contains(t, s.Run(0, "retention"), "REDACTED", position, "a password", "it quoted event "+position)
+	s.Run(0, "verify")
+}
+
+func TestRedactAsInALaterTrail(t *testing.T) {
+	t.Parallel()
+	s := NewServer(t, "")
+	s.Start()
+	s.Send(trailtest.Element("a", "1", "mysql", "-phunter2"))
+	s.Run(0, "copy", "--to", "restored")
+	position := fmt.Sprint(GetJSON[struct{ Events []event.Event }](s, "/api/events?q=mysql").Events[0].Position)
+	Contains(t, s.Run(2, "redact", position), "--reason")
+	s.Run(0, "redact", position, "--reason", "a password")
+	s.Stop()
+
+	restored := []string{"--data", "restored", "--key-file", s.Location().KeyPath(), "--pin-file", string(s.Location().Pin())}
+	Contains(t, s.Run(0, append([]string{"redact", "--as-in", s.Location().Data}, restored...)...), "Event "+position+" is erased")
+	if strings.Contains(s.Read("restored/cairn.db"), "hunter2") {
+		t.Error("the restored trail still has the text")
+	}
+}
