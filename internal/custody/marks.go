@@ -31,6 +31,9 @@ func (m *Marker) mark(label string, digest []byte) Mark {
 	return m.mac.Sum(nil)[:MarkSize]
 }
 
+// Name returns a Mark that tells this Marker's key from others.
+func (m *Marker) Name() Mark { return m.mark("name", nil) }
+
 // Identity marks a dedupe key. Another event with this Mark reuses the redacted one's id.
 func (m *Marker) Identity(key event.Digest) Mark { return m.mark("identity ", key[:]) }
 

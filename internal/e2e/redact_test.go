@@ -9,17 +9,40 @@ import (
 	"testing"
 
 	"cairn/internal/event"
+	"cairn/internal/retention"
 	"cairn/internal/trailtest"
 )
 
-func TestARedactionOfFormat1IsFinishedByRunningItAgain(t *testing.T) {
-	t.Parallel()
+func savedInFormat1(t *testing.T) *Server {
 	s := NewServer(t, "")
 	files, err := zip.OpenReader("testdata/formats/1-sqlite.zip")
 	must(t, err)
 	defer files.Close()
 	must(t, os.CopyFS(s.Dir, files))
 	settle(s)
+	return s
+}
+
+func TestARedactionOfFormat1OutlivesItsMonth(t *testing.T) {
+	t.Parallel()
+	tr := trailtest.Open(t, savedInFormat1(t).Location())
+	for range 3 {
+		tr.NextMonth()
+		tr.Send(trailtest.Jobs(tr.Now().Month().String(), 1, 1)...)
+	}
+	_, err := retention.Keeper{Policy: retention.Policy{DropAfter: 1}, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
+	must(t, err)
+	if left := tr.Events("type:redacted"); len(left) > 0 {
+		t.Fatalf("the month has not left: %+v", left)
+	}
+	if got := tr.Send(trailtest.Element("a", "secret", "rm -rf", "hunter2")); got.Stored != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARedactionOfFormat1IsFinishedByRunningItAgain(t *testing.T) {
+	t.Parallel()
+	s := savedInFormat1(t)
 	s.Start()
 	quotesActor := func() bool {
 		for _, f := range GetJSON[struct{ Findings []event.Finding }](s, "/api/findings").Findings {

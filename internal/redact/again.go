@@ -21,38 +21,47 @@ func (e Eraser) EraseAgain(ctx context.Context, from, to int64, by string) (Outc
 	if err != nil {
 		return Outcome{}, err
 	}
-	requests, err := j.twins(j.state.Redactions, from, to, by)
+	markers, err := j.learn(j.state.Redactions)
+	if err != nil {
+		return Outcome{}, err
+	}
+	requests, err := j.twins(j.state.Redactions, markers, from, to, by)
 	if err != nil || len(requests) == 0 {
 		return Outcome{}, err
 	}
 	return e.Erase(ctx, requests)
 }
 
-// twins has the writer know the redactions' marks, and asks for each stored event at those
-// positions that it would have dropped for them.
-func (j *job) twins(redactions []custody.Redaction, from, to int64, by string) (requests []Request, err error) {
+// learn has the writer drop the events of those redactions, and returns a Marker for each key
+// that the trail then has. It returns none if no redaction has marks.
+func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Marker, err error) {
 	redactions = slices.DeleteFunc(slices.Clone(redactions), func(r custody.Redaction) bool { return len(r.Marks) == 0 })
 	if len(redactions) == 0 {
 		return nil, nil
 	}
-	var keys [][]byte
-	senders, marked := map[event.SenderKey]bool{}, map[senderMark]*custody.Redaction{}
-	for i, r := range redactions {
-		keys, senders[r.From] = append(keys, r.Key), true
-		for _, mark := range r.Marks {
-			marked[senderMark{r.From, string(mark)}] = &redactions[i]
-		}
-	}
-	var markers []*custody.Marker
 	err = j.Writer.Erase(j.ctx, j.state.Last, func(_ context.Context, trail writer.Erasure) (err error) {
+		var keys [][]byte
 		for _, r := range redactions {
+			keys = append(keys, r.Key)
 			trail.Remember(r.From, r.Position, r.Marks)
 		}
 		markers, _, err = trail.Markers(keys...)
 		return err
 	})
-	if err != nil {
-		return nil, err
+	return markers, err
+}
+
+// twins asks for each stored event at those positions that the writer would have dropped for
+// one of the redactions.
+func (j *job) twins(redactions []custody.Redaction, markers []*custody.Marker, from, to int64, by string) (requests []Request, err error) {
+	if len(markers) == 0 {
+		return nil, nil
+	}
+	senders, marked := map[event.SenderKey]bool{}, map[senderMark]*custody.Redaction{}
+	for i, r := range redactions {
+		for _, mark := range r.Marks {
+			senders[r.From], marked[senderMark{r.From, string(mark)}] = true, &redactions[i]
+		}
 	}
 	originalOf := func(e *event.Event, bytes []byte) *custody.Redaction {
 		for _, marker := range markers {

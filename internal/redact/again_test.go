@@ -175,3 +175,31 @@ func TestALaterTrailsRedactionsReachARestoredBackup(t *testing.T) {
 		}
 	})
 }
+
+func TestAReplayWithoutTheKeyDoesNotClaimToKnowAnEvent(t *testing.T) {
+	later := trailtest.OnSQLite(t)
+	later.Send(job(1))
+	restored := trail.Location{Data: t.TempDir()}
+	_, err := backup.Copy(t.Context(), backup.Options{From: later.Location, To: restored, Key: later.Key()})
+	must(t, err)
+	sendAndEraseBoth(t, later)
+	_, _, err = restored.ReplaceKey(t.Context(), "")
+	must(t, err)
+	tr := trailtest.Open(t, restored)
+	acknowledgeAll(t, tr)
+	got, err := eraser(tr).Replay(t.Context(), later.Reader, later.Key(), "sam")
+	must(t, err)
+	if got.Awaited != 0 || len(got.Left) != 2 || !strings.Contains(got.Left[0].Error(), datadir.RedactionKeyName) {
+		t.Errorf("got %+v", got)
+	}
+
+	keys, err := later.Location.Pin().RedactionKeys()
+	must(t, err)
+	must(t, restored.Pin().AddRedactionKeys(keys))
+	got, err = eraser(tr).Replay(t.Context(), later.Reader, later.Key(), "sam")
+	must(t, err)
+	if got.Awaited != 2 || len(got.Left) != 0 {
+		t.Errorf("got %+v", got)
+	}
+	sendBothAgain(t, tr, 2)
+}

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"cairn/internal/custody"
+	"cairn/internal/datadir"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 )
@@ -38,6 +40,10 @@ func (e Eraser) Replay(ctx context.Context, later *store.Reader, key ledger.Veri
 	}
 	// Quotes are found again here, where the findings may differ.
 	redactions := slices.DeleteFunc(slices.Clone(theirs.state.Redactions), func(r custody.Redaction) bool { return r.Was != "" })
+	markers, err := j.learn(redactions)
+	if err != nil {
+		return replay, err
+	}
 	var requests []Request
 	for _, r := range redactions {
 		same, err := j.hasSameEvent(theirs, r.Position)
@@ -47,14 +53,17 @@ func (e Eraser) Replay(ctx context.Context, later *store.Reader, key ledger.Veri
 		case same:
 			reason := fmt.Sprintf("%s (first redacted by %s on %.10s, in a later copy of this trail)", r.Reason, r.By, r.At)
 			requests = append(requests, Request{r.Position, by, reason})
-		case len(r.Marks) > 0:
+		case slices.ContainsFunc(markers, func(m *custody.Marker) bool { return bytes.Equal(m.Name(), r.KeyName) }):
 			replay.Awaited++
+		case len(r.Marks) > 0:
+			replay.Left = append(replay.Left, fmt.Errorf(
+				"position %d is not in this trail, and recognising it takes the later trail's %s; put that beside the pin", r.Position, datadir.RedactionKeyName))
 		default:
 			replay.Left = append(replay.Left, fmt.Errorf(
 				"position %d is not in this trail, and its redaction cannot recognise it; if it is sent again, redact it by hand", r.Position))
 		}
 	}
-	twins, err := j.twins(redactions, 0, ledger.MaxPosition, by)
+	twins, err := j.twins(redactions, markers, 0, ledger.MaxPosition, by)
 	if err != nil {
 		return replay, err
 	}

@@ -27,13 +27,13 @@ func (backend) Scrub(ctx context.Context, db *sql.DB, erase func() (store.Erased
 	if err != nil {
 		return explainPrivilege(err)
 	}
-	if err := scrub(ctx, db, erased); err != nil {
+	if err := scrub(ctx, db, erased, quickRewrite); err != nil {
 		return fmt.Errorf("%w: %w", store.ErrUnscrubbed, explainPrivilege(err))
 	}
 	return nil
 }
 
-func scrub(ctx context.Context, db *sql.DB, erased store.Erased) error {
+func scrub(ctx context.Context, db *sql.DB, erased store.Erased, largest int64) error {
 	if err := outliveOldTransactions(ctx, db); err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func scrub(ctx context.Context, db *sql.DB, erased store.Erased) error {
 		if err != nil {
 			return err
 		}
-		if size > quickRewrite && !erased.AnySize {
+		if size > largest && !erased.AnySize {
 			large = append(large, table)
 			err = tidy(ctx, db, table)
 		} else {
@@ -63,7 +63,7 @@ func scrub(ctx context.Context, db *sql.DB, erased store.Erased) error {
 	}
 	if len(large) > 0 {
 		return fmt.Errorf("a table over %d MiB (%s) is rewritten only with --any-size, since ingest must wait for that",
-			quickRewrite>>20, strings.Join(large, ", "))
+			largest>>20, strings.Join(large, ", "))
 	}
 	return nil
 }
