@@ -67,7 +67,7 @@ func (p Pin) AddRedactionKeys(keys [][]byte) error {
 	// After a redaction under sudo, the server's own account must still be able to read it.
 	pin, err := os.Stat(string(p))
 	if err != nil || os.Geteuid() != 0 {
-		return nil //nolint:nilerr // With no pin, there is no owner to follow.
+		return nil // With no pin, there is no owner to follow.
 	}
 	owner := pin.Sys().(*syscall.Stat_t)
 	return os.Chown(p.redactionKeyPath(), int(owner.Uid), int(owner.Gid))

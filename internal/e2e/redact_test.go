@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"cairn/internal/event"
+	"cairn/internal/pgtest"
 	"cairn/internal/retention"
 	"cairn/internal/trailtest"
 )
@@ -88,4 +89,26 @@ func TestRedactAsInALaterTrail(t *testing.T) {
 	if strings.Contains(s.Read("restored/cairn.db"), "hunter2") {
 		t.Error("the restored trail still has the text")
 	}
+}
+
+func TestRedactWithSplitRoles(t *testing.T) {
+	t.Parallel()
+	superuser := pgtest.Start(t).URL(t)
+	role := func(name string) string { return as(t, superuser, "cairn_"+name, "cairn") }
+	s := NewServer(t, role("writer"))
+	for line := range strings.Lines(s.Run(0, "roles")) {
+		must(t, execute(t, superuser, line))
+	}
+	s.Run(0, "migrate", "--admin-database", role("admin"))
+	s.Start()
+	secret := trailtest.Element("a", "1", "mysql", "-phunter2")
+	s.Send(secret)
+	position := fmt.Sprint(GetJSON[struct{ Events []event.Event }](s, "/api/events?q=mysql").Events[0].Position)
+	Contains(t, s.Run(2, "redact", position, "--reason", "a password"), "--admin-database")
+	Contains(t, s.Run(0, "redact", position, "--reason", "a password", "--admin-database", role("admin")), "is erased", "write-ahead log")
+	s.Send(secret, trailtest.Element("a", "2", "ls"))
+	if count := s.Count("source:agents"); count != 2 {
+		t.Errorf("there are %d events", count)
+	}
+	s.Run(0, "verify")
 }

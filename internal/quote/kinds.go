@@ -72,11 +72,6 @@ var shapes = map[event.FindingKind]shape{
 	}},
 }
 
-// Kinds lists the kinds of finding that may quote an event.
-func Kinds() []event.FindingKind {
-	return slices.DeleteFunc(event.FindingKinds(), func(kind event.FindingKind) bool { return shapes[kind].member == "" })
-}
-
 // atTheEnd words a value that comes last in the detail, before its full stop.
 func atTheEnd(lead string) func(string, item) (string, string) {
 	return func(value string, _ item) (string, string) { return ".", lead + value + "." }

@@ -133,6 +133,9 @@ func TestEveryInstanceKnowsARedactedEventEvenWithANewSigningKey(t *testing.T) {
 	_, _, err := other.Location.ReplaceKey(t.Context(), "")
 	must(t, err)
 	other.Start()
+	if got := other.Send(secret); got.Stored != 0 {
+		t.Errorf("before anyone had acknowledged the new key: got %+v", got)
+	}
 	acknowledgeAll(t, other)
 	sendBothAgain(t, elsewhere(t, other), 3)
 }
@@ -201,5 +204,16 @@ func TestAReplayWithoutTheKeyDoesNotClaimToKnowAnEvent(t *testing.T) {
 	if got.Awaited != 2 || len(got.Left) != 0 {
 		t.Errorf("got %+v", got)
 	}
+	sendBothAgain(t, tr, 2)
+}
+
+func TestRedactingAgainMendsLostMarks(t *testing.T) {
+	tr := trailtest.OnSQLite(t)
+	sendAndEraseBoth(t, tr)
+	tr.Tamper("delete from checker_state where key = 'redacted'")
+	tr.Send(job(1))
+	postJSON(t, tr, "{}")
+	acknowledgeAll(t, tr)
+	eraseMatches(t, tr, "source:agents type:redacted")
 	sendBothAgain(t, tr, 2)
 }

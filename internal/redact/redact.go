@@ -122,6 +122,10 @@ func (j *job) run(targets []*target) (outcome Outcome, err error) {
 				return erased, err
 			}
 		}
+		// This puts back any marks that damage to a sender's state has taken.
+		if _, err := j.learn(j.state.Redactions); err != nil {
+			return erased, err
+		}
 		quoting, err := quotes.erase()
 		if err != nil {
 			return erased, err

@@ -138,7 +138,7 @@ func TestManyEventsLeaveTheDatabasesFilesInOneScrub(t *testing.T) {
 			tr.Send(elements...)
 		}
 		// Each planner keeps samples of values.
-		tr.Tamper("analyze") //nolint:misspell // as SQLite spells it
+		tr.Tamper("analyze")
 		if filesWith(t, tr, "hunter2") == nil {
 			t.Fatal("the search of the files finds nothing even before")
 		}

@@ -28,7 +28,9 @@ func (w *Writer) wrapper() cipher.AEAD {
 	return aead
 }
 
-func (w *Writer) wrap(key []byte) []byte { return w.wrapper().Seal(nil, nil, key, nil) }
+func (w *Writer) wrap(key []byte) []byte {
+	return w.wrapper().Seal(nil, nil, key, nil) //nolint:gosec // This AEAD draws its own nonce.
+}
 
 // unwrap leaves out what another signing key wrapped.
 func (w *Writer) unwrap(wrapped ...[]byte) (keys [][]byte) {
