@@ -47,6 +47,32 @@ func (m *maker) redaction(wanted func(custody.Redaction) bool) (*search.Record, 
 	return nil, nil, nil
 }
 
+// erased holds the positions of the events and deliveries that redactions have changed.
+type erased struct {
+	events     map[int64]*custody.Redaction
+	deliveries map[int64]ledger.Hash
+}
+
+// refuseIfErased fails on a row from before a redaction that was put back. Such a row still
+// matches its leaf, so its proof would hold.
+func (m *maker) refuseIfErased(r search.Record) error {
+	if m.erased == nil {
+		state, err := custody.Load(m.ctx, m.Trail)
+		if err != nil {
+			return err
+		}
+		m.erased = &erased{state.ByPosition(), state.DeliveryHashes()}
+	}
+	if m.erased.events[r.Position] != nil {
+		return errNotErased(r.Position)
+	}
+	return nil
+}
+
+func errNotErased(position int64) error {
+	return fmt.Errorf("position %d: %w: it has what a redaction erased (if that was made just now, try again)", position, ledger.ErrNotIncluded)
+}
+
 // restated looks for a redaction whose own event has left the database, which can happen while
 // the erased event is held or restored. It returns nil if the trail still vouches for one.
 func (m *maker) restated(position int64, what string, wanted func(custody.Redaction) bool) (err error) {
@@ -94,6 +120,9 @@ func (m *maker) wholeDelivery(r search.Record) (whole *delivery, err error) {
 		}
 		return nil
 	})
+	if _, rewritten := m.erased.deliveries[r.Delivery]; rewritten && whole != nil {
+		return nil, errNotErased(r.Position)
+	}
 	if err != nil || whole != nil {
 		return whole, err
 	}

@@ -71,6 +71,7 @@ type maker struct {
 	// delivery is the position of the last one that was added.
 	delivery   int64
 	redactions []redaction
+	erased     *erased
 	custody    *custody.State
 	// Matches are left out if no checkpoint covers them, or if their redaction cannot be shown.
 	unsigned, unshown check.Ranges
@@ -157,6 +158,9 @@ func (m *maker) add(r search.Record) error {
 func (m *maker) lineOf(e *epoch, r search.Record) (*line, error) {
 	if r.IsRedacted() {
 		return m.hole(r)
+	}
+	if err := m.refuseIfErased(r); err != nil {
+		return nil, err
 	}
 	l, err := m.event(e, r)
 	switch {
