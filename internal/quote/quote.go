@@ -43,8 +43,8 @@ func Show(ctx context.Context, trail Events, findings []event.Finding) error {
 			events[found[i].Position] = &found[i]
 		}
 	}
-	for i, l := range lists {
-		l.show(&findings[i], events)
+	for i := range findings {
+		lists[i].show(&findings[i], events)
 	}
 	return nil
 }
