@@ -88,7 +88,9 @@ test("an edited event's page says so, and an edited table names its row", async 
   await server.send(ran("ls"));
   await server.tamper("update audit_event set text = 'edited' where source = 'agents'; update sender set events = 7");
   await server.signIn(page, "/events?q=edited");
-  await page.getByRole("link", { name: "edited" }).click();
+  await rows(page)
+    .getByRole("link", { name: /^\d{4}-/ })
+    .click();
   await expect(page.getByText("This is not the event that Cairn signed")).toBeVisible();
   await sound(page);
 
