@@ -67,7 +67,7 @@ func TestTheArchiveWithSplitRoles(t *testing.T) {
 	s.Stop()
 
 	s.Env, s.Database = []string{"CAIRN_CONFIG=cairn.toml"}, role("reader")
-	Contains(t, s.Run(0, "verify"), "position 4 was redacted", "OK")
+	Contains(t, s.Run(0, "verify"), "1 event was redacted", "OK")
 	files, err := filepath.Glob(filepath.Join(s.Dir, "archive/*/events/*"))
 	if must(t, err); len(files) != 3 {
 		t.Fatalf("the archive has %q", files)

@@ -218,7 +218,7 @@ func TestInteropArchiveOfTwoTrailsInOneBucket(t *testing.T) {
 	if kept := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return !slices.Contains(before, name) }); len(before) != 8 || len(after) != 7 || len(kept) != 6 {
 		t.Errorf("one file should go and one be replaced, but %q became %q", before, after)
 	}
-	Contains(t, s.Run(0, "verify"), "dropped by retention", "position 4 was redacted")
+	Contains(t, s.Run(0, "verify"), "dropped by retention", "1 event was redacted")
 	Contains(t, other.Run(0, "verify"), "OK: 15 events")
 }
 
