@@ -70,9 +70,12 @@ func (s session) indexPages(ctx context.Context) rowindex.PageReader {
 		pages := map[int64][]byte{}
 		var number int64
 		var content []byte
-		keep := func() error { pages[number] = content; return nil }
 		err := inBatches(numbers, func(n int64) []any { return []any{n} }, func(marks string, args []any) error {
-			return s.each(ctx, "select page, content from row_index where page in ("+marks+")", args, []any{&number, &content}, keep)
+			query := "select page, content from row_index where page in (" + marks + ")"
+			return s.each(ctx, query, args, []any{&number, &content}, func() error {
+				pages[number] = content
+				return nil
+			})
 		})
 		return pages, err
 	}

@@ -36,7 +36,7 @@ func (r *Reader) compareJSONB(ctx context.Context, events []event.Event, visit f
 	var texts []*string
 	err := r.EachBytes(ctx, events, func(i int, bytes []byte, _ *Delivery, damage error) error {
 		if damage != nil {
-			return nil // The check of the leaves names it.
+			return nil //nolint:nilerr // The check of the leaves names the damage.
 		}
 		var text *string
 		if tame := jsonspan.Tame(bytes); tame != nil {

@@ -46,13 +46,18 @@ const keySeparator = "\x00"
 
 // key joins the table's name and a path, or the start of one.
 func (t sideTable) key(path ...any) string {
-	var key strings.Builder
-	key.WriteString(t.name + keySeparator)
+	key := make([]byte, 0, 128)
+	key = append(key, t.name...)
+	key = append(key, keySeparator...)
 	for _, part := range path {
-		fmt.Fprint(&key, plain(part))
-		key.WriteString(keySeparator)
+		if text, isText := part.(string); isText {
+			key = append(key, text...)
+		} else {
+			key = fmt.Append(key, plain(part))
+		}
+		key = append(key, keySeparator...)
 	}
-	return key.String()
+	return string(key)
 }
 
 // under is the range of the rows whose path starts with these parts.
@@ -87,15 +92,15 @@ func hashRow(row []any) ledger.Hash {
 // plain returns a column's value as nil, an int64 or a string. Times and lengths of time
 // become microseconds.
 func plain(value any) any {
-	switch value := value.(type) {
+	switch typed := value.(type) {
 	case nil, int64, string:
 		return value
 	case []byte:
-		return string(value)
+		return string(typed)
 	case time.Time:
-		return value.UnixMicro()
+		return typed.UnixMicro()
 	case time.Duration:
-		return value.Microseconds()
+		return typed.Microseconds()
 	}
 	if number := reflect.ValueOf(value); number.CanInt() {
 		return number.Int()

@@ -32,6 +32,27 @@ func (c checkedRows) States(ctx context.Context, keys []StateKey) ([]State, erro
 	return stateTable.read(ctx, c, ofSenders(stateTable.sideTable, " and key = wanted.column3", keys, values, keyRange))
 }
 
+// IndexedStates returns those of the keys under which Cairn has stored a value. It asks only
+// the row index, which spares a query for values that are nearly always absent.
+func (c checkedRows) IndexedStates(ctx context.Context, keys []StateKey) (stored []StateKey, err error) {
+	names := make([]string, len(keys))
+	ranges := make([]rowindex.Range, len(keys))
+	for i, k := range keys {
+		names[i] = stateTable.key(k.Source, k.Sender, k.Key)
+		ranges[i] = rowindex.Only(names[i])
+	}
+	err = c.withIndex(ctx, func(x *indexed) error {
+		found, err := x.index.Find(ranges)
+		for i, name := range names {
+			if _, listed := found[name]; listed {
+				stored = append(stored, keys[i])
+			}
+		}
+		return err
+	})
+	return stored, err
+}
+
 // AllStates returns every value that is kept for a sender.
 func (c checkedRows) AllStates(ctx context.Context, sender event.SenderKey) ([]State, error) {
 	keyRange := func(k event.SenderKey) rowindex.Range { return stateTable.under(k.Source, k.Sender) }

@@ -145,7 +145,7 @@ func tamperings(t *testing.T, tr *trailtest.Trail, table string, offset int) (al
 	}
 	// An old row takes the place of the one with the same first column, or else comes back.
 	first := "position"
-	if !strings.Contains("audit_event delivery", table) {
+	if table != "audit_event" && table != "delivery" {
 		first = texts(t, tr, map[bool]string{
 			false: "select name from pragma_table_info('" + table + "') limit 1",
 			true:  "select attname from pg_attribute where attrelid = '" + table + "'::regclass and attnum = 1",

@@ -48,19 +48,27 @@ func (l markList) with(mark custody.Mark, position int64) markList {
 
 // redactions is what a round has read in order to recognise redacted events.
 type redactions struct {
-	listsLoaded, keysLoaded bool
-	markers                 []*custody.Marker
+	// hasList holds the senders that have a markList. It is nil until the lists are read.
+	hasList    map[event.SenderKey]bool
+	keysLoaded bool
+	markers    []*custody.Marker
 }
 
 // marksOf reads the lists of all the round's senders at once, when it is first called.
 func (r *round) marksOf(sender event.SenderKey) markList {
-	if !r.redactions.listsLoaded {
+	if r.redactions.hasList == nil {
 		var keys []store.StateKey
 		for each := range r.senders {
 			keys = append(keys, r.states.of(each).key(marksKey))
 		}
-		r.states.load(keys)
-		r.redactions.listsLoaded = true
+		r.redactions.hasList = map[event.SenderKey]bool{}
+		for _, key := range r.states.loadExisting(keys) {
+			r.redactions.hasList[key.SenderKey] = true
+		}
+	}
+	// A sender with no name has no row, so it was not among those asked for.
+	if r.senders[sender] != nil && !r.redactions.hasList[sender] {
+		return nil
 	}
 	return r.states.of(sender).Get(marksKey)
 }
