@@ -28,5 +28,5 @@ type verifyCodeHerderCmd struct {
 }
 
 func (c *verifyCodeHerderCmd) Run(ctx context.Context) error {
-	return verifyOffline(ctx, codeherder.Checker{NameAll: true}, c.Paths, c.read)
+	return verifyOffline(ctx, codeherder.Checker{NameAll: true, WholeChain: true}, c.Paths, c.read)
 }

@@ -122,6 +122,7 @@ func TestCodeHerderOffline(t *testing.T) {
 	s.Write("bodies/digest-ids.txt", "")
 	s.Write("bodies/._"+all[1].ID+".json", "a Mac's note")
 	Contains(t, s.Run(0, "verify", "codeherder", "bodies"), "proven from digest 1 to 2", "OK: 402 read")
+	Contains(t, s.Run(1, "verify", "codeherder", "bodies/later"), "gap: 1 digest has not arrived: seq 1.")
 
 	s.Write("theirs.json", string(sample.HerdDeletions("Other", "", h.Now, sample.NewCodeHerder(2, h.Now).Seal(true))))
 	s.Write("cut.json", `{"data":[{"finalDigests":[`)

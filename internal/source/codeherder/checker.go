@@ -11,6 +11,9 @@ import (
 type Checker struct {
 	// NameAll makes a finding name every delivery at fault, however many.
 	NameAll bool
+	// WholeChain requires the chain to start at digest 1, as CodeHerder's own check of
+	// a stored copy does. A live receiver may have joined later, so it leaves this off.
+	WholeChain bool
 }
 
 // Needs implements source.Checker.
@@ -34,7 +37,7 @@ func (Checker) Needs(a source.Arrival) []string {
 
 // Check implements source.Checker.
 func (k Checker) Check(s source.State, a source.Arrival) []source.Report {
-	sub := &subscription{check.Load[head](s, headKey), s, k.NameAll}
+	sub := &subscription{check.Load[head](s, headKey), s, k.NameAll, k.WholeChain}
 	digests := false
 	for _, e := range a.Events {
 		c, ok := e.Claim.(*claim)
@@ -62,6 +65,7 @@ func (k Checker) Check(s source.State, a source.Arrival) []source.Report {
 // A subscription is one sender's state during a check.
 type subscription struct {
 	head
-	state   source.State
-	nameAll bool
+	state      source.State
+	nameAll    bool
+	wholeChain bool
 }

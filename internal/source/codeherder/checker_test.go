@@ -207,3 +207,26 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+func TestAStoredCopyMustHoldTheWholeChain(t *testing.T) {
+	h := subscribe()
+	all := quarters(h, 3, 3)
+	verify := func(copied []sent) *receiver {
+		r := newReceiver(t)
+		r.checker.WholeChain = true
+		return r.load(copied...)
+	}
+	first, second := all[3], all[7]
+	verify(all).want(nil).says("proven from digest 1 to 3")
+	verify(without(all, first)).want(wants{event.KindGap: "seq 1."}).says("checked from digest 2 to 3, with faults")
+	verify(without(all, first, second)).want(wants{event.KindGap: "2 digests have"})
+	verify(all[:3]).want(wants{event.KindGap: "seq 1."}).says("no sound digest")
+
+	// What the earliest digest lists is not excused, as it is for a receiver that joined late.
+	verify(without(all, first, all[4])).want(wants{event.KindGap: "seq 1.", event.KindMissing: all[4].ID})
+
+	// A digest in a file of another name is not the delivery that the next one lists.
+	h.Wait(time.Hour)
+	renamed := sent{ID: stranger(h).ID, Body: first.Body}
+	verify(append(without(all, first), renamed)).want(wants{event.KindMissing: first.ID})
+}

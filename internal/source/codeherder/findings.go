@@ -101,7 +101,8 @@ func (sub *subscription) list(found deliveries, separator string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(found.IDs[:maxNamed], separator), found.Count-maxNamed)
 }
 
-func (h *head) standing(faults []check.Fault) check.Standing {
+func (sub *subscription) standing(faults []check.Fault) check.Standing {
+	h := &sub.head
 	pending := h.pending()
 	s := check.Standing{Pending: pending.Count(), Closed: h.closed()}
 	s.From, s.To = h.held().Bounds()
@@ -115,7 +116,7 @@ func (h *head) standing(faults []check.Fault) check.Standing {
 	default:
 		parts = append(parts, fmt.Sprintf("proven from digest %d to %d", s.From, s.To))
 	}
-	if s.From > 1 {
+	if s.From > 1 && !sub.wholeChain {
 		parts = append(parts, "joined in mid-chain")
 	}
 	if s.Closed {

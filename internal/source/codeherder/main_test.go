@@ -60,10 +60,11 @@ func read(t failer, d sent) source.Event {
 
 // A receiver runs the checker over a map.
 type receiver struct {
-	t     failer
-	now   time.Time
-	state check.Memory
-	open  map[event.FindingKind]source.Report
+	t       failer
+	checker Checker
+	now     time.Time
+	state   check.Memory
+	open    map[event.FindingKind]source.Report
 	// alarms counts the findings that were ever opened or changed.
 	alarms int
 }
@@ -81,7 +82,7 @@ func (r *receiver) arrival(via event.Via, events ...source.Event) source.Arrival
 }
 
 func (r *receiver) arrive(via event.Via, events ...source.Event) {
-	for _, report := range (Checker{}).Check(r.state, r.arrival(via, events...)) {
+	for _, report := range r.checker.Check(r.state, r.arrival(via, events...)) {
 		if r.open[report.Kind] = report; report.Over {
 			delete(r.open, report.Kind)
 		} else {

@@ -21,10 +21,23 @@ func (h *head) neverSent() int64 {
 }
 
 // gaps returns the seqs of dropped digests. One that came spoilt is a break instead.
-func (h *head) gaps() check.Ranges {
-	gaps := h.held().Holes().Minus(h.Spoilt)
-	gaps.Set(h.neverSent(), false)
+func (sub *subscription) gaps() check.Ranges {
+	gaps := either(sub.held().Holes(), sub.lackedAtStart()).Minus(sub.Spoilt)
+	gaps.Set(sub.neverSent(), false)
 	return gaps
+}
+
+// lackedAtStart returns the seqs before the first digest held, if the whole chain is
+// required. With no digest at all, it is digest 1 that is lacked.
+func (sub *subscription) lackedAtStart() check.Ranges {
+	if !sub.wholeChain {
+		return nil
+	}
+	first, _ := sub.held().Bounds()
+	if first == 0 {
+		return check.Span(1, 1)
+	}
+	return check.Span(1, first-1)
 }
 
 // afterFinal returns the seqs of digests that go on from the final one.
@@ -36,8 +49,15 @@ func (h *head) afterFinal() check.Ranges {
 }
 
 // missing returns the places of the deliveries that Cairn should have, and has not.
-func (h *head) missing() check.Ranges {
-	return h.Absent.Minus(h.AbsentDigests).Minus(h.beforeJoining())
+// An absent digest is left out where a gap already tells of it.
+func (sub *subscription) missing() check.Ranges {
+	if !sub.wholeChain {
+		return sub.Absent.Minus(sub.AbsentDigests).Minus(sub.beforeJoining())
+	}
+	if len(sub.lackedAtStart()) > 0 || len(sub.held().Holes()) > 0 {
+		return sub.Absent.Minus(sub.AbsentDigests)
+	}
+	return sub.Absent
 }
 
 // beforeJoining returns the places of records that may have been sent before Cairn
