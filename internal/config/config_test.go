@@ -56,7 +56,7 @@ func TestSourcesAndTheirSecrets(t *testing.T) {
 		source("net", "syslog")))
 	want := []Source{
 		{Name: "agents", Kind: "corvo", Secrets: []Secret{{"far:1", "far"}, {"far:2", "away"}}},
-		{Name: "vault", Kind: "unissh", Secrets: []Secret{{"$VAULT_HMAC", "hunter2"}}},
+		{Name: "vault", Kind: "unissh", Secrets: []Secret{{"$VAULT_HMAC", " hunter2\n"}}},
 		{Name: "herd", Kind: "codeherder", Secrets: []Secret{{"secrets.txt:1", "old"}, {"secrets.txt:3", "new one"}}},
 		{Name: "net", Kind: "syslog"},
 	}
@@ -67,6 +67,34 @@ func TestSourcesAndTheirSecrets(t *testing.T) {
 	}
 	if printed := fmt.Sprintf("%+v", c); strings.Contains(printed, "hunter2") {
 		t.Errorf("printing shows a secret: %s", printed)
+	}
+}
+
+func TestOnlyAUniSSHSecretKeepsItsSpaces(t *testing.T) {
+	dir := t.TempDir()
+	secretOf := func(kind, setting string) string {
+		secrets := load(t, write(t, dir, "cairn.toml", source("a", kind, setting))).Sources[1].Secrets
+		if len(secrets) != 1 {
+			t.Fatalf("%s, %s: got %d secrets", kind, setting, len(secrets))
+		}
+		return secrets[0].Value
+	}
+	for _, text := range []string{" key\t", " key\t\n", " key\t\r\n", " key\t\r", " key\t\n\n", "\ufeff key\t\r\n \r\n"} {
+		write(t, dir, "secret", text)
+		t.Setenv("SECRET", text)
+		if got := secretOf("unissh", "secret_file = 'secret'"); got != " key\t" {
+			t.Errorf("the file %q gave %q", text, got)
+		}
+		if got := secretOf("unissh", "secret_env = 'SECRET'"); got != text {
+			t.Errorf("the variable %q gave %q", text, got)
+		}
+		if got := secretOf("json", "secret_file = 'secret'"); got != "key" {
+			t.Errorf("for another kind, the file %q gave %q", text, got)
+		}
+	}
+	t.Setenv("SECRET", " key\n")
+	if got := secretOf("json", "secret_env = 'SECRET'"); got != "key" {
+		t.Errorf("for another kind, the variable gave %q", got)
 	}
 }
 

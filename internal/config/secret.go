@@ -25,7 +25,17 @@ func (s Secret) String() string { return s.Name }
 type secretReader bool
 
 // read takes the values of a table's keys NAME, NAME_env and NAME_file.
-func (r secretReader) read(table Place, name string, inline any, variable, file string) (secrets []Secret, err error) {
+// It drops the white space around each.
+func (r secretReader) read(table Place, name string, inline any, variable, file string) ([]Secret, error) {
+	secrets, err := r.readExactly(table, name, inline, variable, file)
+	for i := range secrets {
+		secrets[i].Value = strings.TrimSpace(secrets[i].Value)
+	}
+	return secrets, err
+}
+
+// readExactly is read, but keeps all of a variable, and all of a file's line but its ending.
+func (r secretReader) readExactly(table Place, name string, inline any, variable, file string) (secrets []Secret, err error) {
 	key := name
 	switch {
 	case inline != nil:
@@ -68,8 +78,8 @@ func secretFromEnv(key, variable string) ([]Secret, error) {
 	if !variablePattern.MatchString(variable) {
 		return nil, fmt.Errorf(`%s is not the name of a variable; write the name alone, without "$" or its value`, key)
 	}
-	value := strings.TrimSpace(os.Getenv(variable))
-	if value == "" {
+	value := os.Getenv(variable)
+	if strings.TrimSpace(value) == "" {
 		return nil, fmt.Errorf("the variable %s is unset or empty; set it in Cairn's environment", variable)
 	}
 	return []Secret{{Name: "$" + variable, Value: value}}, nil
@@ -84,8 +94,8 @@ func secretsFromFile(key, path string) ([]Secret, error) {
 	}
 	var secrets []Secret
 	for i, line := range lineEnd.Split(string(text), -1) {
-		if value := strings.TrimSpace(line); value != "" {
-			secrets = append(secrets, Secret{Name: fmt.Sprintf("%s:%d", filepath.Base(path), i+1), Value: value})
+		if strings.TrimSpace(line) != "" {
+			secrets = append(secrets, Secret{Name: fmt.Sprintf("%s:%d", filepath.Base(path), i+1), Value: line})
 		}
 	}
 	if len(secrets) == 0 {

@@ -13,6 +13,9 @@ const Agents = "agents"
 
 const agentsKind = "corvo"
 
+// untrimmedKind is the kind whose sender signs with the white space around its secret too.
+const untrimmedKind = "unissh"
+
 // A Source is a configured way in. Whether its kind exists, and needs a secret,
 // is for the caller to judge.
 type Source struct {
@@ -74,7 +77,11 @@ func (t sourceTable) resolve(at Place, secrets secretReader) (s Source, err erro
 	case s.Kind == "":
 		return s, at.Errorf("it has no kind; add one, such as kind = %q", agentsKind)
 	}
-	if s.Secrets, err = secrets.read(at, "secret", t.Inline, s.SecretEnv, s.SecretFile); err != nil {
+	read := secrets.read
+	if s.Kind == untrimmedKind {
+		read = secrets.readExactly
+	}
+	if s.Secrets, err = read(at, "secret", t.Inline, s.SecretEnv, s.SecretFile); err != nil {
 		return s, err
 	}
 	if s.SilentAfter, err = silentAfter(at, t.Silence); err != nil {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -10,13 +11,13 @@ import (
 	"cairn/internal/source/unissh"
 )
 
-// exportName is the name that UniSSH gives an export, with its last seq.
-var exportName = regexp.MustCompile(`(?i)^unissh-audit-\d+-(\d+)\b`)
+// exportName is the name that UniSSH gives an export, with its first and last seq.
+var exportName = regexp.MustCompile(`(?i)^unissh-audit-(\d+)-(\d+)\b`)
 
 // UniSSH adds the entries of one instance's JSON Lines exports.
 func (im *Import) UniSSH(instance string, paths []string) error {
 	for _, path := range paths {
-		var highest int64
+		var lowest, highest int64
 		err := im.Lines(path, func(number int, line []byte) error {
 			e, err := unissh.ReadLine(instance, line)
 			if opening := string(bytes.TrimSpace(line)); highest == 0 && (opening == "[" || opening == "{") {
@@ -25,15 +26,19 @@ func (im *Import) UniSSH(instance string, paths []string) error {
 				im.Skip(fmt.Sprintf("%s:%d", path, number), err)
 				return nil
 			}
+			lowest = min(cmp.Or(lowest, e.Order), e.Order)
 			highest = max(highest, e.Order)
 			return im.Add(path, line, e)
 		})
 		if err != nil {
 			return err
 		}
-		// Nothing inside an export shows that its download stopped at the end of a line.
+		// Nothing inside an export shows that whole lines were lost from either end.
 		if name := exportName.FindStringSubmatch(filepath.Base(path)); name != nil && highest > 0 {
-			if last, _ := strconv.ParseInt(name[1], 10, 64); highest < last {
+			if first, _ := strconv.ParseInt(name[1], 10, 64); lowest > max(first, 1) {
+				im.Skip(path, fmt.Errorf("it starts at seq %d, but its name says %d; download it again", lowest, first))
+			}
+			if last, _ := strconv.ParseInt(name[2], 10, 64); highest < last {
 				im.Skip(path, fmt.Errorf("it ends at seq %d, but its name says %d; download it again", highest, last))
 			}
 		}

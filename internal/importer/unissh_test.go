@@ -74,6 +74,7 @@ func TestABadLineIsNamedAndTheRestIsKept(t *testing.T) {
 		"huge":                        {strings.Repeat("x", 3<<20) + "\n" + clean, "huge:1: it is over the limit of 1.0 MiB; raise limits.body in the configuration\nproven from seq 1 to 20"},
 		"cut.gz":                      {strings.TrimSuffix(gzipped(clean), "\x00\x00"), "20 read, cut.gz:21: unexpected EOF"},
 		"unissh-audit-1-25 (1).jsonl": {clean, "it ends at seq 20, but its name says 25"},
+		"unissh-audit-1-20.jsonl":     {strings.SplitN(clean, "\n", 3)[2], "it starts at seq 3, but its name says 1"},
 	} {
 		if got := checkExport(t, name, c.content); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s", name, got)
