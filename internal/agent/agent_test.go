@@ -299,3 +299,15 @@ func TestCheckSaysWhatIsWrong(t *testing.T) {
 		}
 	}
 }
+
+func TestSpoolIsDurableOnMacOS(t *testing.T) {
+	s, err := openSpool(t.TempDir(), "rwc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.db.Close()
+	var on bool
+	if err := s.db.QueryRowContext(t.Context(), "pragma fullfsync").Scan(&on); err != nil || !on {
+		t.Errorf("fullfsync is off (%v)", err)
+	}
+}

@@ -53,7 +53,7 @@ func openSpool(dir, mode string) (*spool, error) {
 		return nil, err
 	}
 	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"mode": {mode}, "_pragma": {"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "cache_size(-512)"},
+		"mode": {mode}, "_pragma": {"busy_timeout(10000)", "journal_mode(wal)", "synchronous(full)", "fullfsync(on)", "cache_size(-512)"},
 	}.Encode()}).String())
 	if err != nil {
 		return nil, err

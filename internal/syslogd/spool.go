@@ -75,7 +75,7 @@ func (s *spool) open(path string) (found contents, err error) {
 	}
 	// The one connection keeps its lock for good, and the file shrinks as it empties.
 	s.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_pragma": {"auto_vacuum(full)", "locking_mode(exclusive)", "synchronous(full)", "secure_delete(on)", "journal_size_limit(8388608)"},
+		"_pragma": {"auto_vacuum(full)", "locking_mode(exclusive)", "synchronous(full)", "fullfsync(on)", "secure_delete(on)", "journal_size_limit(8388608)"},
 	}.Encode()}).String())
 	if err != nil {
 		return found, err

@@ -3,6 +3,7 @@ package syslogd
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -155,5 +156,17 @@ func TestTwoServersCannotShareASpool(t *testing.T) {
 		_, err := Start(o, r.setup(r.net("udp")))
 		equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "another server is using the spool"), true)
 		r.Close()
+	}
+}
+
+func TestSpoolIsDurableOnMacOS(t *testing.T) {
+	s, _, err := openSpool(filepath.Join(t.TempDir(), "spool"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.db.Close()
+	var on bool
+	if err := s.db.QueryRowContext(t.Context(), "pragma fullfsync").Scan(&on); err != nil || !on {
+		t.Errorf("fullfsync is off (%v)", err)
 	}
 }

@@ -31,7 +31,8 @@ func open(path string, params url.Values) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	params["_pragma"] = append([]string{"busy_timeout(5000)"}, params["_pragma"]...)
+	// On macOS a plain fsync leaves data in the drive's cache. Other systems ignore fullfsync.
+	params["_pragma"] = append([]string{"busy_timeout(5000)", "fullfsync(on)"}, params["_pragma"]...)
 	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: params.Encode()}).String())
 }
 

@@ -33,6 +33,10 @@ func TestFileIsDurableAndPrivate(t *testing.T) {
 	if err := a.DB.QueryRowContext(t.Context(), "pragma synchronous").Scan(&level); err != nil || level != full {
 		t.Errorf("synchronous is %d (%v), want FULL", level, err)
 	}
+	var flushesDrive bool
+	if err := a.DB.QueryRowContext(t.Context(), "pragma fullfsync").Scan(&flushesDrive); err != nil || !flushesDrive {
+		t.Errorf("fullfsync is off (%v), so a commit on macOS is not durable", err)
+	}
 	for _, name := range []string{path, path + "-wal"} {
 		if info, err := os.Stat(name); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("%s: %v, %v; want mode 0600", name, info, err)
