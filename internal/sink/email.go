@@ -3,10 +3,13 @@ package sink
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
+	"regexp"
 	"strings"
 
 	"github.com/wneessen/go-mail"
@@ -23,15 +26,19 @@ func (e email) tell(ctx context.Context, n notice) error {
 		return err
 	}
 	host, scheme := e.URL.Hostname(), e.URL.Scheme
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(host, cmp.Or(e.URL.Port(), mailPorts[scheme])))
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	// The library's timeout is for each step, and the lease allows for only one.
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer stop()
+	hostname, _ := os.Hostname()
 	options := []mail.Option{
 		mail.WithTLSConfig(e.tls()), mail.WithTimeout(e.Timeout), mail.WithoutNoop(), mail.WithoutRset(),
-		mail.WithDialContextFunc(func(_ context.Context, network, _ string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, network, net.JoinHostPort(host, cmp.Or(e.URL.Port(), mailPorts[scheme])))
-			if err != nil {
-				return nil, err
-			}
-			// The library's timeout is for each step, and the lease allows for only one.
-			context.AfterFunc(ctx, func() { _ = conn.Close() })
+		mail.WithHELO(greeting(hostname, conn.LocalAddr().(*net.TCPAddr).AddrPort().Addr())),
+		mail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) {
 			if scheme == "smtps" {
 				return tls.Client(conn, e.tls()), nil
 			}
@@ -62,11 +69,29 @@ func (e email) tell(ctx context.Context, n notice) error {
 
 func (email) close() {}
 
+var qualifiedName = regexp.MustCompile(`(?i)^([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]*[a-z0-9]$`)
+
+// greeting returns the name to give in EHLO. RFC 5321, section 4.1.4, allows only a fully
+// qualified name, or else the address of our end of the connection.
+func greeting(hostname string, local netip.Addr) string {
+	placeholder := strings.HasSuffix(hostname, ".localdomain") || strings.HasSuffix(hostname, ".local")
+	if qualifiedName.MatchString(hostname) && !placeholder {
+		return hostname
+	}
+	local = local.Unmap().WithZone("")
+	if local.Is6() {
+		return "[IPv6:" + local.String() + "]"
+	}
+	return "[" + local.String() + "]"
+}
+
 func (e email) compose(n notice) (*mail.Msg, error) {
 	m := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	m.FromMailAddress(e.From)
 	m.ToMailAddress(e.To...)
 	m.Subject("Cairn: " + oneLine(n.title, 150))
+	// The library would end the id with this machine's bare name, which spam filters distrust.
+	m.SetMessageIDWithValue(rand.Text() + e.From.Address[strings.LastIndex(e.From.Address, "@"):])
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
 	var body strings.Builder
 	for _, it := range n.items {

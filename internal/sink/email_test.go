@@ -11,6 +11,7 @@ import (
 	"mime/multipart"
 	"net"
 	"net/mail"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -42,7 +43,15 @@ func (m *mailbox) Auth(string) (sasl.Server, error) {
 		return nil
 	}), nil
 }
-func (*mailbox) Mail(string, *smtp.MailOptions) error { return nil }
+
+// Mail refuses a client that greeted with a bare name, as a strict server does.
+func (m *mailbox) Mail(string, *smtp.MailOptions) error {
+	if !strings.Contains(m.conn.Hostname(), ".") {
+		return &smtp.SMTPError{Code: 504, Message: "need a fully qualified hostname"}
+	}
+	return nil
+}
+
 func (m *mailbox) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if m.to = append(m.to, to); strings.HasPrefix(to, "gone@") {
 		return &smtp.SMTPError{Code: 550, Message: "no such user"}
@@ -99,6 +108,9 @@ func TestEmailIsEncryptedAndItsTextStaysText(t *testing.T) {
 		if must(t, err); message.Header.Get("Bcc") != "" || strings.ContainsAny(subject, "\r\n\u202e") || !strings.HasPrefix(subject, "Cairn: <!channel>") {
 			t.Errorf("the header is %q", message.Header)
 		}
+		if id := message.Header.Get("Message-ID"); !strings.HasSuffix(id, "@example.com>") {
+			t.Errorf("the message's id is %s", id)
+		}
 		_, params, _ := mime.ParseMediaType(message.Header.Get("Content-Type"))
 		parts := multipart.NewReader(message.Body, params["boundary"])
 		next := func() string {
@@ -150,4 +162,22 @@ func TestEmailFailures(t *testing.T) {
 		}
 	}
 	must(t, email{configure(t, "email", "smtp://"+plain, addressed).ways[0]}.tell(t.Context(), notice{title: "t"}))
+}
+
+func TestGreetingIsAFullNameOrAnAddress(t *testing.T) {
+	for _, c := range []struct{ hostname, local, want string }{
+		{"audit-1.example.com", "192.0.2.7", "audit-1.example.com"},
+		{"audit", "192.0.2.7", "[192.0.2.7]"},
+		{"", "::ffff:192.0.2.7", "[192.0.2.7]"},
+		{"audit", "2001:db8::7", "[IPv6:2001:db8::7]"},
+		{"audit", "fe80::7%eth0", "[IPv6:fe80::7]"},
+		{"localhost.localdomain", "192.0.2.7", "[192.0.2.7]"},
+		{"laptop.local", "192.0.2.7", "[192.0.2.7]"},
+		{"audit_1.example.com", "192.0.2.7", "[192.0.2.7]"},
+		{"192.0.2.17", "192.0.2.17", "[192.0.2.17]"},
+	} {
+		if got := greeting(c.hostname, netip.MustParseAddr(c.local)); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
 }
