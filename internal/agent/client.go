@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -109,6 +108,5 @@ func (c *client) send(ctx context.Context, body []byte) (answer, error) {
 	var said struct{ Error string }
 	text, _ := io.ReadAll(io.LimitReader(reply.Body, 64<<10))
 	_ = json.Unmarshal(text, &said)
-	seconds, _ := strconv.ParseUint(reply.Header.Get("Retry-After"), 10, 16)
-	return answer{reply.StatusCode, check.Brief(said.Error), time.Duration(seconds) * time.Second, reply.Header.Get(source.HeaderSender)}, nil
+	return answer{reply.StatusCode, check.Brief(said.Error), remote.RetryAfter(reply.Header), reply.Header.Get(source.HeaderSender)}, nil
 }

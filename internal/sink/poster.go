@@ -5,8 +5,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"strconv"
-	"time"
 
 	"cairn/internal/remote"
 )
@@ -37,8 +35,7 @@ func (p poster) post(ctx context.Context, body []byte, header http.Header) error
 	if reply.StatusCode/100 == 2 {
 		return nil
 	}
-	seconds, _ := strconv.ParseUint(reply.Header.Get("Retry-After"), 10, 16)
-	return refusal{reply.StatusCode, time.Duration(seconds) * time.Second}
+	return refusal{reply.StatusCode, remote.RetryAfter(reply.Header)}
 }
 
 func (p poster) close() { p.client.CloseIdleConnections() }

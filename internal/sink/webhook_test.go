@@ -95,7 +95,8 @@ func TestFailuresHaveShortCodes(t *testing.T) {
 			t.Error("it followed a redirect")
 		}
 		w.Header().Set("Location", "/elsewhere")
-		w.Header().Set("Retry-After", "7")
+		w.Header().Set("Date", "Mon, 05 Jan 2026 10:00:00 GMT")
+		w.Header().Set("Retry-After", "Mon, 05 Jan 2026 10:00:07 GMT")
 		return 307
 	})
 	for url, want := range map[string]string{

@@ -16,6 +16,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/remote"
+	"cairn/internal/sleep"
 )
 
 // ErrFailed starts every error that is Trino's, or the way to it.
@@ -123,7 +124,7 @@ func (c *Client) send(ctx context.Context, method, address, body string) (r resu
 		return r, err
 	}
 	u.Scheme, u.Host = c.server.Scheme, c.server.Host
-	for attempt := 0; ; attempt++ {
+	for attempt := 1; ; attempt++ {
 		request, err := http.NewRequestWithContext(ctx, method, u.String(), strings.NewReader(body))
 		if err != nil {
 			return r, err
@@ -142,12 +143,32 @@ func (c *Client) send(ctx context.Context, method, address, body string) (r resu
 			err = fmt.Errorf("it answered %s", reply.Status)
 		}
 		_, _ = io.Copy(io.Discard, reply.Body)
-		// The protocol asks for these to be tried again.
-		if _ = reply.Body.Close(); reply.StatusCode < 502 || reply.StatusCode > 504 || attempt == 3 {
+		_ = reply.Body.Close()
+		pause, again := retryPause(reply)
+		if !again || attempt == maxAttempts {
 			return r, err
 		}
-		time.Sleep(100 * time.Millisecond)
+		sleep.For(ctx, pause)
 	}
+}
+
+const (
+	maxAttempts = 4
+	// longestPause is the most that a reader is kept waiting for one retry.
+	longestPause = 30 * time.Second
+)
+
+// retryPause says whether Trino's client protocol asks for a request to be sent again, and when.
+func retryPause(reply *http.Response) (pause time.Duration, again bool) {
+	switch reply.StatusCode {
+	case http.StatusTooManyRequests:
+		pause = cmp.Or(remote.RetryAfter(reply.Header), time.Second)
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		pause = cmp.Or(remote.RetryAfter(reply.Header), 100*time.Millisecond)
+	default:
+		return 0, false
+	}
+	return pause, pause <= longestPause
 }
 
 // abandon stops a query that has not ended, which would otherwise run on for minutes.
