@@ -42,9 +42,7 @@ func TestTheArchiveWithSplitRoles(t *testing.T) {
 	superuser := pgtest.Start(t).URL(t)
 	role := func(name string) string { return as(t, superuser, "cairn_"+name, "cairn") }
 	s := NewServer(t, role("writer"))
-	for line := range strings.Lines(s.Run(0, "roles")) {
-		must(t, execute(t, superuser, line))
-	}
+	pgtest.Psql(t, superuser, s.Run(0, "roles"))
 	owner := s.Location()
 	owner.Database = role("admin")
 	months := age(t, owner, 5, threeJobs)

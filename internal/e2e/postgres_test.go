@@ -84,9 +84,7 @@ func TestSplitRoles(t *testing.T) {
 	superuser := pgtest.Start(t).URL(t)
 	role := func(name string) string { return as(t, superuser, "cairn_"+name, "cairn") }
 	s := NewServer(t, role("writer"))
-	for line := range strings.Lines(s.Run(0, "roles")) {
-		must(t, execute(t, superuser, line))
-	}
+	pgtest.Psql(t, superuser, s.Run(0, "roles"))
 	Contains(t, s.Run(2, "migrate"), "--admin-database")
 	s.Run(0, "migrate", "--admin-database", role("admin"), "--read-database", role("reader"))
 	s.Start("--read-database", role("reader"))

@@ -96,9 +96,7 @@ func TestRedactWithSplitRoles(t *testing.T) {
 	superuser := pgtest.Start(t).URL(t)
 	role := func(name string) string { return as(t, superuser, "cairn_"+name, "cairn") }
 	s := NewServer(t, role("writer"))
-	for line := range strings.Lines(s.Run(0, "roles")) {
-		must(t, execute(t, superuser, line))
-	}
+	pgtest.Psql(t, superuser, s.Run(0, "roles"))
 	s.Run(0, "migrate", "--admin-database", role("admin"))
 	s.Start()
 	secret := trailtest.Element("a", "1", "mysql", "-phunter2")

@@ -121,6 +121,11 @@ func Migrate(ctx context.Context, adminURL, writerURL, readerURL string) error {
 				return fmt.Errorf("%s: %w; `cairn roles` prints the SQL that creates the roles", grant, err)
 			}
 		}
+		if len(grants) > 0 {
+			if err := warnOfOpenSchema(ctx, tx, adminURL); err != nil {
+				return err
+			}
+		}
 		return tx.Commit()
 	})
 }

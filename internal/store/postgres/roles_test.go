@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"database/sql"
 	"errors"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -23,11 +24,8 @@ func TestSplitRoles(t *testing.T) {
 	address := pgtest.Direct(t)
 	super := connect(t, address)
 	name := value(t, super, "select current_database()")
-	roles := postgres.Roles{Database: name + " Trail", Admin: name + "-admin", Writer: name + `-"Writer`, Reader: name + "-reader"}
-	// CREATE DATABASE cannot share a query with other statements.
-	for statement := range strings.SplitSeq(roles.SQL(), ";\n") {
-		exec(t, super, statement)
-	}
+	roles := postgres.Roles{Database: name + " Trail=`:x\\'", Admin: name + "-admin", Writer: name + `-"Writer`, Reader: name + "-reader"}
+	pgtest.Psql(t, address, roles.SQL())
 	l := trail.Location{
 		Data: t.TempDir(), AdminDatabase: as(t, address, roles.Admin, roles.Database),
 		Database: as(t, address, roles.Writer, roles.Database), ReadDatabase: as(t, address, roles.Reader, roles.Database),
@@ -89,4 +87,45 @@ func TestSplitRoles(t *testing.T) {
 	must(t, tr.Writer.Ping(t.Context()))
 	must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Findings(event.Open)[0].ID, By: "admin", Note: "known"}))
 	tr.MustVerify()
+}
+
+// Up to PostgreSQL 14, each new database lets every role create objects in public. The test
+// makes any version do that, by way of the template.
+func TestOnlyTheAdminCanCreateObjects(t *testing.T) {
+	address := pgtest.Start(t).URL(t)
+	pgtest.Psql(t, address, `alter database template0 allow_connections true;
+\connect template0
+grant create on schema public to public;`)
+	pgtest.Psql(t, address, postgres.Roles{Database: "cairn", Admin: "a", Writer: "w", Reader: "r"}.SQL())
+	admin, writer, reader := as(t, address, "a", "cairn"), as(t, address, "w", "cairn"), as(t, address, "r", "cairn")
+
+	var log strings.Builder
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	must(t, postgres.Migrate(t.Context(), admin, writer, reader))
+	for _, role := range []string{writer, reader} {
+		for _, statement := range []string{"create table t ()", "create function f() returns int language sql as 'select 1'"} {
+			_, err := connect(t, role).ExecContext(t.Context(), statement)
+			if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != "42501" {
+				t.Errorf("%s at %s: got %v, want a denial", statement, role, err)
+			}
+		}
+	}
+	const advice = "revoke create on schema"
+	if strings.Contains(log.String(), advice) {
+		t.Errorf("a closed schema gave a warning: %s", &log)
+	}
+
+	pgtest.Psql(t, as(t, address, "postgres", "cairn"), "grant create on schema public to public")
+	must(t, postgres.Migrate(t.Context(), admin, writer, reader))
+	if !strings.Contains(log.String(), advice) {
+		t.Errorf("an open schema gave no warning: %s", &log)
+	}
+}
+
+func TestRolesNeedNoSuperuser(t *testing.T) {
+	address := pgtest.Start(t).URL(t)
+	pgtest.Psql(t, address, "create role manager login createrole createdb")
+	pgtest.Psql(t, as(t, address, "manager", "postgres"), postgres.Roles{Database: "cairn", Admin: "a", Writer: "w", Reader: "r"}.SQL())
+	must(t, postgres.Migrate(t.Context(), as(t, address, "a", "cairn"), as(t, address, "w", "cairn"), as(t, address, "r", "cairn")))
 }
