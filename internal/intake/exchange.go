@@ -38,6 +38,8 @@ type exchange struct {
 	digest string
 	// empty says that the body was read, and held no event.
 	empty bool
+	// answered says that the sender has had its answer, although the work may go on.
+	answered bool
 }
 
 func (in *Intake) begin(w http.ResponseWriter, r *http.Request) *exchange {
@@ -67,7 +69,9 @@ func (x *exchange) serve() {
 		x.noteRefusal(x.way.Name, outcome.Reason)
 	}
 	x.metrics.deliveries.WithLabelValues(x.way.Name, caseNames[outcome.Case]).Inc()
-	x.answer(x.way.kind.Reply(outcome))
+	if !x.answered {
+		x.answer(x.way.kind.Reply(outcome))
+	}
 }
 
 func (x *exchange) deliver() (err error) {
@@ -105,7 +109,7 @@ func (x *exchange) deliver() (err error) {
 	if err != nil {
 		return err
 	}
-	if err := x.wait(func(ctx context.Context) error { return x.submit(ctx, batch) }); err != nil {
+	if err := x.store(batch); err != nil {
 		return err
 	}
 	return unreadable

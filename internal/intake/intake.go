@@ -25,8 +25,8 @@ import (
 	"cairn/internal/writer"
 )
 
-// defaultPatience keeps every answer inside 8 s, the shortest timeout of any
-// known sender.
+// defaultPatience keeps every answer inside GitLab's 8 s and GitHub's 10 s. Only
+// Gitea is known to give up sooner; see giteaPatience.
 const defaultPatience = 7500 * time.Millisecond
 
 // Options are what an Intake keeps for its whole life.
