@@ -12,6 +12,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"cairn/internal/remote"
 	"cairn/internal/terminal"
@@ -43,11 +44,17 @@ func (c *Client) Connect(server, token, caFile string) (err error) {
 
 // A refusal is any answer but success.
 type refusal struct {
-	status int
-	text   string
+	status     int
+	text       string
+	retryAfter time.Duration
 }
 
 func (r refusal) Error() string { return r.text }
+
+// isFinal reports whether asking again would get the same answer. A proxy's 429 and 408 pass with time.
+func (r refusal) isFinal() bool {
+	return r.status/100 == 4 && r.status != http.StatusTooManyRequests && r.status != http.StatusRequestTimeout
+}
 
 // open posts body, or gets if that is nil. The caller closes the answer.
 func (c *Client) open(ctx context.Context, path string, params url.Values, body any) (*http.Response, error) {
@@ -82,7 +89,7 @@ func (c *Client) open(ctx context.Context, path string, params url.Values, body 
 	if reply.StatusCode == http.StatusUnauthorized {
 		text = "the server refused CAIRN_TOKEN; it must be a read or admin token"
 	}
-	return nil, refusal{reply.StatusCode, text}
+	return nil, refusal{reply.StatusCode, text, remote.RetryAfter(reply.Header)}
 }
 
 func (c *Client) get(ctx context.Context, path string, params url.Values, answer any) error {

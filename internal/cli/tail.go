@@ -16,6 +16,8 @@ const (
 	reconnect = 2 * time.Second
 	// deaf is three of the server's keep-alives.
 	deaf = 45 * time.Second
+	// longestPause bounds the wait that a server can ask for.
+	longestPause = time.Minute
 )
 
 // Tail prints matches as they arrive, until ctx ends. Once it has begun it rides
@@ -28,11 +30,11 @@ func (c *Client) Tail(ctx context.Context, params url.Values) error {
 		switch {
 		case ctx.Err() != nil:
 			return nil //nolint:nilerr // Ctrl-C is how a tail ends.
-		case !begun || refused.status/100 == 4 || errors.As(err, &unprinted{}):
+		case !begun || refused.isFinal() || errors.As(err, &unprinted{}):
 			return err
 		}
 		c.note("The tail is broken, and will go on where it stopped: %v", err)
-		sleep.For(ctx, reconnect)
+		sleep.For(ctx, max(reconnect, min(refused.retryAfter, longestPause)))
 	}
 }
 

@@ -97,11 +97,13 @@ func (p *party) post(ctx context.Context, old int64, proof []ledger.Hash, c ledg
 	if err != nil {
 		return 0, "", err
 	}
+	p.retryAfter.Store(0)
 	reply, err := p.client.Do(request)
 	if err != nil {
 		return 0, "", unreachable(err)
 	}
 	defer reply.Body.Close()
+	p.retryAfter.Store(int64(remote.RetryAfter(reply.Header)))
 	text, err := io.ReadAll(io.LimitReader(reply.Body, maxAnswer))
 	if err != nil {
 		return 0, "", unreachable(err)

@@ -35,6 +35,8 @@ type party struct {
 	reported map[string]trouble
 
 	status atomic.Pointer[attempt]
+	// retryAfter is the wait that the witness asked for in its last answer, in nanoseconds.
+	retryAfter atomic.Int64
 }
 
 // A Setup is the configured witnesses.
@@ -94,13 +96,22 @@ func (s *Set) Run(ctx context.Context, setup *Setup) {
 	s.each(func(p *party) {
 		defer p.client.CloseIdleConnections()
 		for ctx.Err() == nil {
-			pause := p.Every
-			if !s.round(ctx, p) {
-				pause = min(pause, time.Minute)
-			}
-			sleep.For(ctx, pause)
+			upToDate := s.round(ctx, p)
+			sleep.For(ctx, p.pause(upToDate))
 		}
 	})
+}
+
+// longestRetryAfter bounds the wait that a witness can ask for.
+const longestRetryAfter = 15 * time.Minute
+
+// pause returns the time from one round to the next.
+func (p *party) pause(upToDate bool) time.Duration {
+	if upToDate {
+		return p.Every
+	}
+	asked := min(time.Duration(p.retryAfter.Load()), longestRetryAfter)
+	return max(min(p.Every, time.Minute), asked)
 }
 
 // catchUpTimeout is how long a bundle waits for a witness.

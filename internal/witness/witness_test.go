@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	cosig "github.com/transparency-dev/formats/note"
@@ -289,6 +290,25 @@ func TestConfigurationErrorsNameTheirLine(t *testing.T) {
 		}
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestABusyWitnessIsLeftForAsLongAsItAsks(t *testing.T) {
+	f := newFake(t)
+	i := f.instance(trailtest.Open(t, trail.Location{Data: t.TempDir()}))
+	p := i.setup.Load().parties[0]
+	p.Every = time.Hour
+	for asked, want := range map[string]time.Duration{"Mon, 05 Jan 2026 10:07:00 GMT": 7 * time.Minute, "86400": longestRetryAfter, "": time.Minute} {
+		f.mu.Lock()
+		f.answer = func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Date", "Mon, 05 Jan 2026 10:00:00 GMT")
+			w.Header().Set("Retry-After", asked)
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		f.mu.Unlock()
+		if got := p.pause(i.round(t.Context(), p)); got != want {
+			t.Errorf("%q: got %v, want %v", asked, got, want)
 		}
 	}
 }
