@@ -19,18 +19,6 @@ import (
 	"cairn/internal/testenv"
 )
 
-// recipe returns the code blocks under a heading of the manual.
-func recipe(t *testing.T, heading string) (blocks []string) {
-	manual, err := os.ReadFile("../../docs/recipes.md")
-	must(t, err)
-	_, section, _ := strings.Cut(string(manual), "\n## "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, block := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(section, -1) {
-		blocks = append(blocks, block[1])
-	}
-	return blocks
-}
-
 const recipeSecret = "from-the-recipe"
 
 // withRecipe configures the tables of a recipe, whose secrets are all recipeSecret.
@@ -89,11 +77,9 @@ OFFLINE_MODE = true
 DB_TYPE = sqlite3
 [security]
 INSTALL_LOCK = true
-[webhook]
-ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
 ENABLED = false
-`, port))
+%s`, port, strings.Replace(recipe(t, "Gitea")[1], "external, cairn.example", "loopback", 1)))
 	s.Env = append(s.Env, "HOME="+s.Dir, "USER=git", "GITEA_WORK_DIR="+s.Dir, "GITEA_LOGIN=sam:a-long-password")
 	config := "--config=" + filepath.Join(s.Dir, "app.ini")
 	s.other(gitea, "migrate", config)
@@ -123,10 +109,10 @@ func TestInteropKubernetes(t *testing.T) {
 	trust, err := remote.TLS(ca.File)
 	must(t, err)
 	s.Client.Transport = &http.Transport{TLSClientConfig: trust}
-	local := strings.NewReplacer("https://cairn.example", s.URL, "/etc/kubernetes/cairn-ca.pem", ca.File, "SECRET", recipeSecret,
-		"/etc/kubernetes", s.Dir, "/var/log/kubernetes", s.Dir)
+	local := strings.NewReplacer("https://cairn.example", s.URL, "/etc/kubernetes/audit/cairn-ca.pem", ca.File, "SECRET", recipeSecret,
+		"/etc/kubernetes/audit", s.Dir, "/var/log/kubernetes", s.Dir)
 	s.Write("cairn.yaml", local.Replace(blocks[1]))
-	s.Write("audit-policy.yaml", blocks[2])
+	s.Write("policy.yaml", blocks[2])
 	s.Write("tokens.csv", "sam-token,sam,1,system:masters\neve-token,eve,2\n")
 
 	store, peers, address := testenv.FreeAddress(t), "http://"+testenv.FreeAddress(t), testenv.FreeAddress(t)
