@@ -136,7 +136,7 @@ func (c *conn) readFrames(stream io.Reader, r syslog.Record) (err error) {
 			return err
 		}
 		c.heard.Store(time.Now().UnixNano())
-		r.Sender = syslog.Sender(r.Bytes, address, r.Sender)
+		r.Sender = syslog.Sender(r.Bytes, address, r.Sender, c.route.feed.isHost)
 		c.route.feed.put(r, c.ending)
 		release()
 	}

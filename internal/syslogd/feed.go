@@ -47,7 +47,7 @@ func openFeed(name, path string, o Options, s series) (*feed, error) {
 		return nil, err
 	}
 	f := &feed{
-		inbox: inbox{senders: found.senders}, name: name, options: o, spool: spool, losses: newLosses(found.losses), series: s,
+		inbox: inbox{senders: found.senders, hosts: found.hosts}, name: name, options: o, spool: spool, losses: newLosses(found.losses), series: s,
 		spooled: make(chan struct{}, 1), filled: make(chan struct{}),
 	}
 	f.changed.L = &f.mu

@@ -27,6 +27,9 @@ type inbox struct {
 	// held is the size of all that is read and not yet in the trail.
 	held    int64
 	senders map[string]bool
+	// hosts holds the senders that are surely hosts, so max_senders bounds it too. senders
+	// will not do, since in a spool of format 1 it also has the first words of sentences.
+	hosts map[string]bool
 	// readAt is that of the latest record. No two are the same.
 	readAt                   int64
 	failing, closed, crowded bool
@@ -114,7 +117,18 @@ func (f *feed) admit(host string) string {
 		f.crowded = true
 		return syslog.Others
 	}
+	if !f.hosts[host] {
+		f.hosts[host] = true
+		f.waiting.hosts = append(f.waiting.hosts, host)
+	}
 	return host
+}
+
+// isHost reports whether the configuration or an earlier message has named word as a host.
+func (f *feed) isHost(word string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.hosts[word] || f.way.expects(word)
 }
 
 // take waits for messages. It returns none once the inbox is closed and empty.

@@ -23,6 +23,8 @@ create table batch (id integer primary key autoincrement, headers text not null,
 create table sender (name text primary key) without rowid;
 create table loss (run text primary key, losses text not null) without rowid;
 pragma user_version = 1;`
+	// hostSchema is apart because a spool of the same version may lack it.
+	hostSchema = `create table if not exists host (name text primary key) without rowid`
 )
 
 // A spool is one source's SQLite file. A change is durable on a nil return.
@@ -36,15 +38,17 @@ type spool struct {
 type batch struct {
 	headers string
 	body    []byte
-	// These are known only on the way in. senders are those that are new.
+	// These are known only on the way in. senders and hosts are those that are new.
 	messages int64
 	senders  []string
+	hosts    []string
 }
 
 // contents is what a spool held when it was opened.
 type contents struct {
 	size    int
 	senders map[string]bool
+	hosts   map[string]bool
 	losses  map[string]syslog.Losses
 }
 
@@ -94,14 +98,18 @@ func (s *spool) open(path string) (found contents, err error) {
 	if err != nil {
 		return found, err
 	}
-	var senders, losses []byte
+	if _, err := s.db.Exec(hostSchema); err != nil {
+		return found, err
+	}
+	var senders, hosts, losses []byte
 	err = s.db.QueryRow(`select (select coalesce(sum(length(body)), 0) from batch),
-		(select json_group_object(name, json('true')) from sender), (select json_group_object(run, json(losses)) from loss)`,
-	).Scan(&found.size, &senders, &losses)
+		(select json_group_object(name, json('true')) from sender), (select json_group_object(name, json('true')) from host),
+		(select json_group_object(run, json(losses)) from loss)`,
+	).Scan(&found.size, &senders, &hosts, &losses)
 	if err != nil {
 		return found, err
 	}
-	err = errors.Join(json.Unmarshal(senders, &found.senders), json.Unmarshal(losses, &found.losses))
+	err = errors.Join(json.Unmarshal(senders, &found.senders), json.Unmarshal(hosts, &found.hosts), json.Unmarshal(losses, &found.losses))
 	return found, err
 }
 
@@ -115,6 +123,11 @@ func (s *spool) add(b batch) error {
 	defer func() { _ = tx.Rollback() }()
 	for _, name := range b.senders {
 		if _, err := tx.Exec("insert or ignore into sender values (?)", name); err != nil {
+			return err
+		}
+	}
+	for _, name := range b.hosts {
+		if _, err := tx.Exec("insert or ignore into host values (?)", name); err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,7 @@ func (u *datagrams) serve() {
 		}
 		from = plain(from)
 		if frame := syslog.Datagram(buffer[:n]); !r.refuses(from.Addr()) && len(frame.Bytes) > 0 {
-			sender := syslog.Sender(frame.Bytes, from.Addr().String(), "")
+			sender := syslog.Sender(frame.Bytes, from.Addr().String(), "", r.feed.isHost)
 			r.feed.put(syslog.Record{Peer: from.String(), Sender: sender, Frame: frame}, nil)
 		}
 	}

@@ -2,62 +2,77 @@ package syslog
 
 import (
 	"cmp"
-	"net/netip"
+	"path"
 	"regexp"
 	"strings"
 
 	"cairn/internal/event"
 )
 
-// describe fills the columns that a message gives.
-func describe(e *event.Event, m message) {
-	e.Type, e.Text = m.app, cmp.Or(strings.TrimSpace(m.text), m.data, m.app)
-	switch m.app {
-	case "sshd", "sshd-session":
-		describeLogin(e)
-	case "sudo":
-		describeSudo(e)
-	}
-}
-
-var (
-	loginPattern = regexp.MustCompile(`^(?:(Accepted|Failed) \S+ for (?:invalid user )?|Invalid user )(.*?) from (\S+) port \d+(.*)`)
-	sudoPattern  = regexp.MustCompile(`^(\S+) : ([A-Z]+=)?(?:.*? ; )?USER=(\S+) ; (?:.*? ; )?COMMAND=(\S+)`)
-)
-
 // maxDescribed keeps the patterns off the tail of a huge message.
 const maxDescribed = 8 << 10
 
-func describeLogin(e *event.Event) {
-	match := loginPattern.FindStringSubmatch(e.Text[:min(len(e.Text), maxDescribed)])
-	if match == nil {
+var (
+	// repeatedPattern matches what rsyslog writes in place of a run of equal messages.
+	repeatedPattern = regexp.MustCompile(`(?s)^message repeated \d+ times?: \[(.*)\]$`)
+	// solarisPattern matches what Solaris puts before every text.
+	solarisPattern = regexp.MustCompile(`^\[ID \d+ \w+\.\w+\] `)
+)
+
+// describe fills the columns that a message gives.
+func describe(e *event.Event, m message) {
+	e.Type, e.Text = m.app, cmp.Or(strings.TrimSpace(m.text), m.data, m.app)
+
+	line := head(e.Text, maxDescribed)
+	if match := repeatedPattern.FindStringSubmatch(line); match != nil {
+		line = strings.TrimSpace(match[1])
+	}
+	line = line[len(solarisPattern.FindString(line)):]
+
+	if strings.HasPrefix(line, "pam_") {
+		describePAM(e, line)
 		return
 	}
-	e.Outcome = event.Failure
-	if match[1] == "Accepted" {
-		e.Outcome = event.Success
-	} else if strings.Contains(match[4], " port ") {
-		// A stranger chooses the user's name, and can put an address in it.
-		return
-	}
-	e.Actor = match[2]
-	if ip, err := netip.ParseAddr(match[3]); err == nil {
-		e.IP = ip.String()
+	switch path.Base(m.app) {
+	case "sshd", "sshd-session", "sshd-auth":
+		describeSSH(e, line)
+	case "dropbear":
+		describeBy(e, line, dropbearForms)
+	case "login":
+		describeLogin(e, line)
+	case "su":
+		describeBy(e, line, suForms)
+	case "sudo", "sudo-rs", "sudoedit":
+		describeSudo(e, line)
 	}
 }
 
-// describeSudo goes by sudo giving its reason to refuse before the first NAME=.
-func describeSudo(e *event.Event) {
-	match := sudoPattern.FindStringSubmatch(e.Text[:min(len(e.Text), maxDescribed)])
-	if match == nil {
+// A form is one wording of a line. Its pattern's groups are named actor, target and ip.
+type form struct {
+	outcome string
+	pattern *regexp.Regexp
+}
+
+func newForm(outcome, pattern string) form { return form{outcome, regexp.MustCompile("^" + pattern)} }
+
+// describeBy fills the columns from the first form that line has.
+func describeBy(e *event.Event, line string, forms []form) {
+	for _, f := range forms {
+		match := f.pattern.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		e.Outcome = f.outcome
+		for i, name := range f.pattern.SubexpNames() {
+			switch name {
+			case "actor":
+				e.Actor = match[i]
+			case "target":
+				e.Target = match[i]
+			case "ip":
+				e.IP, _ = event.Address(match[i])
+			}
+		}
 		return
-	}
-	e.Actor, e.Outcome = match[1], event.Failure
-	if match[2] != "" {
-		e.Outcome = event.Success
-	}
-	// The user chooses the working folder's name, and can put these in it.
-	if strings.Count(e.Text, " ; USER=") == 1 && strings.Count(e.Text, " ; COMMAND=") == 1 {
-		e.Target, e.Exe = match[3], match[4]
 	}
 }

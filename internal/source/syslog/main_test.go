@@ -34,9 +34,12 @@ func equal[T any](t failer, what string, got, want T) {
 
 const now = "2026-01-05T10:00:30Z"
 
+// isHost stands for a listener that has seen one host.
+func isHost(word string) bool { return word == "victor" }
+
 func record(readAt, message string) Record {
 	return Record{
-		ReadAt: event.ParseTime(readAt).Std(), Peer: "192.0.2.1:514", Sender: Sender([]byte(message), "192.0.2.1", ""),
+		ReadAt: event.ParseTime(readAt).Std(), Peer: "192.0.2.1:514", Sender: Sender([]byte(message), "192.0.2.1", "", isHost),
 		Frame: Frame{[]byte(message), Whole},
 	}
 }

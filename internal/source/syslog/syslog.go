@@ -1,5 +1,5 @@
-// Package syslog splits streams into syslog messages, reads RFC 5424 and RFC 3164,
-// and follows the numbers in UniSSH's. Package syslogd does the listening.
+// Package syslog splits streams into syslog messages, reads their headers and the lines of
+// logins, and follows the numbers in UniSSH's messages. Package syslogd does the listening.
 package syslog
 
 import (
@@ -71,6 +71,11 @@ func (r Record) event(zone *time.Location) source.Event {
 	e := source.Event{Identity: r.identity(), Order: r.ReadAt.UnixNano()}
 	whole := string(r.Bytes)
 	m, parsed := parse(whole)
+	if m.maybeHost != "" && m.maybeHost == r.Sender {
+		// The listener knew this word for a host.
+		_, rest := cutWord(m.text)
+		m.readTag(rest)
+	}
 	e.Sender, e.OccurredAt = r.Sender, event.At(m.when(r.ReadAt, zone))
 	switch {
 	case r.Extent != Whole:

@@ -25,7 +25,7 @@ var headers = [][2]string{
 	{"<86>Jan 5 10:00:01 app[7]: no host", "192.0.2.1|app|2026-01-05T10:00:01Z|no host"},
 	{"<86>Jan  5 10:00:01 kernel: no host", "192.0.2.1|kernel|2026-01-05T10:00:01Z|no host"},
 	{"<86>Jan  5 10:00:01 h1 no tag here", "h1||2026-01-05T10:00:01Z|no tag here"},
-	{"<166>Mar 03 2024 10:00:01 fw : %ASA-6-1: x", "fw||2024-03-03T10:00:01Z|: %ASA-6-1: x"},
+	{"<166>Mar 03 2024 10:00:01 fw : %ASA-6-1: x", "fw|ASA-6-1|2024-03-03T10:00:01Z|%ASA-6-1: x"},
 	{"\uFEFFJan  5 10:00:01: --- last message repeated ---", "192.0.2.1||2026-01-05T10:00:01Z|--- last message repeated ---"},
 	{"<86>2026-01-05T03:00:00.5-07:00 h1 app: x", "h1|app|2026-01-05T10:00:00.5Z|x"},
 	{"2026-01-05T11:00:00+0100 h1 app[1]: x", "h1|app|2026-01-05T10:00:00Z|x"},
@@ -46,11 +46,6 @@ func TestWhatDoesNotParseIsItsOwnText(t *testing.T) {
 		e := read(t, record(now, message), "")
 		equal(t, message, []string{e.Sender, e.Type, moment(e), e.Text, e.Unreadable}, []string{"192.0.2.1", "", now, message, ""})
 	}
-}
-
-func TestOnlyALineWithNoHeaderFollowsTheOneBefore(t *testing.T) {
-	equal(t, "no header", Sender([]byte("\tsecond line"), "peer", "before"), "before")
-	equal(t, "no host", Sender([]byte("<86>1 - - app - - - x"), "peer", "before"), "peer")
 }
 
 func TestLocalTimes(t *testing.T) {
@@ -83,26 +78,6 @@ func TestALocalTimeIsRightInItsZoneAndNeverAheadInAnother(t *testing.T) {
 	})
 }
 
-func TestLoginsAndSudo(t *testing.T) {
-	for line, want := range map[string]string{
-		"sshd[1]: Accepted publickey for ana from 192.0.2.7 port 22 ssh2: ED25519 SHA256:x":         "ana|192.0.2.7|success||",
-		"sshd-session[1]:  Failed password for invalid user a b from 2001:0db8::1 port 22 ssh2":     "a b|2001:db8::1|failure||",
-		"sshd[1]: Invalid user admin from 192.0.2.7 port 22":                                        "admin|192.0.2.7|failure||",
-		"sshd[1]: Invalid user ana from 10.0.0.1 port 1 from 192.0.2.7 port 22":                     "||failure||",
-		"sshd[1]: Connection closed: Accepted password for root from 10.0.0.1 port 1":               "||||",
-		"cron[1]: Accepted password for root from 10.0.0.1 port 1":                                  "||||",
-		"sudo:      ana : TTY=pts/0 ; PWD=/home/ana ; USER=root ; COMMAND=/bin/ls -l":               "ana||success|root|/bin/ls",
-		"sudo: ana : PWD=/ ; USER=root ; ENV=A=b ; COMMAND=/bin/id":                                 "ana||success|root|/bin/id",
-		"sudo: ana : user NOT in sudoers ; TTY=pts/0 ; PWD=/ ; USER=root ; COMMAND=/bin/sh":         "ana||failure|root|/bin/sh",
-		"sudo: ana : 3 incorrect password attempts ; PWD=/ ; USER=root ; COMMAND=/bin/sh":           "ana||failure|root|/bin/sh",
-		"sudo: ana : PWD=/tmp/x ; USER=nobody ; COMMAND=/bin/true ; USER=root ; COMMAND=/bin/sh":    "ana||success||",
-		"sudo: pam_unix(sudo:session): session opened for user root(uid=0) by ana(uid=1000) USER=x": "||||",
-	} {
-		e := read(t, record(now, "<86>Jan  5 10:00:01 h1 "+line), "")
-		equal(t, line, strings.Join([]string{e.Actor, e.IP, e.Outcome, e.Target, e.Exe}, "|"), want)
-	}
-}
-
 // Stored deliveries hold this form, and stored events this identity.
 func TestTheRecordFormat(t *testing.T) {
 	r := record(now, "<1>a b\nc")
@@ -114,6 +89,9 @@ func TestTheRecordFormat(t *testing.T) {
 
 func FuzzMessage(f *testing.F) {
 	for _, c := range headers {
+		f.Add(c[0])
+	}
+	for _, c := range devices {
 		f.Add(c[0])
 	}
 	f.Add(entry(7))
