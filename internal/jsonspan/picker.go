@@ -17,8 +17,9 @@ type Picker struct {
 type step struct {
 	name   string
 	next   []*step
-	ending []int // the paths that end here
-	beyond []int // the paths that go further
+	byName map[string]*step // next again, once it is long
+	ending []int            // the paths that end here
+	beyond []int            // the paths that go further
 }
 
 // NewPicker returns a Picker for dotted paths such as "event.process.args". One
@@ -41,7 +42,7 @@ func NewPickerOfNames(paths [][]string) *Picker {
 			next := at.find([]byte(name))
 			if next == nil {
 				next = &step{name: name}
-				at.next = append(at.next, next)
+				at.add(next)
 			}
 			at = next
 		}
@@ -50,9 +51,26 @@ func NewPickerOfNames(paths [][]string) *Picker {
 	return p
 }
 
-// find searches in order: a step has few names, and comparing them costs less
-// than hashing every name in the document.
+// fewNames is how many names cost less to compare than one costs to hash.
+const fewNames = 32
+
+func (s *step) add(next *step) {
+	s.next = append(s.next, next)
+	if len(s.next) <= fewNames {
+		return
+	}
+	if s.byName == nil {
+		s.byName = map[string]*step{}
+	}
+	for _, each := range s.next[len(s.byName):] {
+		s.byName[each.name] = each
+	}
+}
+
 func (s *step) find(name []byte) *step {
+	if s.byName != nil {
+		return s.byName[string(name)]
+	}
 	for _, next := range s.next {
 		if next.name == string(name) {
 			return next

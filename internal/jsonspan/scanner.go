@@ -30,6 +30,8 @@ type Record struct {
 	// Start and End are offsets in the input. Its lines count from 1.
 	Start, End          int
 	FirstLine, LastLine int
+	// Part is Whole unless the Scanner was told to Enter long objects.
+	Part Part
 }
 
 // A Scanner finds the records in JSON values that follow one another, with or
@@ -49,6 +51,10 @@ type Scanner struct {
 	// inArray says that buf starts with the comma before an element, and mending that
 	// a fault has left an array, whose later elements may be found again.
 	inArray, mending bool
+
+	// find and entered serve Enter.
+	find    func(object []byte) (start int, ok bool)
+	entered *entered
 }
 
 // Scan returns a Scanner over doc, which it neither copies nor changes.
@@ -79,10 +85,15 @@ func (s *Scanner) Next() (Record, error) {
 			p.fault = ErrTooLong
 		}
 		switch {
+		case errors.Is(p.fault, ErrTooLong) && s.enter(p.start):
 		case p.fault != nil:
+			s.entered = nil
 			return s.skip(p), nil //nolint:nilerr // the record carries the fault
 		case p.end == 0:
 			s.advance(p.next)
+			if s.entered != nil {
+				s.leave()
+			}
 		default:
 			return s.take(p), nil
 		}
@@ -160,6 +171,7 @@ func (s *Scanner) take(p parsed) Record {
 	r.LastLine = s.line
 	s.advance(p.next - p.end)
 	s.inArray, s.mending = p.more, false
+	r.Part = s.part()
 	return r
 }
 
