@@ -23,12 +23,17 @@ type need func(*place, context.Context) error
 // needOf returns the need of a command that takes storeFlags. One that is not listed
 // gets the strictest, so a new command cannot start a second trail by mistake.
 func needOf(command any) need {
-	switch command.(type) {
+	switch command := command.(type) {
 	case *serveCmd:
 		return (*place).needNothing
 	case *migrateCmd:
 		return (*place).needAnyDatabase
-	case *importAuditdCmd, *importUniSSHCmd, *importCodeHerderCmd, *importJSONCmd:
+	case *importAuditdCmd, *importUniSSHCmd, *importCodeHerderCmd:
+		return (*place).needTrailOrData
+	case *importJSONCmd:
+		if command.DryRun {
+			return (*place).needNothing
+		}
 		return (*place).needTrailOrData
 	case *tokenAddCmd:
 		return (*place).needFolderOrData

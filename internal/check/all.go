@@ -6,7 +6,7 @@ import "cairn/internal/source"
 type All []source.Checker
 
 // With adds the checkers that run for every kind to a kind's own.
-func With(own source.Checker) All { return All{Unreadable{}, Skew{}, own} }
+func With(own source.Checker) All { return All{Unreadable{}, Undated{}, Skew{}, own} }
 
 // Needs implements source.Checker.
 func (all All) Needs(a source.Arrival) (keys []string) {

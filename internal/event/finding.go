@@ -21,6 +21,7 @@ const (
 	KindSilent      FindingKind = "silent"
 	KindClockSkew   FindingKind = "clock_skew"
 	KindUnreadable  FindingKind = "unreadable"
+	KindUndated     FindingKind = "undated"
 	KindOversize    FindingKind = "oversize"
 	KindLedgerBreak FindingKind = "ledger_break"
 	KindDamage      FindingKind = "damage"
@@ -94,6 +95,8 @@ var advice = map[FindingKind]string{
 		"Look for two machines that send under one name, or a sender that rewrites its records.",
 	KindUnreadable: "Open the stored body to see what was sent, and correct the sender or the source's kind. " +
 		"The records inside it cannot be searched until they are sent again in a readable form.",
+	KindUndated: "Give the source a time_zone if its times have none. Otherwise name a better field as time under [source.fields], " +
+		"or correct the sender. Try it with `cairn import json --dry-run`. Stored events keep the time of their arrival, so search them by that.",
 	KindOversize: "The refused body was not stored. Make the sender's batches smaller, or raise the limit " +
 		"under [limits] in the configuration, then have the sender send it again.",
 	KindLedgerBreak: "If the database was restored or failed over, have senders send the lost period again. " +

@@ -32,6 +32,8 @@ type Options struct {
 	MaxRecord int64
 	// Skipped hears of each record that is left out, as "file:line: cause".
 	Skipped func(string)
+	// DryRun says that Target stores nothing, so that no fault in a record need stop the import.
+	DryRun bool
 	// Progress may be nil.
 	Progress func(file string, records int64)
 }

@@ -30,7 +30,7 @@ func jsonImporter(t *testing.T) func(zone, content string) string {
 			Target: importer.Trail{Writer: tr.Writer}, Source: "app", Checker: kind.Checker(), MaxRecord: 100 << 10,
 			Skipped: func(why string) { fmt.Fprintln(&said, why) },
 		}, func(im *importer.Import) error {
-			return im.JSON(kind.(source.RecordReader), []string{"f"}, func(where string, cause error) { fmt.Fprintln(&said, where, cause) })
+			return im.JSON(kind.(source.RecordReader), []string{"f"}, func(where string, cause *source.TimeError) { fmt.Fprintln(&said, where, cause) })
 		})
 		return fmt.Sprintf("%s%d new, %d old, %v", &said, summary.Stored, summary.Duplicates, err)
 	}

@@ -30,7 +30,7 @@ type wording struct {
 // kind may repeat a piece of a record, such as an id or what a parser stumbled on.
 var plainKinds = map[event.FindingKind]bool{
 	event.KindGap: true, event.KindRollback: true, event.KindSilent: true, event.KindClockSkew: true, event.KindOversize: true,
-	event.KindLedgerBreak: true, event.KindOutage: true, event.KindLowDisk: true, event.KindWitness: true,
+	event.KindLedgerBreak: true, event.KindOutage: true, event.KindLowDisk: true, event.KindWitness: true, event.KindUndated: true,
 }
 
 // A firing is the part of a rule's evidence that a notice needs.

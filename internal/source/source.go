@@ -41,6 +41,39 @@ type RecordReader interface {
 	ReadRecord(record []byte, add func(Event) error) error
 }
 
+// An Unwrapper is a RecordReader whose records may come in an array inside an object. An
+// import can then read such an object a record at a time, however long it is.
+type Unwrapper interface {
+	// Unwrap reports whether object is a wrapper.
+	Unwrap(object []byte) (Wrapper, bool)
+}
+
+// A Wrapper is an object that only carries records, such as {"Records":[…]}.
+type Wrapper struct {
+	// Start is the offset of its array.
+	Start int
+	// Read reads one element of that array.
+	Read func(element []byte) (Event, error)
+	// OwnList marks a list that is part of the kind's format. Its items are not Wrapped: an
+	// import knows them as it would with no list around them.
+	OwnList bool
+}
+
+// Each calls add for each record in object, with a span within object.
+func (w Wrapper) Each(object []byte, add func(Event) error) error {
+	for offset, element := range jsonspan.ElementsAt(object, w.Start) {
+		e, err := w.Read(element)
+		if err != nil {
+			return err
+		}
+		e.Span.Start, e.Wrapped = offset, !w.OwnList
+		if err := add(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A Request is what authenticates a delivery.
 type Request struct {
 	Header http.Header
@@ -67,7 +100,9 @@ type Event struct {
 	// Unreadable, if set, is why the event's bytes could not be read.
 	Unreadable string
 	// BadTime, if set, is why a time that the event has was not used.
-	BadTime error
+	BadTime *TimeError
+	// Wrapped marks an event that is one record of a wrapper, such as {"Records":[…]}.
+	Wrapped bool
 	// Claim is whatever the kind's Checker needs to know about the event.
 	Claim any
 	// Heartbeat, if positive, makes this no event but a sign of life, which the
@@ -75,6 +110,18 @@ type Event struct {
 	// sees it as a Duplicate that is stored nowhere.
 	Heartbeat time.Duration
 }
+
+// A TimeError says why a time that a record has could not be read.
+type TimeError struct {
+	// Field is a name from the kind or the configuration, so a finding may repeat it.
+	Field string
+	// NoZone says that the time lacks only a zone.
+	NoZone bool
+	// Cause quotes the record, so a finding must not repeat it.
+	Cause error
+}
+
+func (e *TimeError) Error() string { return fmt.Sprintf("%v (field %s)", e.Cause, e.Field) }
 
 // A LimitError says which limit a body is over.
 type LimitError struct {

@@ -15,6 +15,19 @@ var (
 	conclusions = []string{"workflow_run.conclusion", "workflow_job.conclusion", "check_run.conclusion", "check_suite.conclusion", "deployment_status.state"}
 )
 
+// conclusion says how a run, a deployment, a commit's status or a build of Pages ended.
+func conclusion(name string, o *records.Object) string {
+	switch name {
+	case "status":
+		return o.Text("state")
+	case "page_build":
+		return o.Text("build.status")
+	case "repository_import":
+		return o.Text("status")
+	}
+	return o.Text(conclusions...)
+}
+
 func place(o *records.Object) string {
 	return o.Text("repository.full_name", "organization.login", "organization.username", "installation.account.login")
 }
@@ -35,7 +48,7 @@ func describe(name string, o *records.Object) string {
 		records.Labelled("team", o.Text("team.name")),
 		records.Labelled("role", o.Text("membership.role", "invitation.role", "changes.permission.to")),
 		subject(name, o),
-		o.Text(conclusions...),
+		conclusion(name, o),
 	)
 	return records.Join(" ", records.Join(": ", what, records.Join(" in ", about, place(o))), changes(o))
 }

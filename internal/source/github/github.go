@@ -60,7 +60,7 @@ func (Kind) Read(d *event.Delivery, _ int) ([]source.Event, error) {
 	e := source.Event{Event: event.Event{
 		Sender: d.Source, Span: records.Whole(d.Body), ID: d.Headers.Get(headerDelivery),
 		Type: records.Join(".", name, o.Text("action")), Actor: o.Text("sender.login"),
-		Target: cmp.Or(o.Text(people...), place(o), o.Text("security_advisory.ghsa_id")), Outcome: mapping.Outcome(o.Text(conclusions...)),
+		Target: cmp.Or(o.Text(people...), place(o), o.Text("security_advisory.ghsa_id")), Outcome: mapping.Outcome(conclusion(name, o)),
 	}}
 	e.Text = describe(name, o)
 	// One event has the same id at every hook that it fires, with bodies that may differ.

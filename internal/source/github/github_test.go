@@ -26,6 +26,24 @@ func TestColumns(t *testing.T) {
 	}
 }
 
+func TestHowThingsEnd(t *testing.T) {
+	for _, c := range [][3]string{
+		{"workflow_run", `{"workflow_run":{"conclusion":"startup_failure"}}`, "failure"},
+		{"workflow_job", `{"workflow_job":{"conclusion":"timed_out"}}`, "failure"},
+		{"check_suite", `{"check_suite":{"conclusion":"success"}}`, "success"},
+		{"check_run", `{"check_run":{"conclusion":"cancelled"}}`, ""},
+		{"check_run", `{"check_run":{"conclusion":"skipped"}}`, ""},
+		{"status", `{"state":"error"}`, "failure"},
+		{"status", `{"state":"pending"}`, ""},
+		{"page_build", `{"build":{"status":"errored"}}`, "failure"},
+		{"repository_import", `{"status":"failure"}`, "failure"},
+	} {
+		if got := sourcetest.One(t, Kind{}, c[1], headerEvent, c[0]).Outcome; got != c[2] {
+			t.Errorf("%s: got %q, want %q", c[1], got, c[2])
+		}
+	}
+}
+
 func TestIdentity(t *testing.T) {
 	read := func(hook, id, name, body string) source.Event {
 		return sourcetest.One(t, Kind{}, body, headerHook, hook, headerDelivery, id, headerEvent, name)

@@ -57,7 +57,7 @@ func (k Kind) ReadRecord(record []byte, add func(source.Event) error) error {
 		Sender: k.source, Span: records.Whole(record), ID: o.Text("id"),
 		Type:   o.Text("event_type", "event_name", "details.event_name"),
 		Actor:  o.Text("author_name", "details.author_name"),
-		IP:     o.Text("ip_address", "details.ip_address"),
+		IP:     records.Address(o.Text("ip_address", "details.ip_address")),
 		Target: o.Text("target_details", "details.target_details", "entity_path", "details.entity_path"),
 	}}
 	if o.Text("details.failed_login") != "" || strings.Contains(e.Type, "fail") {
@@ -65,7 +65,7 @@ func (k Kind) ReadRecord(record []byte, add func(source.Event) error) error {
 	}
 	created := o.Text("created_at")
 	if created != "" {
-		e.OccurredAt, e.BadTime = mapping.ReadTime(created, nil)
+		e.OccurredAt, e.BadTime = mapping.ReadField("created_at", created, nil)
 	}
 	e.Text = describe(&e.Event, o)
 	// Each of GitLab's audit tables counts its own ids, and some versions use the time in

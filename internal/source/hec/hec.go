@@ -2,11 +2,11 @@
 package hec
 
 import (
-	"bytes"
 	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"cairn/internal/config"
 	"cairn/internal/event"
@@ -23,11 +23,14 @@ const Name = "hec"
 // "raw", and then a query of defaults for its events.
 const HeaderEndpoint = "Cairn-Endpoint"
 
-// Kind implements source.Kind and source.RecordReader.
+// Kind implements source.Kind, source.RecordReader and source.Unwrapper.
 type Kind struct {
 	records.Usual
-	source          string
-	envelopes, bare *mapping.Mapper
+	source                  string
+	envelopes, docker, bare *mapping.Mapper
+	zone                    *time.Location
+	// These say whether the configuration has fields.text and records.
+	mapsText, namesRecords bool
 	// byHost is false if the configuration names another sender, or none.
 	byHost bool
 }
@@ -40,9 +43,15 @@ var envelope = mapping.Shape{
 
 // New returns the kind for a configured source.
 func New(s config.Source) (source.Kind, error) {
-	k := Kind{source: s.Name, byHost: !s.Maps("sender")}
+	k := Kind{source: s.Name, byHost: !s.Maps("sender"), mapsText: s.Maps("text"), namesRecords: s.Records != nil}
 	var err error
 	if k.envelopes, err = mapping.New(s, envelope); err != nil {
+		return nil, err
+	}
+	if k.docker, err = mapping.New(s, dockerEnvelope); err != nil {
+		return nil, err
+	}
+	if k.zone, err = s.Zone(); err != nil {
 		return nil, err
 	}
 	k.bare, err = mapping.New(s, mapping.Shape{})
@@ -80,21 +89,36 @@ func (Kind) Authenticate(r source.Request, secrets *source.Secrets) (source.Cred
 func (k Kind) Read(d *event.Delivery, maxEvents int) (events []source.Event, err error) {
 	endpoint, query, _ := strings.Cut(d.Headers.Get(HeaderEndpoint), "?")
 	if endpoint == "raw" {
-		events, err = k.readLines(d.Body, maxEvents)
+		events, err = k.readRaw(d.Body, maxEvents)
 	} else {
 		events, err = records.Read(d.Body, maxEvents, k)
 	}
 	defaults, _ := url.ParseQuery(query)
-	at, _ := mapping.ReadTime(defaults.Get("time"), nil)
+	k.applyDefaults(events, defaults)
+	return events, err
+}
+
+// applyDefaults gives events what they lack and the request's query has.
+func (k Kind) applyDefaults(events []source.Event, defaults url.Values) {
+	var at event.Time
+	var badTime *source.TimeError
+	if written := defaults.Get("time"); written != "" {
+		at, badTime = mapping.ReadField("?time", written, k.zone)
+	}
 	for i := range events {
-		if e := &events[i]; e.Unreadable == "" {
-			if k.byHost && e.Sender == k.source {
-				e.Sender = cmp.Or(defaults.Get("host"), e.Sender)
-			}
-			e.Type, e.OccurredAt = cmp.Or(e.Type, defaults.Get("sourcetype")), cmp.Or(e.OccurredAt, at)
+		e := &events[i]
+		if e.Unreadable != "" {
+			continue
+		}
+		if k.byHost && e.Sender == k.source {
+			e.Sender = cmp.Or(defaults.Get("host"), e.Sender)
+		}
+		e.Type = cmp.Or(e.Type, defaults.Get("sourcetype"))
+		e.OccurredAt, e.BadTime = cmp.Or(e.OccurredAt, at), cmp.Or(e.BadTime, badTime)
+		if e.OccurredAt != 0 {
+			e.BadTime = nil
 		}
 	}
-	return events, err
 }
 
 // ReadRecord keeps an envelope whose event is absent or blank, which Splunk would refuse.
@@ -103,34 +127,43 @@ func (k Kind) ReadRecord(record []byte, add func(source.Event) error) error {
 	if err != nil {
 		return err
 	}
-	return add(e)
+	if w, isWrapper := k.unwrap(record, e); isWrapper {
+		return w.Each(record, add)
+	}
+	return add(k.readDocker(record, e))
 }
 
-// readLines makes an event of each line that is not blank.
-func (k Kind) readLines(body []byte, maxEvents int) (events []source.Event, err error) {
-	text := bytes.TrimPrefix(body, []byte("\uFEFF"))
-	end := len(body) - len(text)
-	for line := range bytes.Lines(text) {
-		start := end
-		end, line = end+len(line), bytes.TrimRight(line, "\r\n")
-		if len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		if len(events) == maxEvents {
-			return nil, source.TooManyEvents(maxEvents)
-		}
-		e := k.readLine(line)
-		e.Span = event.Span{Start: start, Length: len(line)}
-		events = append(events, e)
+// Unwrap implements source.Unwrapper.
+func (k Kind) Unwrap(object []byte) (source.Wrapper, bool) {
+	e, err := k.envelopes.Read(object)
+	if err != nil {
+		return source.Wrapper{}, false
 	}
-	return events, nil
+	return k.unwrap(object, e)
 }
 
-func (k Kind) readLine(line []byte) source.Event {
-	if jsonspan.Value(line).Kind() == '{' {
-		if e, err := k.bare.Read(line); err == nil {
-			return e
-		}
+// unwrap looks inside an envelope only if the source says where. The records then take from
+// outer, which is the envelope, what they lack.
+func (k Kind) unwrap(object []byte, outer source.Event) (source.Wrapper, bool) {
+	if !k.namesRecords && (outer.OccurredAt != 0 || hasEvent(object)) {
+		return source.Wrapper{}, false
 	}
-	return source.Event{Event: event.Event{Sender: k.source, Text: string(line)}}
+	w, ok := k.bare.Unwrap(object)
+	read := func(element []byte) (source.Event, error) {
+		e, err := w.Read(element)
+		if e.Sender == k.source {
+			e.Sender = outer.Sender
+		}
+		e.Type = cmp.Or(e.Type, outer.Type)
+		if e.OccurredAt == 0 && outer.OccurredAt != 0 {
+			e.OccurredAt, e.BadTime = outer.OccurredAt, nil
+		}
+		return e, err
+	}
+	return source.Wrapper{Start: w.Start, Read: read}, ok
+}
+
+func hasEvent(object []byte) (found bool) {
+	_ = jsonspan.Members(object, func(name string, _ int, _ jsonspan.Value) { found = found || name == "event" })
+	return found
 }

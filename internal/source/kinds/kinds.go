@@ -46,6 +46,13 @@ func For(s config.Source) (source.Kind, error) {
 		first := slices.Sorted(maps.Keys(s.Fields))[0]
 		return nil, s.At("fields").At(strings.ToLower(first)).Errorf("only the kinds %s have fields; remove them", strings.Join(mapped, ", "))
 	}
+	if len(s.Outcomes) > 0 && !slices.Contains(mapped, s.Kind) {
+		first := slices.Sorted(maps.Keys(s.Outcomes))[0]
+		return nil, s.At("outcomes").At(strings.ToLower(first)).Errorf("only the kinds %s have outcomes; remove them", strings.Join(mapped, ", "))
+	}
+	if s.Records != nil && s.Kind != "json" && s.Kind != "hec" {
+		return nil, s.At("records").Errorf("only the kinds hec and json have records; remove it")
+	}
 	if s.TimeZone != "" && s.Kind != "syslog" && !slices.Contains(mapped, s.Kind) {
 		return nil, s.At("time_zone").Errorf("the times of kind %s need no time_zone; remove it", s.Kind)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/url"
 	"strings"
+	"time"
 
 	"cairn/internal/config"
 	"cairn/internal/event"
@@ -15,7 +16,7 @@ import (
 	"cairn/internal/source/records"
 )
 
-// Kind implements source.Kind and source.RecordReader.
+// Kind implements source.Kind, source.RecordReader and source.Unwrapper.
 type Kind struct {
 	records.Usual
 	source string
@@ -44,6 +45,7 @@ const (
 	fURI
 	fUser
 	fImpersonated
+	fImpersonatedGroups
 	fIPs
 	fResource
 	fSubresource
@@ -57,22 +59,23 @@ const (
 )
 
 var picker = jsonspan.NewPicker([]string{
-	fID:           "auditID",
-	fStage:        "stage",
-	fVerb:         "verb",
-	fURI:          "requestURI",
-	fUser:         "user.username",
-	fImpersonated: "impersonatedUser.username",
-	fIPs:          "sourceIPs",
-	fResource:     "objectRef.resource",
-	fSubresource:  "objectRef.subresource",
-	fNamespace:    "objectRef.namespace",
-	fName:         "objectRef.name",
-	fCode:         "responseStatus.code",
-	fReason:       "responseStatus.reason",
-	fTime:         "stageTimestamp",
-	fReceived:     "requestReceivedTimestamp",
-	fOldTime:      "timestamp",
+	fID:                 "auditID",
+	fStage:              "stage",
+	fVerb:               "verb",
+	fURI:                "requestURI",
+	fUser:               "user.username",
+	fImpersonated:       "impersonatedUser.username",
+	fImpersonatedGroups: "impersonatedUser.groups",
+	fIPs:                "sourceIPs",
+	fResource:           "objectRef.resource",
+	fSubresource:        "objectRef.subresource",
+	fNamespace:          "objectRef.namespace",
+	fName:               "objectRef.name",
+	fCode:               "responseStatus.code",
+	fReason:             "responseStatus.reason",
+	fTime:               "stageTimestamp",
+	fReceived:           "requestReceivedTimestamp",
+	fOldTime:            "timestamp",
 }...)
 
 // ReadRecord reads an EventList, or one Event.
@@ -102,6 +105,13 @@ func (k Kind) ReadRecord(record []byte, add func(source.Event) error) error {
 	}
 }
 
+// Unwrap implements source.Unwrapper.
+func (k Kind) Unwrap(object []byte) (source.Wrapper, bool) {
+	start, ok := jsonspan.ArrayAt(object, []string{"items"})
+	read := func(element []byte) (source.Event, error) { return k.read(element, 0), nil }
+	return source.Wrapper{Start: start, Read: read, OwnList: true}, ok
+}
+
 // read takes valid JSON.
 func (k Kind) read(item []byte, start int) source.Event {
 	v, _ := picker.Pick(item)
@@ -110,15 +120,17 @@ func (k Kind) read(item []byte, start int) source.Event {
 	e := source.Event{Event: event.Event{
 		Sender: k.source, Span: event.Span{Start: start, Length: len(item)},
 		ID: v[fID].Text(), Type: records.Join(".", resource, v[fVerb].Text()), Actor: v[fUser].Text(), Target: path,
-		Outcome:    mapping.Outcome(v[fCode].Text()),
-		OccurredAt: event.ParseTime(cmp.Or(v[fTime].Text(), v[fReceived].Text(), v[fOldTime].Text())),
+		Outcome: mapping.Outcome(v[fCode].Text()),
+		// As with sudo, the actor is who signed in, and the uid is whose rights were used.
+		UID: v[fImpersonated].Text(),
 	}}
+	date(&e, v)
 	if resource != "" {
 		e.Target = objectName(v)
 	}
 	// All but the last come from headers, which the caller writes.
 	for ip := range v[fIPs].Elements() {
-		e.IP = ip.Text()
+		e.IP = records.Address(ip.Text())
 	}
 	e.Text = cmp.Or(describe(&e.Event, v, resource, query), "audit event")
 	// A caller may choose its auditID, so the id alone would let it hide a request or
@@ -128,6 +140,38 @@ func (k Kind) read(item []byte, start int) source.Event {
 		e.Order = int64(event.ParseTime(v[fTime].Text()))
 	}
 	return e
+}
+
+// times lists the fields that date an event, best first.
+var times = []struct {
+	index int
+	name  string
+}{{fTime, "stageTimestamp"}, {fReceived, "requestReceivedTimestamp"}, {fOldTime, "timestamp"}}
+
+func date(e *source.Event, v []jsonspan.Value) {
+	for _, field := range times {
+		written := v[field.index].Text()
+		if written == "" {
+			continue
+		}
+		at, fault := mapping.ReadField(field.name, written, time.UTC)
+		if fault == nil {
+			e.OccurredAt, e.BadTime = at, nil
+			return
+		}
+		e.BadTime = cmp.Or(e.BadTime, fault)
+	}
+}
+
+// impersonatedGroups leaves out the group that the API server adds for everyone.
+func impersonatedGroups(v []jsonspan.Value) string {
+	var groups []string
+	for group := range v[fImpersonatedGroups].Elements() {
+		if name := group.Text(); name != "system:authenticated" {
+			groups = append(groups, name)
+		}
+	}
+	return records.Join(", ", groups...)
 }
 
 func objectName(v []jsonspan.Value) string {
@@ -153,6 +197,9 @@ func describe(e *event.Event, v []jsonspan.Value, resource, query string) string
 	}
 	if as := v[fImpersonated].Text(); as != "" {
 		words = append(words, "(as "+as+")")
+	}
+	if groups := impersonatedGroups(v); groups != "" {
+		words = append(words, "(with groups "+groups+")")
 	}
 	text := records.Join(" ", append(words, stages[v[fStage].Text()])...)
 	if e.Outcome == event.Failure {

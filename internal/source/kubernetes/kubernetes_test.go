@@ -20,8 +20,12 @@ func list(items ...string) string {
 
 func TestColumns(t *testing.T) {
 	for item, want := range map[string]string{
-		exec: "id=a1|type=pods/exec.create|actor=sam|ip=192.0.2.7|target=prod/web-0|outcome=failure|" +
+		exec: "id=a1|type=pods/exec.create|actor=sam|uid=pat|ip=192.0.2.7|target=prod/web-0|outcome=failure|" +
 			"text=create pods/exec prod/web-0 -- sh -c id -u (as pat): 403 Forbidden|at=2026-01-05T10:00:00.000001Z",
+
+		`{"verb":"get","user":{"username":"sam"},"impersonatedUser":{"username":"pat","groups":["system:masters","system:authenticated"]},` +
+			`"sourceIPs":["::ffff:192.0.2.7"],"responseStatus":{"code":403.0},"stageTimestamp":"?","requestReceivedTimestamp":"2026-01-05T10:00:00Z"}`: "" +
+			"type=get|actor=sam|uid=pat|ip=192.0.2.7|outcome=failure|text=get (as pat) (with groups system:masters): 403.0|at=2026-01-05T10:00:00.000000Z",
 
 		`{"verb":"list","stage":"RequestReceived","objectRef":{"resource":"secrets","namespace":"prod"}}`: "type=secrets.list|target=prod|text=list secrets in prod (received)",
 		`{"verb":"delete","objectRef":{"resource":"namespaces","namespace":"prod","name":"prod"}}`:        "type=namespaces.delete|target=prod|text=delete namespaces prod",

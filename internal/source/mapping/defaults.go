@@ -1,43 +1,72 @@
 package mapping
 
-import (
-	"strconv"
-	"strings"
-
-	"cairn/internal/event"
-)
-
 // The fields that are no column.
 const (
 	fieldTime = "time"
-	// fieldUnique is an id that its format promises to give no other event.
+	// fieldMaybeTime has names that are not always of a time, so one that cannot be read is no fault.
+	fieldMaybeTime = "maybe time"
+	// fieldUnique is an id that its format promises to give no other event. Stored keys are
+	// derived from it, so a name added here would store every record that has it again.
 	fieldUnique = "unique"
 	// fieldDetail follows the message, which in OCSF is often the same for a whole class.
 	fieldDetail = "detail"
-	fieldClass  = "class"
+	// fieldAddress fills ip only with an address, because its names may also hold a service's name.
+	fieldAddress = "address"
+	// fieldError makes the outcome a failure, whatever it holds.
+	fieldError = "error"
 )
 
-// companions names the field that is given up when a column is configured.
-var companions = map[string]string{"id": fieldUnique, "text": fieldDetail}
+// companions names, for a column, the field that is given up when the column is configured.
+var companions = map[string]string{
+	"id": fieldUnique, fieldTime: fieldMaybeTime, "ip": fieldAddress, "outcome": fieldError, "text": fieldDetail,
+}
 
 // A profile gives the paths to try for each field, best first.
 type profile map[string][]string
 
-// common knows the names of Vector, Fluent Bit, the Elastic Common Schema, journald,
-// GitHub's audit log and most logging libraries. It names no sender: a field called host
-// is as often a web site, a visitor or a container, each of which would fall silent.
+// common knows the names of log shippers, logging libraries, journald, the Elastic Common
+// Schema and the usual cloud services. It names no sender: a field called host is as often
+// a web site, a visitor or a container, each of which would fall silent.
 var common = profile{
-	fieldClass:  {"class_uid"},
 	fieldUnique: {"_document_id", "__CURSOR"},
-	"id":        {"id", "event.id"},
-	fieldTime:   {"@timestamp", "timestamp", "time", "ts", "occurred_at", "created_at", "__REALTIME_TIMESTAMP", "date"},
-	"type":      {"event.action", "event_type", "action", "type", "event", "SYSLOG_IDENTIFIER"},
-	"actor":     {"actor", "actor.name", "actor.login", "actor.email", "actor.id", "user", "user.name", "user.email", "user.id", "username"},
-	"exe":       {"exe", "process.executable", "_EXE"},
-	"ip":        {"ip", "ip_address", "actor_ip", "client_ip", "remote_addr", "source.ip", "client.ip"},
-	"target":    {"target", "target.name", "target.id", "resource", "resource.name", "resource.id", "repo"},
-	"outcome":   {"outcome", "event.outcome", "result", "success", "status"},
-	"text":      {"message", "msg", "log", "MESSAGE", "text"},
+	"id":        {"id", "event.id", "eventID", "uuid", "insertId", "auditID", "id.uniqueQualifier"},
+	fieldTime: {
+		"@timestamp", "timestamp", "time", "ts", "occurred_at", "created_at", "__REALTIME_TIMESTAMP", "date",
+		"eventTime", "EventTime", "event_time", "eventTimestamp", "event_timestamp", "activityDateTime", "createdDateTime",
+		"properties.activityDateTime", "properties.createdDateTime", "id.time", "CreationTime", "TimeGenerated", "TimeCreated",
+		"stageTimestamp", "requestReceivedTimestamp", "timeUnixNano", "_SOURCE_REALTIME_TIMESTAMP", "EdgeStartTimestamp",
+		"occurredAt", "createdAt", "Timestamp", "timeStamp", "TimeStamp", "Time", "datetime", "dateTime", "DateTime", "date_time",
+		"@t", "t.$date", "_time", "asctime", "timeMillis", "time_iso8601", "time_local", "date_create", "at_sign_timestamp",
+	},
+	fieldMaybeTime: {"published", "created", "when", "event.created"},
+	"type": {
+		"event.action", "event_type", "action", "type", "event", "SYSLOG_IDENTIFIER",
+		"eventName", "eventType", "event_name", "activityDisplayName", "properties.activityDisplayName",
+		"operationName", "operationName.value", "protoPayload.methodName",
+	},
+	"actor": {
+		"actor", "actor.name", "actor.login", "actor.email", "actor.alternateId", "actor.id",
+		"user", "user.name", "user.email", "user.id", "username", "user.username", "userName", "user_name",
+		"userIdentity.arn", "userIdentity.userName", "userIdentity.invokedBy", "userIdentity.principalId",
+		"initiatedBy.user.userPrincipalName", "initiatedBy.app.displayName", "userPrincipalName",
+		"properties.initiatedBy.user.userPrincipalName", "properties.initiatedBy.app.displayName", "properties.userPrincipalName",
+		"protoPayload.authenticationInfo.principalEmail", "actor.user.email", "actor.key",
+	},
+	"exe": {"exe", "process.executable", "_EXE"},
+	"ip":  {"ip", "ip_address", "actor_ip", "client_ip", "remote_addr", "source.ip", "client.ip"},
+	fieldAddress: {
+		"sourceIPAddress", "ipAddress", "client.ipAddress", "ClientIP", "clientIp", "callerIpAddress", "source_ip", "src_ip", "remote_ip",
+		"initiatedBy.user.ipAddress", "protoPayload.requestMetadata.callerIp",
+	},
+	"target": {
+		"target", "target.name", "target.displayName", "target.id", "resource", "resource.name", "resource.id", "repo",
+		"resources.ARN", "targetResources.userPrincipalName", "targetResources.displayName", "protoPayload.resourceName",
+	},
+	"outcome": {
+		"outcome", "event.outcome", "result", "success", "status",
+		"outcome.result", "properties.result", "status_code", "statusCode", "http.response.status_code", "responseStatus.code",
+	},
+	"text": {"message", "msg", "log", "MESSAGE", "text"},
 }
 
 // ocsf is for a record that has a class_uid.
@@ -55,24 +84,4 @@ var ocsf = profile{
 	"outcome":   {"status_id", "status"},
 	"text":      {"message", "finding_info.title"},
 	fieldDetail: {"process.cmd_line", "process.file.path", "file.path", "query.hostname", "http_request.url.url_string"},
-}
-
-var outcomes = map[string]string{
-	"success": event.Success, "successful": event.Success, "succeeded": event.Success, "ok": event.Success,
-	"allow": event.Success, "allowed": event.Success, "true": event.Success,
-	"failure": event.Failure, "fail": event.Failure, "failed": event.Failure, "error": event.Failure,
-	"deny": event.Failure, "denied": event.Failure, "false": event.Failure,
-}
-
-var ocsfStatuses = map[string]string{"1": event.Success, "2": event.Failure}
-
-// Outcome reads a word or an HTTP status. It returns "" for any that it does not know.
-func Outcome(written string) string {
-	switch status, _ := strconv.Atoi(written); {
-	case status >= 100 && status < 400:
-		return event.Success
-	case status >= 400 && status < 600:
-		return event.Failure
-	}
-	return outcomes[strings.ToLower(written)]
 }

@@ -5,7 +5,9 @@ package mapping
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -27,51 +29,86 @@ type Shape struct {
 
 // A Mapper is safe for concurrent use.
 type Mapper struct {
-	source string
-	zone   *time.Location
-	picker *jsonspan.Picker
-	// Each of these holds, for a field, indices of what picker returns.
-	common, ocsf map[string][]int
-	within       int
+	source   string
+	zone     *time.Location
+	outcomes map[string]string
+	picker   *jsonspan.Picker
+	// readings has one for each dialect, in order.
+	readings []reading
+	// within is the index of Shape.Within in what picker returns, or -1.
+	within int
 	// trustID says that the operator has named the id, and so vouches for it.
-	trustID bool
+	trustID  bool
+	wrappers wrappers
 }
+
+// A reading is a dialect, joined with a kind's shape and a source's configuration.
+type reading struct {
+	dialect
+	markPaths [][]path
+	paths     map[string][]path
+	utcPaths  []string
+}
+
+// identifying lists the fields that dedupe keys are derived from. They are read in one way
+// for ever: in the case as written, and never through an array.
+var identifying = []string{"sender", "id", fieldUnique}
 
 // New checks a source's fields.
 func New(s config.Source, shape Shape) (*Mapper, error) {
-	configured, err := s.Paths(fieldNames())
+	configured, pathsErr := s.Paths(fieldNames())
 	zone, zoneErr := s.Zone()
-	if err := errors.Join(err, zoneErr); err != nil {
+	words, wordsErr := s.OutcomeWords(outcomeWord)
+	wrappers, wrappersErr := wrappersOf(s)
+	if err := errors.Join(pathsErr, zoneErr, wordsErr, wrappersErr); err != nil {
 		return nil, err
 	}
-	m := &Mapper{source: s.Name, zone: zone, within: -1}
-	var paths [][]string
-	add := func(prefix string, dotted []string) (indices []int) {
-		for _, path := range dotted {
-			for _, names := range spellings(records.Join(".", prefix, path)) {
-				indices, paths = append(indices, len(paths)), append(paths, names)
-			}
-		}
-		return indices
+	m := &Mapper{source: s.Name, zone: zone, outcomes: words, within: -1, wrappers: wrappers}
+	table := &pathTable{indices: map[string]int{}, known: map[string]path{}}
+	for _, d := range dialects {
+		m.readings = append(m.readings, newReading(table, d, shape, configured))
 	}
-	index := func(usual profile) map[string][]int {
-		fields := map[string][]int{}
-		for _, name := range append(fieldNames(), fieldUnique, fieldDetail, fieldClass) {
-			fields[name] = slices.Concat(add("", shape.First[name]), add(shape.Within, usual[name]), add("", shape.Last[name]))
-		}
-		for name, dotted := range configured {
-			fields[name] = add("", dotted)
-			delete(fields, companions[name])
-		}
-		return fields
-	}
-	m.common, m.ocsf = index(common), index(ocsf)
 	_, m.trustID = configured["id"]
 	if shape.Within != "" {
-		m.within = add("", []string{shape.Within})[0]
+		m.within = table.index(strings.Split(shape.Within, "."))
 	}
-	m.picker = jsonspan.NewPickerOfNames(paths)
+	m.picker = jsonspan.NewPickerOfNames(table.names)
 	return m, nil
+}
+
+func newReading(table *pathTable, d dialect, shape Shape, configured map[string][]string) reading {
+	r := reading{dialect: d, paths: map[string][]path{}}
+	for _, group := range d.marks {
+		r.markPaths = append(r.markPaths, withoutForks(table.paths(shape.Within, withLowerCase(group))))
+	}
+	for _, name := range withLowerCase(d.utc) {
+		r.utcPaths = append(r.utcPaths, records.Join(".", shape.Within, name))
+	}
+	for _, field := range slices.AppendSeq(fieldNames(), maps.Values(companions)) {
+		usual := d.fields[field]
+		if !slices.Contains(identifying, field) {
+			usual = withLowerCase(usual)
+		}
+		r.paths[field] = slices.Concat(table.paths("", shape.First[field]), table.paths(shape.Within, usual), table.paths("", shape.Last[field]))
+	}
+	for field, names := range configured {
+		r.paths[field] = table.paths("", names)
+		for i := range names {
+			r.paths[field][i].configured = true
+		}
+		delete(r.paths, companions[field])
+	}
+	for _, field := range identifying {
+		r.paths[field] = withoutForks(r.paths[field])
+	}
+	return r
+}
+
+func withoutForks(paths []path) []path {
+	for i := range paths {
+		paths[i].forks = nil
+	}
+	return paths
 }
 
 func fieldNames() []string {
@@ -84,54 +121,28 @@ func fieldNames() []string {
 	return names
 }
 
-// spellings returns a.b.c nested, and with b.c or a.b.c as one name, as shippers flatten it.
-func spellings(path string) (all [][]string) {
-	names := strings.Split(path, ".")
-	for i := len(names) - 1; i >= 0; i-- {
-		all = append(all, append(slices.Clone(names[:i]), strings.Join(names[i:], ".")))
-	}
-	return all
-}
-
-// rooms hold a place for each of some 250 paths, which is far larger than most records.
+// rooms hold a place for each of some 500 paths, which is far larger than most records.
 var rooms = sync.Pool{New: func() any { return new([]jsonspan.Value) }}
-
-// A picked is one record's values.
-type picked struct {
-	values []jsonspan.Value
-	fields map[string][]int
-}
-
-// first returns the first of a field's values that read makes something of.
-func (p picked) first(field string, read func(jsonspan.Value) string) string {
-	for _, i := range p.fields[field] {
-		if v := p.values[i]; v != nil {
-			if text := read(v); text != "" {
-				return text
-			}
-		}
-	}
-	return ""
-}
 
 // Read fails only if record is not JSON. If no sender is mapped, it is the source's name.
 func (m *Mapper) Read(record []byte) (source.Event, error) {
+	e, _, err := m.read(record)
+	return e, err
+}
+
+// read also reports whether the record has a time, a type or an actor.
+func (m *Mapper) read(record []byte) (e source.Event, isEvent bool, err error) {
 	room := rooms.Get().(*[]jsonspan.Value)
 	values, err := m.picker.PickInto(*room, record)
 	if err != nil {
-		return source.Event{}, source.AsLimit(err)
+		return source.Event{}, false, source.AsLimit(err)
 	}
 	defer func() { clear(values); *room = values; rooms.Put(room) }()
-	p, outcome := picked{values, m.common}, Outcome
-	if p.first(fieldClass, text) != "" {
-		p.fields, outcome = m.ocsf, func(s string) string { return cmp.Or(ocsfStatuses[s], Outcome(s)) }
-	}
-	var e source.Event
+	p := picked{values, m.recognise(values)}
 	for _, c := range event.Columns {
-		*c.Field(&e.Event) = p.first(c.Name, text)
+		*c.Field(&e.Event) = m.column(p, c.Name)
 	}
 	e.Span, e.Sender = records.Whole(record), cmp.Or(e.Sender, m.source)
-	e.Outcome = p.first("outcome", func(v jsonspan.Value) string { return outcome(v.Text()) })
 	m.date(&e, p)
 
 	own := jsonspan.Value(record)
@@ -145,21 +156,40 @@ func (m *Mapper) Read(record []byte) (source.Event, error) {
 	} else if e.Text == "" {
 		e.Text = describe(&e.Event, own)
 	}
-	return e, nil
+	return e, e.OccurredAt != 0 || e.BadTime != nil || e.Type != "" || e.Actor != "", nil
 }
 
-// date notes why no time could be read, if there was one to read.
-func (m *Mapper) date(e *source.Event, p picked) {
-	for _, i := range p.fields[fieldTime] {
-		if written := p.values[i].Text(); written != "" {
-			t, err := ReadTime(written, m.zone)
-			if err == nil {
-				e.OccurredAt, e.BadTime = t, nil
-				return
-			}
-			e.BadTime = cmp.Or(e.BadTime, err)
-		}
+// recognise always finds a reading, since the last dialect has no marks.
+func (m *Mapper) recognise(values []jsonspan.Value) *reading {
+	i := 0
+	for !m.readings[i].fits(values) {
+		i++
 	}
+	return &m.readings[i]
+}
+
+func (r *reading) fits(values []jsonspan.Value) bool {
+	var marks []string
+	for _, group := range r.markPaths {
+		mark := firstOf(group, values, text)
+		if mark == "" {
+			return false
+		}
+		marks = append(marks, mark)
+	}
+	return r.test == nil || r.test(marks)
+}
+
+func (m *Mapper) column(p picked, name string) string {
+	switch {
+	case name == "outcome":
+		return m.outcome(p)
+	case name == "ip":
+		return cmp.Or(p.first("ip", address), p.first(fieldAddress, address), p.column("ip", addresses))
+	case p.byteArrays && !slices.Contains(identifying, name):
+		return p.column(name, journalText)
+	}
+	return p.column(name, text)
 }
 
 // identify gives no identity for a field that is merely called id. That may name a user
@@ -173,28 +203,62 @@ func (m *Mapper) identify(e *source.Event, p picked, own jsonspan.Value) {
 	}
 }
 
-// maxDescription bounds a text that only repeats the bytes.
-const maxDescription = 1000
-
-// describe words a record that has no message.
+// describe words a record that has no message. It cuts nothing, since a search for a bare
+// word reads only the columns.
 func describe(e *event.Event, own jsonspan.Value) string {
 	switch {
 	case e.Type != "" && e.Target != "":
 		return e.Type + " " + e.Target
 	case own.Kind() == '"':
-		return own.Text()
+		return strings.TrimRight(own.Text(), "\r\n")
 	}
-	return event.Shorten(event.Clean(string(own.AppendCompact(nil))), maxDescription)
+	return own.Readable()
 }
 
 // text joins the elements of an array, such as a command's arguments.
-func text(v jsonspan.Value) string {
+func text(v jsonspan.Value) string { return joined(v, jsonspan.Value.Text) }
+
+func joined(v jsonspan.Value, read func(jsonspan.Value) string) string {
 	if v.Kind() != '[' {
-		return v.Text()
+		return read(v)
 	}
 	var words []string
 	for element := range v.Elements() {
-		words = append(words, element.Text())
+		words = append(words, read(element))
 	}
 	return records.Join(" ", words...)
+}
+
+// address returns "" unless v is one address.
+func address(v jsonspan.Value) string {
+	address, _ := event.Address(v.Text())
+	return address
+}
+
+// addresses reads an array of addresses, and keeps as written what is none.
+func addresses(v jsonspan.Value) string {
+	return joined(v, func(element jsonspan.Value) string { return records.Address(element.Text()) })
+}
+
+// journalText reads a string, an array of its bytes, or, for a field that an entry repeats, an array of those.
+func journalText(v jsonspan.Value) string {
+	if decoded, ok := fromBytes(v); ok {
+		return decoded
+	}
+	return joined(v, func(element jsonspan.Value) string {
+		decoded, _ := fromBytes(element)
+		return cmp.Or(decoded, element.Text())
+	})
+}
+
+func fromBytes(v jsonspan.Value) (decoded string, ok bool) {
+	var bytes []byte
+	for element := range v.Elements() {
+		b, err := strconv.ParseUint(string(element), 10, 8)
+		if err != nil {
+			return "", false
+		}
+		bytes = append(bytes, byte(b))
+	}
+	return string(bytes), len(bytes) > 0
 }

@@ -22,8 +22,30 @@ func TestOneTimeInEverySpelling(t *testing.T) {
 	}
 }
 
+func TestUsualSpellings(t *testing.T) {
+	for _, written := range []string{
+		"Mon, 05 Jan 2026 10:00:00 GMT", "Mon, 5 Jan 2026 11:00:00 +0100", "5 Jan 2026 11:00:00 +0100 (CET)", "Monday, 05-Jan-26 10:00:00 GMT",
+		"05/Jan/2026:10:00:00 +0000", "[05/Jan/2026:05:00:00 -0500]", "/Date(1767607200000)/", "/Date(1767607200000+0100)/",
+		"Mon Jan  5 10:00:00 UTC 2026", "Mon Jan 05 11:00:00 +0100 2026", "Mon Jan 05 2026 11:00:00 GMT+0100 (Central European Standard Time)",
+		"2026-01-05 11:00:00 +0100 CET", "2026-01-05 10:00:00 +0000 UTC m=+0.012", "2026-01-05T11:00:00+01:00[Europe/Paris]", "2026-01-05 15:30:00 UTC+5:30",
+		"2026-01-05T10:00Z", "2026-01-05 10:00:00 GMT", "2026-01-05 10:00:00 Z", "2026.01.05 10:00:00 UTC", "20260105T100000Z", "20260105T110000+0100",
+		"20260105100000.0Z", "Jan 5, 2026 10:00:00 AM UTC", "January 5, 2026 3:30:00 PM +05:30",
+	} {
+		if got, err := ReadTime(written, nil); got.String() != "2026-01-05T10:00:00.000000Z" {
+			t.Errorf("%s: got %s, %v", written, got, err)
+		}
+	}
+	for _, written := range []string{"Mon Jan  5 10:00:00 2026", "05/Jan/2026:10:00:00", "20260105T100000", "Jan 5, 2026 10:00:00 AM"} {
+		if got, err := ReadTime(written, nil); !errors.Is(err, ErrNoZone) {
+			t.Errorf("%s has no zone, but gave %s, %v", written, got, err)
+		}
+	}
+}
+
 func TestWhatIsNoTime(t *testing.T) {
-	for _, written := range []string{"0.032", "20260105", "20260105100000", "2026-01-05", "01/02/2026 10:00:00Z", "-1767607200", "1e400", "2026-01-05 10:00:00 IST"} {
+	for _, written := range []string{"0.032", "20260105", "20260105100000", "2026-01-05", "01/02/2026 10:00:00Z", "-1767607200", "1e400", "2026-01-05 10:00:00 IST",
+		"Mon, 05 Jan 2026 10:00:00 CST", "Mon Jan  5 10:00:00 EST 2026", "202601051000", "134120808000000000", "2026-02-30T10:00:00Z", "2026-01-05T10:00:00+99",
+	} {
 		if got, err := ReadTime(written, time.UTC); err == nil {
 			t.Errorf("%s: got %s", written, got)
 		}

@@ -9,28 +9,19 @@ import (
 	"cairn/internal/source/records"
 )
 
-// Kind implements source.Kind and source.RecordReader.
+// Kind implements source.Kind, and through its Mapper source.RecordReader and source.Unwrapper.
 type Kind struct {
 	records.Usual
-	mapper *mapping.Mapper
+	*mapping.Mapper
 }
 
 // New returns the kind for a configured source.
 func New(s config.Source) (source.Kind, error) {
 	mapper, err := mapping.New(s, mapping.Shape{})
-	return Kind{mapper: mapper}, err
+	return Kind{Mapper: mapper}, err
 }
 
 // Read implements source.Kind.
 func (k Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
 	return records.Read(d.Body, maxEvents, k)
-}
-
-// ReadRecord implements source.RecordReader.
-func (k Kind) ReadRecord(record []byte, add func(source.Event) error) error {
-	e, err := k.mapper.Read(record)
-	if err != nil {
-		return err
-	}
-	return add(e)
 }

@@ -115,6 +115,14 @@ func Join(separator string, words ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "" }), separator)
 }
 
+// Address returns an address in its one spelling, and anything else as it is written.
+func Address(written string) string {
+	if address, ok := event.Address(written); ok {
+		return address
+	}
+	return written
+}
+
 // Labelled returns "" for an empty value, and otherwise the label and the value.
 func Labelled(label, value string) string {
 	if value == "" {
