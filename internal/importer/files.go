@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -92,6 +93,10 @@ func readLine(r *bufio.Reader, line []byte, limit int64) ([]byte, error) {
 		part, err := r.ReadSlice('\n')
 		if int64(len(line)) <= limit+2 {
 			line = append(line, part...)
+			if int64(len(line)) > limit {
+				// A truncation or a crash can leave any number of NULs before a record. One stands for them all.
+				line = slices.CompactFunc(line, func(a, b byte) bool { return a == 0 && b == 0 })
+			}
 		}
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
