@@ -91,7 +91,9 @@ func (Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
 	room := maxEvents
 	err := picker.Each(d.Body, func(start, end int, v []jsonspan.Value) error {
 		e := read(v)
-		if e.Sender == Probe || strings.HasPrefix(e.ID, Probe) {
+		// A log may give any name as its node, so an element with lines of one is no probe.
+		fromLog := v[fRaw] != nil || v[fRawBase64] != nil
+		if !fromLog && (e.Sender == Probe || strings.HasPrefix(e.ID, Probe)) {
 			return nil
 		}
 		if len(events) == 0 {
@@ -142,6 +144,9 @@ func read(v []jsonspan.Value) source.Event {
 		Outcome:    outcomes[v[fResult].Text()],
 		OccurredAt: event.ParseTime(written),
 	}}
+	if address, ok := event.Address(e.IP); ok {
+		e.IP = address
+	}
 	e.Actor = cmp.Or(v[fActor].Text(), e.AUID)
 	if e.Text = command(v[fArgs]); e.Text == "" {
 		e.Text = summary(&e.Event, v)
