@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"cairn/internal/auditd"
+	"cairn/internal/logfile"
 	"cairn/internal/sample"
 	"cairn/internal/sleep"
 	"cairn/internal/source"
+	"cairn/internal/source/corvo"
 )
 
 func TestStartStopAndHeartbeat(t *testing.T) {
@@ -310,4 +312,22 @@ func TestSpoolIsDurableOnMacOS(t *testing.T) {
 	if err := s.db.QueryRowContext(t.Context(), "pragma fullfsync").Scan(&on); err != nil || !on {
 		t.Errorf("fullfsync is off (%v)", err)
 	}
+}
+
+func TestAHoleOfAnySizeCostsNoEvent(t *testing.T) {
+	r := newRig(t)
+	r.jobs(1, 1).start().awaitJobs(1)
+	// After copytruncate, a writer that does not append goes on at its old offset.
+	r.write(r.Log+".1", sample.Jobs(1, 2))
+	r.write(r.Log, strings.Repeat("\x00", 3*logfile.MaxLine-20)+sample.Jobs(3, 4))
+	r.awaitJobs(4).awaitFinding("").stop()
+	if got := r.texts("unparsed"); len(got) > 0 {
+		t.Errorf("%d lines were not read", len(got))
+	}
+}
+
+func TestANodeMayHaveTheProbesName(t *testing.T) {
+	r := newRig(t)
+	r.log("node=" + corvo.Probe + " type=USER msg=audit(1.000:1): pid=1\n").start()
+	r.await("the event", func() bool { return len(r.texts("user")) == 1 }).awaitFinding("")
 }

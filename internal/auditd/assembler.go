@@ -75,6 +75,9 @@ func (a *Assembler) Flush(emit func(*Group)) {
 // An emitted Group is the caller's to keep.
 func (a *Assembler) Add(line []byte, emit func(*Group)) {
 	line = bytes.TrimRight(line, "\r\n")
+	// A line with more before its hole is kept as it is, which its identity depends on. The
+	// records after the hole are then read as well.
+	recovered, whole := afterHoles(line)
 	switch h, what := a.Place.advance(line); what {
 	case blank:
 		return
@@ -86,10 +89,17 @@ func (a *Assembler) Add(line []byte, emit func(*Group)) {
 			}
 		}
 	case noRecord:
+		if whole {
+			break
+		}
 		sum := digest(fmt.Appendf(nil, "%d ", a.Place.Sum), line)
 		emit(&Group{Stamp: a.Place.Stamp, Suffix: fmt.Sprintf("+%d-%s", a.Place.Since, sum), Lines: [][]byte{bytes.Clone(line)}})
 	case aRecord:
 		a.addRecord(&h, line, emit)
+	}
+	for _, record := range recovered {
+		h, _ := parseHeader(record)
+		a.addRecord(&h, record, emit)
 	}
 	a.Seen++
 	for len(a.Open) > 0 && (a.Seen-a.Open[0].Touched > window || a.Held > maxHeld) {
@@ -107,7 +117,7 @@ func (a *Assembler) addRecord(h *header, line []byte, emit func(*Group)) {
 		if kind == auparse.AUDIT_EOE {
 			return // It marks an end that was seen already, and says nothing else.
 		}
-		g = &openGroup{Group: Group{Node: string(h.node), Stamp: a.Place.Stamp, Lines: make([][]byte, 0, 8)}}
+		g = &openGroup{Group: Group{Node: h.host(), Stamp: string(h.stamp), Lines: make([][]byte, 0, 8)}}
 	}
 	size := len(line) + lineCost
 	if len(g.Lines) > 0 && g.Size+size > maxEvent {
@@ -130,8 +140,9 @@ func (a *Assembler) addRecord(h *header, line []byte, emit func(*Group)) {
 
 // take removes the event that h belongs to from Open, if it is there.
 func (a *Assembler) take(h *header) *openGroup {
+	host := h.host()
 	for i, g := range slices.Backward(a.Open) {
-		if g.Stamp == string(h.stamp) && g.Node == string(h.node) {
+		if g.Stamp == string(h.stamp) && g.Node == host {
 			a.Open = slices.Delete(a.Open, i, i+1)
 			return g
 		}

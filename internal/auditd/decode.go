@@ -54,13 +54,16 @@ func (d *decoder) message(kind auparse.AuditMessageType) message {
 }
 
 // decode returns the event, and the header of the record that it is about: the
-// one that came before its SYSCALL, such as LOGIN or AVC, else the SYSCALL.
-func (d *decoder) decode(g *Group) (*aucoalesce.Event, header) {
+// one that came before its SYSCALL, such as LOGIN or AVC, else the SYSCALL. It
+// also returns the weightiest verdict among the records.
+func (d *decoder) decode(g *Group) (*aucoalesce.Event, header, verdict) {
 	var (
 		lead          header
 		main, syscall message
 		cmd           command
 		keys          []string
+		machine       arch
+		weightiest    verdict
 	)
 	// The library wants the record that the event is about, then the SYSCALL.
 	list := make([]*auparse.AuditMessage, 2, len(g.Lines)+2)
@@ -70,13 +73,19 @@ func (d *decoder) decode(g *Group) (*aucoalesce.Event, header) {
 		if i == 0 {
 			lead = h
 		}
-		body, enriched := cutEnriched(string(line[h.body:]))
+		body, enriched := cutEnriched(string(beforeHole(line)[h.body:]))
 		if kind == auparse.AUDIT_EXECVE {
 			cmd.add(body)
 			continue
 		}
 		m := d.message(kind)
-		readValues(m.data, kind, body)
+		machine = readValues(m.data, kind, body, machine)
+		if kind == auparse.AUDIT_SYSCALL && decimal([]byte(m.data["syscall"]), 10) >= 0 {
+			m.data["syscall"] = cmp.Or(enrichedCall(enriched), m.data["syscall"])
+		}
+		if v := readVerdict(&h, kind, m.data); v.ruling > weightiest.ruling {
+			weightiest = v
+		}
 		if key, ok := m.data["key"]; ok {
 			keys = appendKeys(keys, key)
 			delete(m.data, "key")
@@ -94,13 +103,30 @@ func (d *decoder) decode(g *Group) (*aucoalesce.Event, header) {
 		}
 	}
 	list[0], list[1] = d.opening(lead.kind(), main, syscall)
-	// It fails only for want of a SYSCALL.
-	e, _ := aucoalesce.CoalesceMessages(list)
+	e := coalesce(list, syscall.data)
 	e.Timestamp, e.Sequence, e.Tags, e.Process.Args = time.UnixMilli(lead.millis).UTC(), lead.serial, keys, cmd.finish()
 	if cmd.argc != "" {
 		e.Data["argc"] = cmd.argc
 	}
-	return e, lead
+	return e, lead, weightiest
+}
+
+// coalesce has the library join the records. It is shown a newer system call under the name
+// of an older one that does the same. syscall holds the SYSCALL's fields, if there is one.
+func coalesce(list []*auparse.AuditMessage, syscall map[string]string) *aucoalesce.Event {
+	call, familiar := syscall["syscall"], familiarCall(syscall)
+	if familiar != call {
+		syscall["syscall"] = familiar
+	}
+	// It fails only for want of a SYSCALL, which opening makes up.
+	e, _ := aucoalesce.CoalesceMessages(list)
+	if familiar != call {
+		e.Data["syscall"] = call
+		if e.Summary.How == familiar {
+			e.Summary.How = call
+		}
+	}
+	return e
 }
 
 // opening returns an empty record that gives the event its type, and one that

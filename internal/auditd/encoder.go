@@ -32,7 +32,9 @@ func (enc Encoder) Append(dst []byte, g *Group) []byte {
 	if g.Unparsed() {
 		w.event(unparsed(g), "unparsed")
 	} else {
-		e, lead := d.decode(g)
+		e, lead, verdict := d.decode(g)
+		summariseFile(e)
+		verdict.apply(e)
 		n := names{known: map[account]string{}}
 		if g.Node == "" || g.Node == enc.Host {
 			n.lookUp = enc.Names

@@ -123,6 +123,8 @@ func TestTraps(t *testing.T) {
 			want{"event.result": "success", "event.source.ip": "10.0.0.1"}},
 		"a folder": {oneEvent(`SYSCALL arch=c000003e syscall=84 success=no exit=-13`, `PATH item=0 name="/d" inode=1 mode=040755`),
 			want{"event.summary.object": `{"primary":"/d","type":"directory"}`, "event.data.exit": "EACCES"}},
+		"a folder by its descriptor": {oneEvent(`SYSCALL arch=c000003e syscall=91 success=yes`, `PATH item=0 name=(null) inode=1 mode=040755`),
+			want{"event.summary.object": `{"type":"directory"}`, "event.file.mode": "0755"}},
 		"no record": {"what is this\n", want{"event.record_type": "unparsed", "event.@timestamp": "null"}},
 	} {
 		events := decodeAll(t, Encoder{Host: "h"}, c.log)

@@ -14,7 +14,7 @@ type Group struct {
 	Stamp string `json:"stamp,omitempty"`
 	// Suffix follows Stamp in the id, where Stamp alone would not be enough.
 	Suffix string `json:"suffix,omitempty"`
-	// Lines are exact, but for their endings.
+	// Lines are exact, but for their endings and a hole before a record.
 	Lines [][]byte `json:"lines"`
 }
 
@@ -38,7 +38,7 @@ func (g *Group) Types() (types []string) {
 func (g *Group) Keys() (keys []string) {
 	for _, line := range g.Lines {
 		if h, ok := parseHeader(line); ok && !isDetail(h.kind()) {
-			body, _ := cutEnriched(string(line[h.body:]))
+			body, _ := cutEnriched(string(beforeHole(line)[h.body:]))
 			for f := range fields(body) {
 				if f.name == "key" && !f.absent() {
 					keys = appendKeys(keys, f.decoded())

@@ -6,6 +6,7 @@ package auditd
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -24,17 +25,24 @@ type header struct {
 	body int
 }
 
-// Longer names than these are damage, and would reach the server as columns.
-const maxNode, maxTypeName = 255, 64
+// Longer names than these are damage, and would reach the server as columns. A resolver's
+// longest name is NI_MAXHOST.
+const maxNode, maxTypeName = 1025, 64
 
 func parseHeader(line []byte) (h header, ok bool) {
+	line = beforeHole(line)
 	rest, named := bytes.CutPrefix(line, []byte("node="))
 	if named {
-		if h.node, rest, _ = bytes.Cut(rest, []byte(" ")); len(h.node) > maxNode || !utf8.Valid(h.node) {
+		// auditd writes the name as it is, so it may hold spaces or any other byte. A second
+		// "node=" shows a line that was cut short, with the next one joined to it.
+		h.node, rest, ok = bytes.Cut(rest, []byte(" type="))
+		if len(h.node) > maxNode || bytes.Contains(h.node, []byte(" ")) && bytes.Contains(h.node, []byte("node=")) {
 			return header{}, false
 		}
+	} else {
+		rest, ok = bytes.CutPrefix(rest, []byte("type="))
 	}
-	if rest, ok = bytes.CutPrefix(rest, []byte("type=")); !ok {
+	if !ok {
 		return header{}, false
 	}
 	if h.name, rest, _ = bytes.Cut(rest, []byte(" ")); len(h.name) == 0 || len(h.name) > maxTypeName {
@@ -77,6 +85,25 @@ func decimal(text []byte, most int) (n int64) {
 	return n
 }
 
+// host is the node as text. Each byte that is not UTF-8 is written like \xe9, so that two such
+// names stay apart.
+func (h *header) host() string {
+	if utf8.Valid(h.node) {
+		return string(h.node)
+	}
+	var host []byte
+	for rest := h.node; len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		if r == utf8.RuneError && size == 1 {
+			host = fmt.Appendf(host, `\x%02x`, rest[0])
+		} else {
+			host = append(host, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return string(host)
+}
+
 // kind is 0 for a type that is newer than the library's table.
 func (h *header) kind() auparse.AuditMessageType {
 	kind, _ := auparse.GetAuditMessageType(string(h.name))
@@ -85,14 +112,14 @@ func (h *header) kind() auparse.AuditMessageType {
 
 // RecordTime returns the time of a line, and whether it is a record at all.
 func RecordTime(line []byte) (time.Time, bool) {
-	h, ok := parseHeader(line)
+	h, ok := firstHeader(line)
 	return time.UnixMilli(h.millis).UTC(), ok
 }
 
 // Compare orders two records as the kernel writes them, as far as they show it.
 func Compare(a, b []byte) int {
-	x, _ := parseHeader(a)
-	y, _ := parseHeader(b)
+	x, _ := firstHeader(a)
+	y, _ := firstHeader(b)
 	return cmp.Or(cmp.Compare(x.millis, y.millis), cmp.Compare(x.serial, y.serial), cmp.Compare(rank(x.kind()), rank(y.kind())))
 }
 

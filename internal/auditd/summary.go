@@ -2,7 +2,6 @@ package auditd
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/elastic/go-libaudit/v2/aucoalesce"
@@ -15,11 +14,6 @@ var refusals = map[string]string{
 	"authenticated":  "failed-to-authenticate",
 	"was-authorized": "was-not-authorized",
 	"ran-command":    "was-refused-command",
-}
-
-// fileTypes is keyed by the type bits of a mode, which the library misreads.
-var fileTypes = map[uint64]string{
-	0o01: "named-pipe", 0o02: "character-device", 0o04: "directory", 0o06: "block-device", 0o10: "file", 0o12: "symlink", 0o14: "socket",
 }
 
 // summarise mends the library's summary, from which the server makes an event's
@@ -58,13 +52,6 @@ func summarise(e *aucoalesce.Event, n names) {
 	}
 	if e.Result == "fail" {
 		s.Action = cmp.Or(refusals[s.Action], s.Action)
-	}
-	if e.File != nil {
-		for _, path := range e.Paths {
-			if mode, err := strconv.ParseUint(path["mode"], 8, 16); err == nil && path["inode"] == e.File.Inode {
-				s.Object.Type = cmp.Or(fileTypes[mode>>12], s.Object.Type)
-			}
-		}
 	}
 }
 

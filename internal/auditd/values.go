@@ -1,6 +1,7 @@
 package auditd
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"strconv"
@@ -21,7 +22,9 @@ var (
 // readValues fills data with a record's fields, named and spelt as the library's
 // own parser has them. A name's first value stands, so that nothing in a
 // program's message replaces what the kernel wrote before it.
-func readValues(data map[string]string, kind auparse.AuditMessageType, body string) {
+//
+// It takes the architecture that the event's records have named so far, and returns it.
+func readValues(data map[string]string, kind auparse.AuditMessageType, body string, machine arch) arch {
 	switch kind {
 	case auparse.AUDIT_LOGIN:
 		body = oldLogin.Replace(body)
@@ -46,28 +49,30 @@ func readValues(data map[string]string, kind auparse.AuditMessageType, body stri
 			value = errno(value)
 		case "arch":
 			if n, err := strconv.ParseUint(value, 16, 32); err == nil {
-				value = auparse.AuditArch(n).String()
+				machine = arch(n)
+				value = machine.name()
 			}
 		case "syscall":
-			if n, err := strconv.Atoi(value); err == nil && auparse.AuditSyscalls[data["arch"]][n] != "" {
-				value = auparse.AuditSyscalls[data["arch"]][n]
+			if n, err := strconv.Atoi(value); err == nil {
+				value = cmp.Or(machine.call(n), value)
 			}
 		case "subj", "obj":
 			addLabel(data, name, value)
 			continue
 		case "saddr":
-			if kind == auparse.AUDIT_SOCKADDR && addByLibrary(data, kind, "saddr="+value) {
+			if kind == auparse.AUDIT_SOCKADDR && addSocketAddress(data, value, machine) {
 				continue
 			}
 		case "proctitle", "cmd":
 			value = strings.ReplaceAll(strings.TrimRight(f.decoded(), "\x00"), "\x00", " ")
-		case "acct", "comm", "cwd", "data", "dir", "exe", "file", "grp", "key", "name", "new_group", "ocomm", "path", "profile", "root_dir", "vm", "watch":
+		case "acct", "comm", "cwd", "data", "dir", "exe", "file", "grp", "key", "name", "new_group", "ocomm", "path", "peer", "profile", "root_dir", "vm", "watch":
 			value = f.decoded()
 		}
 		if _, taken := data[name]; !taken {
 			data[name] = value
 		}
 	}
+	return machine
 }
 
 func result(value string) string {
@@ -99,13 +104,22 @@ func addLabel(data map[string]string, of, label string) {
 	}
 }
 
-// addByLibrary is for a field whose decoder the library does not export.
-func addByLibrary(data map[string]string, kind auparse.AuditMessageType, text string) bool {
-	m, err := auparse.Parse(kind, emptyRecord+text)
+// addSocketAddress decodes a struct sockaddr, given in hex, and reports whether it could. Its
+// first two bytes are the family, in the host's byte order. The library takes that to be
+// little-endian, and exports its decoder only for a whole record.
+func addSocketAddress(data map[string]string, address string, machine arch) bool {
+	littleEndian := address
+	if machine.bigEndian() && len(address) >= 4 {
+		littleEndian = address[2:4] + address[:2] + address[4:]
+	}
+	m, err := auparse.Parse(auparse.AUDIT_SOCKADDR, emptyRecord+"saddr="+littleEndian)
 	if err != nil {
 		return false
 	}
 	decoded, err := m.Data()
 	maps.Copy(data, decoded)
+	if data["saddr"] != "" {
+		data["saddr"] = address
+	}
 	return err == nil
 }

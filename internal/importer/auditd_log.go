@@ -100,6 +100,7 @@ func (l *auditLog) peek(im *Import) error {
 			return nil
 		}
 		switch {
+		case auditd.Blank(n.line):
 		case interpreted.Match(n.line):
 			hint = "it looks like the output of ausearch -i, which loses detail; import the log itself, or the output of ausearch --raw"
 		case n.number == 1 && bytes.HasPrefix(n.line, []byte("\x1f\x8b")):

@@ -94,6 +94,23 @@ func TestWhatIsNoAuditLog(t *testing.T) {
 	}
 }
 
+func TestAHoleOfAnySizeCostsNoRecord(t *testing.T) {
+	const first, second = "type=SYSCALL msg=audit(1.000:1): pid=1\n", "type=PROCTITLE msg=audit(1.000:1): proctitle=\"a\"\n"
+	dir := t.TempDir()
+	want, _, err := importLogs(dir, first+second)
+	if err != nil || len(want) != 1 {
+		t.Fatalf("%d events: %v", len(want), err)
+	}
+	// The limit on a line is 1 MiB. The files are in the wrong order, and one is all hole.
+	for _, size := range []int{1, 4096, 1<<20 - 10, 1 << 20, 5 << 20} {
+		hole := strings.Repeat("\x00", size)
+		got, unparsed, err := importLogs(dir, hole+second+hole, hole+first, hole)
+		if err != nil || !slices.Equal(got, want) || len(unparsed) > 0 {
+			t.Errorf("a hole of %d: got %.300q, unparsed at %q: %v", size, got, unparsed, err)
+		}
+	}
+}
+
 // BenchmarkAuditdMemory shows that the live heap does not grow with the log.
 func BenchmarkAuditdMemory(b *testing.B) {
 	for _, times := range []int{1, 10} {

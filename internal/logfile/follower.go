@@ -6,6 +6,7 @@ package logfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,12 @@ func (f *Follower) readLines(h Handler, finished bool) (moved bool, err error) {
 		return false, err
 	}
 	end := bytes.LastIndexByte(data, '\n') + 1
-	if end == 0 && (finished || len(data) == MaxLine) {
+	switch {
+	case end > 0:
+	case len(data) == MaxLine:
+		// A truncation or a crash can leave this many NULs. The line after them is not to be cut.
+		end = cmp.Or(bytes.LastIndexByte(data, 0)+1, MaxLine)
+	case finished:
 		end = len(data)
 	}
 	if f.MidLine = end < len(data); end == 0 {
