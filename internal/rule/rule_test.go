@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cairn/internal/auditd"
 	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
@@ -129,9 +130,19 @@ func TestTheLinuxRulesOnTheRecordedHost(t *testing.T) {
 	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
 	must(t, Engine{tr.Reader, tr.Writer}.Begin(t.Context(), c.Rules))
 	var recorded []string
-	for _, line := range testenv.RecordedEvents(t) {
-		recorded = append(recorded, string(line))
+	var assembler auditd.Assembler
+	encode := func(g *auditd.Group) {
+		recorded = append(recorded, string(auditd.Encoder{Host: "web-01"}.Append(nil, g)))
 	}
+	log := string(testenv.RecordedLog(t))
+	// Other versions of useradd report these beside the account. Only the last is one.
+	for i, op := range []string{"adding user to group", "adding user to shadow group", "adding SELinux user mapping", "add-user"} {
+		log += fmt.Sprintf("type=ADD_USER msg=audit(1798217999.000:%d): msg='op=%s acct=\"homer\" res=success'\n", i, op)
+	}
+	for line := range strings.Lines(log) {
+		assembler.Add([]byte(line), encode)
+	}
+	assembler.Flush(encode)
 	matched := func() (got []string) {
 		for _, r := range c.Rules {
 			started(t, tr, r)
@@ -144,8 +155,11 @@ func TestTheLinuxRulesOnTheRecordedHost(t *testing.T) {
 		return got
 	}
 	tr.Send(recorded...)
-	const added = "new-account: added-user-account 1003 via /usr/sbin/useradd" // the account, then its home
-	want := []string{added, added, "new-administrator: usermod -aG sudo contractor"}
+	want := []string{
+		"new-account: added-user-account 1003 (adding user) via /usr/sbin/useradd",
+		"new-account: added-user-account homer (add-user)",
+		"new-administrator: usermod -aG sudo contractor",
+	}
 	if got := matched(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
