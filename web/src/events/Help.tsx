@@ -6,7 +6,11 @@ const examples = {
   'rsync   "rm -rf"': "In the summary, in any letter case",
   "actor:alice": "A column, exactly. The box lists them as you type",
   "sender:db-*": "* stands for anything",
-  "json.event.process.cwd:/tmp": "A path in the event's bytes",
+  "ip:10.0.0.0/8": "An address in a range",
+  "uid:>=1000": "A number, with <, <=, > or >=",
+  'exe:~"^/(tmp|dev/shm)/"': "A regular expression (RE2)",
+  'target:">5"': "Quotes make a value plain",
+  "json.event.process.cwd:/tmp": "A path in the event's bytes, through any arrays. It takes all that a column does",
   "raw:word": "Anywhere in the bytes",
   "(a OR b) NOT c": "Operators are in capitals. Other terms must all match",
 };

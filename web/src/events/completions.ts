@@ -17,10 +17,10 @@ export const columns = {
   "type:": "What kind of event it is",
   "target:": "What it was done to",
   "outcome:": "success or failure",
-  "exe:": "The program",
-  "ip:": "The client's address",
+  "exe:": 'The program, or an expression such as ~"^/tmp/"',
+  "ip:": "The client's address, or a range such as 10.0.0.0/8",
   "auid:": "Who logged in, even after sudo",
-  "uid:": "Who it ran as",
+  "uid:": "Who it ran as, or a comparison such as >=1000",
   "session:": "The login's number on its host",
   "id:": "The sender's own id for it",
   "raw:": "Anywhere in its bytes",
@@ -43,6 +43,8 @@ export function useCompletions(draft: string): Completion[] {
       .map(([label, hint]) => ({ label, hint, query: before + label }));
   }
   const typed = word.slice(column.length + 1);
+  // A comparison or an expression is not the start of a value.
+  if (/^([<>]=?[-\d]|~")/.test(typed)) return [];
   return (values?.[column] ?? [])
     .filter(({ value }) => value.toLowerCase().includes(typed))
     .slice(0, 10)
