@@ -33,7 +33,7 @@ func (a *API) histogram(c call) error {
 	return c.json(struct {
 		search.Histogram
 		Warnings []string `json:"warnings"`
-	}{h, s.warnings()})
+	}{h, a.warnings(c, s, h.Count == 0)})
 }
 
 func (a *API) top(c call) error {
@@ -55,7 +55,8 @@ func (a *API) top(c call) error {
 	} else if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"top": top, "warnings": s.warnings()})
+	empty := !slices.ContainsFunc(columns, func(column event.Column) bool { return len(top[column.Name]) > 0 })
+	return c.json(map[string]any{"top": top, "warnings": a.warnings(c, s, empty)})
 }
 
 func topColumns(fields string) (columns []event.Column, err error) {

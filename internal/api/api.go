@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/auth"
+	"cairn/internal/config"
 	"cairn/internal/custody"
 	"cairn/internal/directory"
 	"cairn/internal/follow"
@@ -42,6 +43,8 @@ type API struct {
 	Custody   *custody.Cache
 	// Retention returns the policy now in force.
 	Retention func() retention.Policy
+	// Sources returns the sources now configured.
+	Sources func() []config.Source
 	// Trino is nil where archived months are not searched.
 	Trino search.Engine
 	// Demo says that the trail holds sample data.

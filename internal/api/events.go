@@ -28,7 +28,8 @@ func (a *API) events(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"events": events, "next": cursorOf(next), "warnings": s.warnings()})
+	empty := after == nil && len(events) == 0
+	return c.json(map[string]any{"events": events, "next": cursorOf(next), "warnings": a.warnings(c, s, empty)})
 }
 
 // pageParams reads cursor and limit.
@@ -58,7 +59,7 @@ func (a *API) count(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"count": n, "warnings": s.warnings()})
+	return c.json(map[string]any{"count": n, "warnings": a.warnings(c, s, n == 0)})
 }
 
 // eventAt loads the event that the path names, and returns where the rest of it is.

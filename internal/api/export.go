@@ -29,7 +29,16 @@ func (a *API) export(c call) error {
 	if err != nil {
 		return err
 	}
-	warned := view.Warnings(r)
+	// The warnings go out before the events, so the first match is looked for ahead of them.
+	empty := false
+	if search.HasBareWord(r.Query) {
+		first, _, err := search.Page(c.Context(), view, r, nil, 1)
+		if err != nil {
+			return err
+		}
+		empty = len(first) == 0
+	}
+	warned := a.warnings(c, searching{Request: r, view: view}, empty)
 	if format.Write == nil {
 		format.Write = a.bundleWriter(c, bundle.Request{Request: r, Q: params.Get("q"), By: c.caller.Name, Warnings: warned, Deliveries: deliveries}, view)
 	}

@@ -44,7 +44,8 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		tokens, err := auth.Setup(tr.Location.Data, map[auth.Role]string{auth.Ingest: "ingest", auth.Read: "read", auth.Admin: "admin"})
 		must(t, err)
 		r := rig{Trail: tr, t: t, mux: http.NewServeMux()}
-		policy := watch.NewPolicy([]config.Source{{Name: config.Agents, Kind: "corvo"}})
+		sources := []config.Source{{Name: config.Agents, Kind: "corvo"}}
+		policy := watch.NewPolicy(sources)
 		feed := follow.NewFeed(tr.Reader)
 		go feed.Run(t.Context())
 		sessions, err := auth.NewSessions("")
@@ -58,6 +59,7 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: tr.Key(), Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,
 		}
+		r.api.Sources = func() []config.Source { return sources }
 		r.api.IngestTokenFile = func() (string, bool) { return auth.SecretFile(tr.Location.Data, auth.Ingest), true }
 		r.api.Sinks = sink.New(sink.Options{Trail: tr.Reader, Writer: tr.Writer, Integrity: checker.Status, Metrics: prometheus.NewRegistry()}, ways)
 		r.api.Witnesses = witness.New(witness.Options{Trail: tr.Reader, Metrics: prometheus.NewRegistry()}, &witness.Setup{})

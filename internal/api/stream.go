@@ -56,7 +56,7 @@ func (a *API) stream(c call) error {
 		text = fmt.Appendf(text, "id: %d\n", from-1)
 	}
 	text = append(text, '\n')
-	for _, warning := range slices.Concat(search.TailWarnings(state, from), c.scope().Warnings(q), q.Warnings) {
+	for _, warning := range slices.Concat(search.TailWarnings(state, from), c.scope().Warnings(q), q.Warnings, a.sourceWarnings(c, q)) {
 		text = appendNotice(text, "warning", warning)
 	}
 	for err == nil {

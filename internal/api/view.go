@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"cairn/internal/archive"
+	"cairn/internal/query"
 	"cairn/internal/readlog"
 	"cairn/internal/search"
 	"cairn/internal/trino"
@@ -33,7 +34,22 @@ func (a *API) searching(c call) (s searching, err error) {
 	return s, err
 }
 
-func (s searching) warnings() []string { return s.view.Warnings(s.Request) }
+// warnings says how the answer to a search may fall short of what was meant.
+func (a *API) warnings(c call, s searching, empty bool) []string {
+	warnings := append(s.view.Warnings(s.Request), a.sourceWarnings(c, s.Query)...)
+	if empty {
+		warnings = append(warnings, search.RawHint(c.Context(), s.view, s.Request)...)
+	}
+	return warnings
+}
+
+func (a *API) sourceWarnings(c call, q *query.Query) []string {
+	var configured []string
+	for _, source := range a.Sources() {
+		configured = append(configured, source.Name)
+	}
+	return search.SourceWarnings(c.Context(), a.Trail, configured, q)
+}
 
 // archiveExcuse words a fault that is not the database's, or returns "".
 func archiveExcuse(err error) string {

@@ -178,3 +178,11 @@ func FuzzVerify(f *testing.F) {
 		}
 	})
 }
+
+// A manifest's query is a record of what was asked. An older Cairn may have read it otherwise.
+func TestAQueryThatIsNowRefusedOrReadOtherwiseStillVerifies(t *testing.T) {
+	b, s := sample(t)
+	for _, q := range []string{"outcome:failed or actor:a", "uid:>5", `exe:~"("`} {
+		b.resigned(t, s, func(m *Manifest) { m.Question.Q = q }).expect(t, s)
+	}
+}

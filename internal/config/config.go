@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
+	"cairn/internal/event"
 	"cairn/internal/files"
 )
 
@@ -62,9 +64,11 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 		file.lines = files.TOMLLines(text)
 	}
 	sources, sourcesErr := resolveSources(file, doc.Sources, secrets)
+	names := doc.sourceNames()
 	sinks, sinksErr := resolveAll(file, "sink", doc.Sinks, func(t sinkTable) string { return t.Name },
-		func(t sinkTable, at Place) (Sink, error) { return t.resolve(at, secrets) })
-	rules, rulesErr := resolveAll(file, "rule", doc.Rules, func(t ruleTable) string { return t.Name }, ruleTable.resolve)
+		func(t sinkTable, at Place) (Sink, error) { return t.resolve(at, secrets, names) })
+	rules, rulesErr := resolveAll(file, "rule", doc.Rules, func(t ruleTable) string { return t.Name },
+		func(t ruleTable, at Place) (Rule, error) { return t.resolve(at, names) })
 	witnesses, witnessesErr := resolveWitnesses(file, doc.Witnesses)
 	limits, limitsErr := doc.Limits.resolve(file.At("limits"))
 	if n := doc.RetentionMonths; n < 0 || n > 1200 {
@@ -78,6 +82,17 @@ func loadWith(path string, secrets secretReader) (*Config, error) {
 		Sources: sources, Sinks: sinks, Rules: rules, Witnesses: witnesses, Limits: limits,
 		RetentionMonths: doc.RetentionMonths, Archive: archive, text: text,
 	}, nil
+}
+
+// sourceNames lists the sources that a query may name. It includes those whose tables are
+// faulty, so that one fault gives one error.
+func (doc document) sourceNames() []string {
+	names := []string{Agents, event.Own}
+	for _, table := range doc.Sources {
+		names = append(names, table.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // A name is a segment of a URL and a value in queries, unescaped in both.

@@ -71,6 +71,12 @@ func TestFaultySinksAndRules(t *testing.T) {
 		table("sink", email, "from = 'a@h'"):                           "to needs an address",
 		table("sink", email, "from = 'a@h'", `to = "a@h\r\nBcc: b@h"`): ":6: sink \"x\": to needs an address",
 		table("sink", email, "secret_env = 'HIDDEN'"):                  "both or neither",
+		table("sink", syslog, "q = 'source:valut'"):                    "source:valut matches no source in this file; add that source, or use one of agents, cairn",
+		table("rule", "q = 'a NOT source:pay-*'"):                      ":3: rule \"x\": q: source:pay-* matches no source",
+		table("rule", "q = 'uid>999'"):                                 "write uid:>NUMBER",
+		table("rule", "q = 'ip:10.0.0.0/33'"):                          "not a range",
+		table("rule", "q = 'outcome:failed'"):                          "outcome:failure",
+		table("rule", "q = 'actor:a or actor:b'"):                      "write OR in capitals",
 		table("rule"):                                             "every event would match",
 		table("rule", "q = '(a'"):                                 ":3: rule \"x\": q: at character",
 		table("rule", "q = 'a'", "count = 5"):                     ":4: rule \"x\": a count needs a window",
@@ -82,5 +88,12 @@ func TestFaultySinksAndRules(t *testing.T) {
 		if _, err := Load(write(t, t.TempDir(), "c", text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestAQueryMayNameBuiltInAndConfiguredSources(t *testing.T) {
+	text := table("rule", `q = 'source:cairn OR source:agents OR source:x OR source:a* OR source:~"^x$"'`) + table("source", "kind = 'json'")
+	if _, err := Load(write(t, t.TempDir(), "c", text)); err != nil {
+		t.Error(err)
 	}
 }

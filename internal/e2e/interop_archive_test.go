@@ -105,6 +105,8 @@ func awkwardly(r *rand.Rand, least int) string {
 	return string(word)
 }
 
+var addressesAndNumbers = []string{"10.1.2.3", "::ffff:10.1.2.3", "10.1.2.3:22", "110.1.2.3", "2001:DB8::1", "403.0", "1e3", "-1", "9007199254740993"}
+
 var archiveNoon = event.ParseTime("2026-01-05T12:00:00Z")
 
 // fillAwkwardly mixes the months' times, and splits the sample's logins between them.
@@ -118,8 +120,12 @@ func fillAwkwardly(tr *trailtest.Trail, month int) {
 			if month == 1 && r.IntN(40) == 0 {
 				at = []event.Time{event.MinTime, event.MaxTime, -1}[r.IntN(3)]
 			}
-			element, _ := json.Marshal(map[string]any{"host": awkwardly(r, 0), "event": map[string]any{
-				"@timestamp": at, "summary": map[string]any{"actor": map[string]any{"primary": awkwardly(r, 0)}},
+			actor := awkwardly(r, 0)
+			if r.IntN(3) == 0 {
+				actor = addressesAndNumbers[r.IntN(len(addressesAndNumbers))]
+			}
+			element, _ := json.Marshal(map[string]any{"host": awkwardly(r, 0), "who": []string{actor}, "event": map[string]any{
+				"@timestamp": at, "summary": map[string]any{"actor": map[string]any{"primary": actor}},
 				"process": map[string]any{"args": []string{awkwardly(r, 0), awkwardly(r, 0)}},
 			}})
 			elements = append(elements, strings.NewReplacer("/", []string{"/", `\/`}[r.IntN(2)], "ß", []string{"ß", "\xe2\x82"}[r.IntN(2)]).Replace(string(element)))
@@ -147,8 +153,10 @@ func anyQuery(r *rand.Rand, depth int) string {
 // questions are the same on every run. They leave out Cairn's own events, which asking adds to.
 func questions(months []event.Month) (paths []string) {
 	r := rand.New(rand.NewPCG(2, 2))
-	fixed := []string{"source:agents", "sudo", "json.event.process.exe:/usr/bin/*", `"' or 1=1 --"`, `actor:"'); drop table events; --"`}
-	for i := range 32 {
+	fixed := []string{"source:agents", "sudo", "json.event.process.exe:/usr/bin/*", `"' or 1=1 --"`, `actor:"'); drop table events; --"`,
+		"actor:10.0.0.0/8", "NOT actor:10.0.0.0/8", "json.who:10.1.0.0/16", "NOT json.who:2001:db8::/32", "actor:>=403", "json.who:>9007199254740992",
+		`exe:~"^/usr/bin/(sudo|id)$"`, `json.event.process.exe:~"/bin/s" OR NOT uid:<1000`}
+	for i := range 40 {
 		q := anyQuery(r, 2)
 		if i < len(fixed) {
 			q = fixed[i]

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
@@ -35,6 +36,9 @@ func Sift(ctx context.Context, trail *store.Reader, q *query.Query, from int64, 
 	events, next, err := trail.Run(ctx, store.Filter{Where: q.Narrow()}, from, min(end, from+stride))
 	if err != nil {
 		return Sifted{}, err
+	}
+	if q.NeedsMatch() {
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return !q.MayMatch(&e) })
 	}
 	s := Sifted{Matches: make([]search.Record, len(events)), Next: next, CaughtUp: next == end}
 	for i := range events {

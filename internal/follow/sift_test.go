@@ -33,3 +33,18 @@ func TestSiftingPassesOverNothingThatMayMatch(t *testing.T) {
 		}
 	})
 }
+
+func TestDamageDoesNotLetThroughWhatTheColumnsRuleOut(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tr.Send(trailtest.Element("7", "damaged", "job"), trailtest.Element("70", "damaged", "job"))
+		tr.Tamper("update delivery set body = $1", []byte("junk"))
+		for _, text := range []string{"sender:<10", `raw:job NOT sender:~"0$"`} {
+			q, err := query.Parse(text)
+			trailtest.Must(t, err)
+			s, err := Sift(t.Context(), tr.Reader, q, 0, true)
+			if err != nil || len(s.Matches) != 1 || s.Matches[0].Sender != "7" {
+				t.Errorf("%s: got %+v, %v", text, s.Matches, err)
+			}
+		}
+	})
+}

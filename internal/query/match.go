@@ -2,6 +2,7 @@ package query
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"cairn/internal/event"
@@ -90,4 +91,41 @@ func (n Column) matches(s *subject) bool {
 func (n JSON) matches(s *subject) bool {
 	// The pattern has been cleaned, so a value with a NUL must be too.
 	return jsonspan.Any(s.raw, n.Path, func(v jsonspan.Value) bool { return n.Pattern.Match(event.Clean(v.Text())) })
+}
+
+func (n ColumnTest) matches(s *subject) bool {
+	column, ok := columns[n.Name]
+	return ok && n.Test.Match(*column.Field(s.event))
+}
+
+func (n JSONTest) matches(s *subject) bool {
+	return jsonspan.Any(s.raw, n.Path, func(v jsonspan.Value) bool { return n.Test.Match(event.Clean(v.Text())) })
+}
+
+// MayMatch reports whether e's columns allow a match, whatever its bytes are. Unless
+// NeedsBytes, it is the same as Match.
+func (q *Query) MayMatch(e *event.Event) bool {
+	if q.Root == nil {
+		return true
+	}
+	s := subjects.Get().(*subject)
+	defer s.release()
+	s.event = e
+	return s.assuming(q.Root, true)
+}
+
+// assuming matches node as if each term about the bytes gave that answer, or the opposite after NOT.
+func (s *subject) assuming(node Node, answer bool) bool {
+	switch n := node.(type) {
+	case And:
+		return !slices.ContainsFunc(n, func(each Node) bool { return !s.assuming(each, answer) })
+	case Or:
+		return slices.ContainsFunc(n, func(each Node) bool { return s.assuming(each, answer) })
+	case Not:
+		return !s.assuming(n.Node, !answer)
+	}
+	if readsBytes(node) {
+		return answer
+	}
+	return node.matches(s)
 }

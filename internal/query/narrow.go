@@ -3,31 +3,70 @@ package query
 import "slices"
 
 // NeedsBytes reports whether matching needs more than an event's columns.
-func (q *Query) NeedsBytes() bool { return needsBytes(q.Root) }
+func (q *Query) NeedsBytes() bool { return anyTerm(q.Root, readsBytes) }
 
-func needsBytes(node Node) bool {
-	switch n := node.(type) {
-	case And:
-		return slices.ContainsFunc(n, needsBytes)
-	case Or:
-		return slices.ContainsFunc(n, needsBytes)
-	case Not:
-		return needsBytes(n.Node)
-	case Raw, JSON:
+// NeedsMatch reports whether Narrow may select events that do not match.
+func (q *Query) NeedsMatch() bool { return needsMatch(q.Root) }
+
+func needsMatch(node Node) bool {
+	return anyTerm(node, func(term Node) bool {
+		_, isTest := term.(ColumnTest)
+		return isTest || readsBytes(term)
+	})
+}
+
+func readsBytes(term Node) bool {
+	switch term.(type) {
+	case Raw, JSON, JSONTest:
 		return true
 	}
 	return false
 }
 
-// Narrow returns the strongest condition on columns alone that every match
-// satisfies, taking each Raw and JSON term as a separate unknown. The database
+// anyTerm reports whether wanted is true of any term within node.
+func anyTerm(node Node, wanted func(term Node) bool) bool {
+	within := func(n Node) bool { return anyTerm(n, wanted) }
+	switch n := node.(type) {
+	case And:
+		return slices.ContainsFunc(n, within)
+	case Or:
+		return slices.ContainsFunc(n, within)
+	case Not:
+		return within(n.Node)
+	}
+	return wanted(node)
+}
+
+// Wider returns a condition without tests that every match of n satisfies. Nil is true.
+func (n ColumnTest) Wider() Node {
+	var nodes []Node
+	for _, pattern := range n.Test.outline() {
+		nodes = append(nodes, Column{Name: n.Name, Pattern: pattern})
+	}
+	if nodes == nil && !n.Test.Match("") {
+		return Not{Column{Name: n.Name, Pattern: Pattern{""}}}
+	}
+	return join[Or](nodes)
+}
+
+// Wider returns a condition without tests that every match of n satisfies. Nil is true.
+func (n JSONTest) Wider() Node {
+	var nodes []Node
+	for _, pattern := range n.Test.outline() {
+		nodes = append(nodes, JSON{Path: n.Path, Pattern: pattern})
+	}
+	return join[Or](nodes)
+}
+
+// Narrow returns a condition that every match satisfies, made of Text and Column terms
+// alone. It takes each term about the bytes as a separate unknown. The database
 // applies it, and Match decides among what is left. It is nil if nothing can be
-// ruled out, and Root unless NeedsBytes.
+// ruled out, and Root unless NeedsMatch.
 func (q *Query) Narrow() Node { return necessary(q.Root) }
 
 // necessary returns a condition on columns that node implies. Nil is true.
 func necessary(node Node) Node {
-	if !needsBytes(node) {
+	if !needsMatch(node) {
 		return node
 	}
 	switch n := node.(type) {
@@ -39,13 +78,15 @@ func necessary(node Node) Node {
 		}
 	case Not:
 		return negate(sufficient(n.Node))
+	case ColumnTest:
+		return n.Wider()
 	}
 	return nil
 }
 
 // sufficient returns a condition on columns that implies node. Nil is false.
 func sufficient(node Node) Node {
-	if !needsBytes(node) {
+	if !needsMatch(node) {
 		return node
 	}
 	switch n := node.(type) {

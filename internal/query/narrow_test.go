@@ -66,7 +66,7 @@ func TestNarrowIsSoundAndTight(t *testing.T) {
 			}
 			possible = possible || q.Match(e, raw)
 		}
-		if narrow.Match(e, nil) != possible {
+		if narrow.Match(e, nil) != possible || q.MayMatch(e) != possible {
 			t.Fatalf("%#v narrows to %#v, but a match is possible: %t", q.Root, narrow.Root, possible)
 		}
 	})

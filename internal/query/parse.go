@@ -36,7 +36,8 @@ func Parse(q string) (*Query, error) {
 		return nil, errorAt(q, maxBytes, "a query can be at most %d KiB; split it into several", maxBytes>>10)
 	}
 	q = event.Clean(q) // keeps the count of characters, and so the offsets
-	tokens, warnings, err := scan(q)
+	s := scanner{q: q}
+	tokens, err := s.tokens()
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +49,10 @@ func Parse(q string) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Query{Root: root, Warnings: warnings}, nil
+	return &Query{Root: root, Warnings: s.warnings, sources: s.sources}, nil
 }
 
-// A parser relies on scan for balanced parentheses and a final tokenEnd.
+// A parser relies on the scanner for balanced parentheses and a final tokenEnd.
 type parser struct {
 	q      string
 	tokens []token

@@ -47,7 +47,7 @@ func TestParse(t *testing.T) {
 
 		"USER:Alice":         actor("Alice"),
 		"Host:db-*":          Column{"sender", Pattern{"db-", ""}},
-		"ip:2001:db8::1":     Column{"ip", Pattern{"2001:db8::1"}},
+		"id:2001:db8::1":     Column{"id", Pattern{"2001:db8::1"}},
 		"actor:OR":           actor("OR"),
 		"actor:*":            actor("", ""),
 		"actor:a***b**":      actor("a", "b", ""),
@@ -93,6 +93,23 @@ func TestRefusals(t *testing.T) {
 		{"actor:(a OR b)", 6, "(actor:a OR actor:b)"},
 		{"raw:(a OR b)", 4, "(raw:a OR raw:b)"},
 		{`actor:"a b"*`, 11, "inside the quotes"},
+		{"actor:a or actor:b", 8, "write OR in capitals"},
+		{"login And json.a:b", 6, "write AND in capitals"},
+		{"raw:a and b", 6, "write AND in capitals"},
+		{"Not uid:<5", 0, "write NOT in capitals"},
+		{"not (a OR b)", 0, "write NOT in capitals"},
+		{"not(actor:a)", 0, "write NOT in capitals"},
+		{"(a)or(b)", 3, "write OR in capitals"},
+		{"outcome:failed", 8, "outcome:success or outcome:failure"},
+		{"NOT outcome:Failure", 12, "outcome:success or outcome:failure"},
+		{"outcome:den*", 8, "outcome:success or outcome:failure"},
+		{`outcome:~"ed$"`, 8, "outcome:success or outcome:failure"},
+		{`exe:~"(a"`, 5, "missing closing )"},
+		{`exe:~"a(?=b)"`, 5, "not an RE2"},
+		{`exe:~"a`, 5, "never closed"},
+		{`exe:~"a"i`, 8, "a space must follow"},
+		{`exe:~"` + strings.Repeat("a{1000}", 2000) + `"`, 5, "at most 2000"},
+		{`exe:~"a{1000}b" id:~"a{1000}"`, 20, "at most 2000"},
 		{strings.Repeat("a", maxBytes+1), maxBytes, "16 KiB"},
 		{strings.Repeat("a ", maxTerms+1), 2 * maxTerms, "200 terms"},
 		{strings.Repeat("(", maxDepth+1) + "a" + strings.Repeat(")", maxDepth+1), maxDepth, "32 deep"},
@@ -120,19 +137,39 @@ func TestLimitsThemselvesAreAllowed(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for q, want := range map[string]string{
-		"acter:a acter:b":   "did you mean actor:?",
-		"Tpye:a":            "did you mean type:?",
-		"hosts:a":           "did you mean host:?",
-		"http://x":          "put it in quotes",
-		`C:\dir`:            "put it in quotes",
-		"-Actor:bob":        "write NOT Actor:",
-		"json:a":            "give a path",
-		"json.args[0]:a":    "every element",
-		"rm or curl":        "write OR",
-		`"a b"c`:            "with its quotes",
-		`"http://x" "or"`:   "",
-		"command not found": "",
-		"actor:a:b raw:c:d": "",
+		"acter:a acter:b":                       "did you mean actor:?",
+		"Tpye:a":                                "did you mean type:?",
+		"hosts:a":                               "did you mean host:?",
+		"http://x":                              "put it in quotes",
+		`C:\dir`:                                "put it in quotes",
+		"-Actor:bob":                            "write NOT Actor:",
+		"json:a":                                "give a path",
+		"json.args[0]:a":                        "every element",
+		"rm or curl":                            "write OR",
+		`"a b"c`:                                "with its quotes",
+		`"http://x" "or"`:                       "",
+		"command not found":                     "",
+		"rm Or curl":                            "write OR",
+		"uid>999":                               "write uid:>NUMBER",
+		"uid >= 1000":                           "write uid:>=NUMBER",
+		"status>=400":                           "write json.status:>=NUMBER",
+		"json.a.b<5":                            "write json.a.b:<NUMBER",
+		"uid=0":                                 "write uid:VALUE",
+		"actor!=root":                           "write NOT actor:VALUE",
+		`exe=~"a"`:                              `write exe:~"EXPRESSION"`,
+		`raw:~"a"`:                              "needs a column or a path",
+		`~"a"`:                                  "needs a column or a path",
+		"uid:>abc":                              "only a number",
+		"uid:> 5":                               "only a number",
+		"json.at:<2026-01-05":                   "only a number",
+		"ip:10/8":                               "not a range",
+		"json.a:10.0.0.0/33":                    "not a range",
+		"json.a:::/129":                         "not a range",
+		`"uid=0" key=1 2>&1 id > out ~/bin`:     "",
+		`uid:">abc" ip:"10.0.0.0/33" exe:~/bin`: "",
+		"actor:<unknown> target:10.0.0.1/admin": "",
+		`outcome:fail* outcome:"" outcome:*`:    "",
+		"actor:a:b raw:c:d":                     "",
 	} {
 		got := mustParse(t, q).Warnings
 		if want == "" && len(got) > 0 || want != "" && (len(got) != 1 || !strings.Contains(got[0], want)) {
@@ -143,17 +180,18 @@ func TestWarnings(t *testing.T) {
 
 func TestQuoteRoundTrips(t *testing.T) {
 	awkward := rapid.StringOf(rapid.SampledFrom([]rune("aOR\"\\*():= \n\x00é\u00a0")))
+	operators := rapid.StringMatching(`[<>]=?-?[0-9a]{0,2}|(10\.0\.0\.1|::1)/[0-9]{1,3}|~"?a"?`)
 	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.OneOf(awkward, rapid.String()).Draw(t, "value") + rapid.SampledFrom([]string{"", "\xff"}).Draw(t, "tail")
+		value := rapid.OneOf(awkward, rapid.String(), operators).Draw(t, "value") + rapid.SampledFrom([]string{"", "\xff"}).Draw(t, "tail")
 		want := And{Column{"actor", Pattern{event.Bound(value)}}, Text{"x"}}
-		if got := mustParse(t, "(actor:"+Quote(value)+") x").Root; !reflect.DeepEqual(got, want) {
+		if got := mustParse(t, "(actor:"+Quote(value)+") x"); !reflect.DeepEqual(got.Root, want) || len(got.Warnings) > 0 {
 			t.Fatalf("got %#v", got)
 		}
 	})
 }
 
 func FuzzParse(f *testing.F) {
-	for _, q := range []string{`(rm OR curl) NOT host:db-*`, `raw:"a":"b" OR json.a.b:"\*"`, `f(x) a="b c" acter:(`} {
+	for _, q := range []string{`(rm OR curl) NOT host:db-*`, `raw:"a":"b" OR json.a.b:"\*"`, `f(x) a="b c" acter:(`, `NOT actor:~"^rm" ip:::/0 OR json.a:>=1e3 uid>5`} {
 		f.Add(q, "rm -rf", []byte(`{"a":[{"b":"*"}]}`))
 	}
 	f.Fuzz(func(t *testing.T, q, text string, raw []byte) {

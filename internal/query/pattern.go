@@ -18,6 +18,8 @@ func newPattern(parts []string) Pattern {
 	return append(parts[:1+len(middle)], parts[last])
 }
 
+func containing(part string) Pattern { return Pattern{"", part, ""} }
+
 // Match reports whether p matches the whole of s. It never backtracks: taking
 // each part at its first occurrence leaves the most room for the rest.
 func (p Pattern) Match(s string) bool {

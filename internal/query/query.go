@@ -4,7 +4,8 @@
 //	query = all { "OR" all }
 //	all   = unary { [ "AND" ] unary }
 //	unary = "NOT" unary | "(" query ")" | term
-//	term  = value | column ":" value | "raw:" value | "json." path ":" value
+//	term  = value | "raw:" value | ( column | "json." path ) ":" ( test | value )
+//	test  = address range | ( "<" | "<=" | ">" | ">=" ) number | "~" quoted expression
 //	value = word | quoted phrase
 //
 // People paste commands and log lines into a search, so a character is syntax
@@ -18,9 +19,11 @@ type Query struct {
 	Root Node
 	// Warnings point out what may have been read otherwise than it was meant.
 	Warnings []string
+
+	sources []sourceTerm
 }
 
-// A Node is an And, Or, Not, Text, Column, Raw or JSON.
+// A Node is an And, Or, Not, Text, Column, ColumnTest, Raw, JSON or JSONTest.
 type Node interface {
 	matches(*subject) bool
 }
@@ -54,4 +57,25 @@ type Raw struct{ Needle string }
 type JSON struct {
 	Path    []string
 	Pattern Pattern
+}
+
+// A Test is a condition on one value that no Pattern can express: a Range, an Address, a
+// Comparison or an Expression. Only Match applies one, so no database can read it differently.
+type Test interface {
+	Match(value string) bool
+	// outline returns patterns, of which every value that passes matches at least one.
+	// It returns nil if it knows none.
+	outline() []Pattern
+}
+
+// ColumnTest matches when a column passes a test. Name is as in a Column.
+type ColumnTest struct {
+	Name string
+	Test Test
+}
+
+// JSONTest matches when the text of any value at a path passes a test.
+type JSONTest struct {
+	Path []string
+	Test Test
 }

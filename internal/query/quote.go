@@ -12,11 +12,13 @@ import (
 const escaped = `"\*`
 
 // Quote renders value so that "column:" followed by the result matches exactly
-// that value. It adds quotes only where they could matter.
+// that value. It adds quotes only where they could matter. An address gets none, so
+// after "ip:" it also matches its other spellings.
 func Quote(value string) string {
 	value = event.Clean(value)
 	special := func(r rune) bool { return isBreak(r) || !unicode.IsPrint(r) || strings.ContainsRune(escaped, r) }
-	if value != "" && !strings.ContainsFunc(value, special) {
+	isOperator := operatorIn(value) != nil || looksLikeComparison(value) || looksLikeRange(value)
+	if value != "" && !isOperator && !strings.ContainsFunc(value, special) {
 		return value
 	}
 	quoted := []byte{'"'}

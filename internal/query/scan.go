@@ -34,6 +34,9 @@ type scanner struct {
 	at       int
 	open     []parenthesis
 	warnings []string
+	sources  []sourceTerm
+	// steps is the size of the regular expressions so far.
+	steps int
 }
 
 type parenthesis struct {
@@ -41,8 +44,8 @@ type parenthesis struct {
 	group bool
 }
 
-func scan(q string) (tokens []token, warnings []string, err error) {
-	s := scanner{q: q}
+func (s *scanner) tokens() (tokens []token, err error) {
+	q := s.q
 	for terms := 0; ; {
 		s.at = len(q) - len(strings.TrimLeftFunc(s.rest(), unicode.IsSpace))
 		if s.at == len(q) {
@@ -50,21 +53,24 @@ func scan(q string) (tokens []token, warnings []string, err error) {
 		}
 		t, err := s.token()
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if t.kind == tokenTerm {
 			if terms++; terms > maxTerms {
-				return nil, nil, errorAt(q, t.at, "a query can have at most %d terms; use a * or split it into several", maxTerms)
+				return nil, errorAt(q, t.at, "a query can have at most %d terms; use a * or split it into several", maxTerms)
 			}
 		}
 		tokens = append(tokens, t)
 	}
 	for _, p := range s.open {
 		if p.group {
-			return nil, nil, errorAt(q, p.at, "this ( is never closed; add a ), or put quotes round text that has parentheses")
+			return nil, errorAt(q, p.at, "this ( is never closed; add a ), or put quotes round text that has parentheses")
 		}
 	}
-	return append(tokens, token{kind: tokenEnd, at: len(q)}), s.warnings, nil
+	if err := refuseLowerCaseOperators(q, tokens); err != nil {
+		return nil, err
+	}
+	return append(tokens, token{kind: tokenEnd, at: len(q)}), nil
 }
 
 func (s *scanner) rest() string { return s.q[s.at:] }

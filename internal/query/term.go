@@ -39,14 +39,13 @@ func (s *scanner) term() (Node, error) {
 	column, isColumn := columns[folded]
 	switch {
 	case isColumn:
-		pattern, err := s.pattern(name)
-		if len(pattern) == 1 {
-			pattern[0] = column.Stored(pattern[0])
-		}
-		return Column{Name: column.Name, Pattern: pattern}, err
+		return s.columnTerm(name, column)
 	case folded == rawName:
 		if err := s.skipName(name); err != nil {
 			return nil, err
+		}
+		if strings.HasPrefix(s.rest(), `~"`) {
+			s.warn(noExpressionHere)
 		}
 		needle, err := s.needle()
 		return Raw{Needle: needle}, err
@@ -57,14 +56,21 @@ func (s *scanner) term() (Node, error) {
 	return Text{Needle: Fold(s.word())}, nil
 }
 
+const noExpressionHere = `~" was searched for as text; a regular expression needs a column or a path, as in text:~"a|b"`
+
 func (s *scanner) textTerm() (Node, error) {
 	start := s.at
 	needle, err := s.needle()
 	switch written := s.q[start:s.at]; {
-	case written == "or":
-		s.warn(`"or" was searched for as text; for either of two terms, write OR`)
+	case Fold(written) == "or":
+		s.warn(fmt.Sprintf("%q was searched for as text; for either of two terms, write OR", written))
+	case strings.HasPrefix(written, `~"`):
+		s.warn(noExpressionHere)
 	case strings.HasPrefix(written, `"`) && needle == Fold(written):
 		s.warn(fmt.Sprintf("%s was searched for with its quotes, because no space follows the closing one", excerpt(written)))
+	}
+	if warning := missingColon(s.q[start:]); warning != "" {
+		s.warn(warning)
 	}
 	return Text{Needle: needle}, err
 }
@@ -77,8 +83,11 @@ func (s *scanner) jsonTerm(name string) (Node, error) {
 	if strings.ContainsAny(name, "[*") {
 		s.warn(fmt.Sprintf("[ and * are part of a name in %s; a path searches every element of an array without them", excerpt(name)))
 	}
-	pattern, err := s.pattern(name)
-	return JSON{Path: path, Pattern: pattern}, err
+	v, err := s.value(name)
+	if v.test != nil {
+		return JSONTest{Path: path, Test: v.test}, err
+	}
+	return JSON{Path: path, Pattern: v.pattern}, err
 }
 
 // skipName moves past "name:", which one value must follow.
@@ -115,24 +124,6 @@ func (s *scanner) needle() (string, error) {
 	}
 	s.at += size
 	return Fold(strings.Join(parts, "*")), nil
-}
-
-// pattern reads "name:" and a value in which * is a wildcard.
-func (s *scanner) pattern(name string) (Pattern, error) {
-	if err := s.skipName(name); err != nil {
-		return nil, err
-	}
-	if s.q[s.at] != '"' {
-		return newPattern(strings.Split(s.word(), "*")), nil
-	}
-	parts, size, closed := unquote(s.rest())
-	if !closed {
-		return nil, s.unclosedQuote()
-	}
-	if s.at += size; !startsWithBreak(s.rest()) {
-		return nil, errorAt(s.q, s.at, `a space must follow the closing quote; put all of the value, and any *, inside the quotes, with \" for a quote`)
-	}
-	return newPattern(parts), nil
 }
 
 func (s *scanner) unclosedQuote() error {

@@ -102,7 +102,10 @@ func columnsOf(group string) []string {
 		terms = query.And{q.Root}
 	}
 	for _, term := range terms {
-		if column, ok := term.(query.Column); ok {
+		switch column := term.(type) {
+		case query.Column:
+			names = append(names, column.Name)
+		case query.ColumnTest:
 			names = append(names, column.Name)
 		}
 	}

@@ -51,10 +51,13 @@ func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error)
 	if r, err = r.sieved(ctx, trail); err != nil {
 		return err
 	}
-	for from, scan := int64(0), r.Query.NeedsBytes(); from < end; {
+	for from, scan := int64(0), r.Query.NeedsMatch(); from < end; {
 		events, next, err := trail.Run(ctx, r.filter(), from, end)
 		if err != nil {
 			return err
+		}
+		if scan {
+			events = r.allowedByColumns(events)
 		}
 		records, err := Records(ctx, trail, events)
 		for i := 0; i < len(records) && err == nil; i++ {

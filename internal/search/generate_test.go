@@ -17,6 +17,17 @@ import (
 // awkward draws the characters that SQL and Unicode treat specially.
 var awkward = rapid.StringOfN(rapid.SampledFrom([]rune("aAkK\u212a%_\\*?[]'\" éÉΣσςİıiß\x00")), 0, 3, -1)
 
+// values are for the tests to tell apart.
+var values = []string{
+	"10.1.2.3", "::ffff:10.1.2.3", "::FFFF:a01:203", "10.1.2.3:22", "110.1.2.3", "[2001:DB8::1]:443", "10.0.0.0/8",
+	"403.0", "1e3", "-1", "4294967295", "9007199254740993", ">=403",
+}
+
+var tests = []string{
+	"10.0.0.0/8", "10.1.2.3/32", "0.0.0.0/0", "2001:db8::/32", ">=403", "<1000", ">9007199254740992",
+	`~"^10\."`, `~"(?i)k"`, `~"%|_"`, `~"^$"`, `~"\x00"`, `~"\\"`, `~"é"`,
+}
+
 var noon = event.ParseTime("2026-01-05T12:00:00Z")
 
 // around draws times that often lie on the edge of an hour, or just beside it.
@@ -40,9 +51,13 @@ func fillAwkwardly(tr *trailtest.Trail) {
 			if odd := []event.Time{event.MinTime, event.MaxTime, -1, 1, tr.Now()}; n%40 == 0 && n/40 <= len(odd) {
 				at = odd[n/40-1]
 			}
-			element, _ := json.Marshal(map[string]any{"host": awkward.Example(n), "event": map[string]any{
+			actor := awkward.Example(n % 9)
+			if n%2 == 0 {
+				actor = values[n/2%len(values)]
+			}
+			element, _ := json.Marshal(map[string]any{"host": awkward.Example(n), "value": values[n%len(values)], "event": map[string]any{
 				"@timestamp": at, "result": []string{"success", "fail", ""}[n%3],
-				"summary": map[string]any{"actor": map[string]any{"primary": awkward.Example(n % 9)}},
+				"summary": map[string]any{"actor": map[string]any{"primary": actor}},
 				"process": map[string]any{"args": []string{awkward.Example(2 * n), awkward.Example(3 * n)}},
 			}})
 			elements = append(elements, string(element))
@@ -60,7 +75,9 @@ func anyQuery(t *rapid.T, depth int) string {
 	switch kind := rapid.IntRange(0, 3+min(depth, 1)*3).Draw(t, "kind"); kind {
 	case 0:
 		return value()
-	case 1, 2, 3:
+	case 1:
+		return rapid.SampledFrom([]string{"actor:", "actor:", "source:", "json.value:", "json.event.process.args:"}).Draw(t, "name") + rapid.SampledFrom(tests).Draw(t, "test")
+	case 2, 3:
 		return rapid.SampledFrom([]string{"sender:", "actor:", "text:", "raw:", "json.host:"}).Draw(t, "name") + value()
 	case 4:
 		return "NOT " + anyQuery(t, depth-1)
@@ -71,7 +88,7 @@ func anyQuery(t *rapid.T, depth int) string {
 
 // anyRequest draws a query that rollups, rows or bytes answer, and times for it.
 func anyRequest(t *rapid.T, now event.Time) (r request) {
-	q := rapid.SampledFrom([]string{"", "NOT source:cairn", "source:oth*", "source:agents OR source:none", "?", "?", "?"}).Draw(t, "q")
+	q := rapid.SampledFrom([]string{"", "NOT source:cairn", "source:oth*", `NOT source:~"^o"`, "source:agents OR source:none", "?", "?", "?"}).Draw(t, "q")
 	if q == "?" {
 		q = anyQuery(t, 2)
 	}

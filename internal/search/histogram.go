@@ -62,7 +62,7 @@ func Over(ctx context.Context, trail Trail, r Request, buckets int) (Histogram, 
 		return h, err
 	}
 	var src timeline = columnTimeline{trail, r, buckets}
-	if r.Query.NeedsBytes() {
+	if r.Query.NeedsMatch() {
 		scanned, err := scanTimeline(ctx, trail, r, buckets)
 		if err != nil {
 			return h, err

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"cairn/internal/event"
 	"cairn/internal/store"
@@ -11,7 +12,7 @@ import (
 // scanChunk is how many candidates a scan holds at a time.
 const scanChunk = 4096
 
-// all visits every match of a query that needs bytes, in whichever order is cheapest. Each
+// all visits every match of a query that SQL cannot decide, in whichever order is cheapest. Each
 // page of the archive is a pass over its months, and a row group for each event.
 func (r Request) all(ctx context.Context, trail Trail, visit func(*event.Event) error) error {
 	if v, ok := trail.(*View); ok && len(v.reached(r.filter())) > 0 {
@@ -20,7 +21,7 @@ func (r Request) all(ctx context.Context, trail Trail, visit func(*event.Event) 
 	return r.scan(ctx, trail, nil, scanChunk, visit)
 }
 
-// scan narrows by columns in SQL, then matches the candidates' bytes. It starts with as
+// scan narrows by columns in SQL, then matches the candidates. It starts with as
 // many candidates as the caller wants matches.
 func (r Request) scan(ctx context.Context, trail Trail, after *store.Mark, want int, visit func(*event.Event) error) error {
 	var chunk []event.Event
@@ -36,16 +37,37 @@ func (r Request) scan(ctx context.Context, trail Trail, after *store.Mark, want 
 		if err != nil && !errors.Is(err, errEnough) || len(chunk) == 0 {
 			return err
 		}
-		matched := make([]bool, len(chunk))
-		err = eachWhole(ctx, trail, chunk, func(i int, bytes []byte, _ *store.Delivery) { matched[i] = r.Query.Match(&chunk[i], bytes) })
-		for i := 0; i < len(chunk) && err == nil; i++ {
-			if matched[i] {
-				err = visit(&chunk[i])
-			}
+		after = markOf(&chunk[len(chunk)-1])
+		if err := r.visitMatches(ctx, trail, chunk, visit); err != nil {
+			return err
 		}
+	}
+}
+
+// visitMatches visits in order those of the candidates that match. It overwrites the slice.
+func (r Request) visitMatches(ctx context.Context, trail Trail, candidates []event.Event, visit func(*event.Event) error) error {
+	candidates = r.allowedByColumns(candidates)
+	ruledOut := make([]bool, len(candidates))
+	if r.Query.NeedsBytes() {
+		err := eachWhole(ctx, trail, candidates, func(i int, bytes []byte, _ *store.Delivery) {
+			ruledOut[i] = !r.Query.Match(&candidates[i], bytes)
+		})
 		if err != nil {
 			return err
 		}
-		after = markOf(&chunk[len(chunk)-1])
 	}
+	for i := range candidates {
+		if ruledOut[i] {
+			continue
+		}
+		if err := visit(&candidates[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// allowedByColumns removes the events that cannot match, so that their bytes are not read.
+func (r Request) allowedByColumns(events []event.Event) []event.Event {
+	return slices.DeleteFunc(events, func(e event.Event) bool { return !r.Query.MayMatch(&e) })
 }

@@ -112,6 +112,8 @@ func asksForOwn(node query.Node) bool {
 		return slices.ContainsFunc(n, asksForOwn)
 	case query.Column:
 		return n.Name == "source" && n.Pattern.Match(event.Own)
+	case query.ColumnTest:
+		return n.Name == "source" && n.Test.Match(event.Own)
 	}
 	return false
 }

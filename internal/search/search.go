@@ -75,7 +75,7 @@ func markOf(e *event.Event) *store.Mark {
 
 // newest visits the matches after the mark in order: at least the first want.
 func (r Request) newest(ctx context.Context, trail Trail, after *store.Mark, want int, visit func(*event.Event) error) error {
-	if r.Query.NeedsBytes() {
+	if r.Query.NeedsMatch() {
 		return r.scan(ctx, trail, after, want, visit)
 	}
 	return trail.Newest(ctx, r.filter(), after, want, visit)
@@ -86,7 +86,7 @@ func Count(ctx context.Context, trail Trail, r Request) (n int64, err error) {
 	if r, err = r.sieved(ctx, trail); err != nil {
 		return 0, err
 	}
-	if !r.Query.NeedsBytes() {
+	if !r.Query.NeedsMatch() {
 		return trail.Count(ctx, r.filter())
 	}
 	err = r.all(ctx, trail, func(*event.Event) error { n++; return nil })

@@ -27,7 +27,7 @@ func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, li
 	if err != nil {
 		return nil, err
 	}
-	if !r.Query.NeedsBytes() {
+	if !r.Query.NeedsMatch() {
 		return trail.Top(ctx, r.filter(), columns, limit)
 	}
 	t := newTally(columns)

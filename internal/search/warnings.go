@@ -1,7 +1,9 @@
 package search
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
 	"cairn/internal/custody"
 	"cairn/internal/event"
@@ -58,4 +60,27 @@ func leftOut(months []event.Month, why string) string {
 		when = fmt.Sprintf("%d months from %s to %s", n, when, months[n-1])
 	}
 	return fmt.Sprintf("this leaves out events that arrived in %s, which %s", when, why)
+}
+
+// SourceWarnings names each source: term of q that matches no source, in the configuration or
+// in the trail. It reads the trail only for a term that the configuration does not explain.
+func SourceWarnings(ctx context.Context, trail *store.Reader, configured []string, q *query.Query) []string {
+	known := append([]string{event.Own}, configured...)
+	if len(q.UnknownSources(known)) == 0 {
+		return nil
+	}
+	where := "the configuration or the trail"
+	senders, err := trail.Senders(ctx)
+	if err != nil {
+		where = "the configuration, and the trail's senders could not be read"
+	}
+	for _, sender := range senders {
+		known = append(known, sender.Source)
+	}
+	slices.Sort(known)
+	var warnings []string
+	for _, term := range q.UnknownSources(slices.Compact(known)) {
+		warnings = append(warnings, fmt.Sprintf("%s matches no source in %s; check its spelling", term, where))
+	}
+	return warnings
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"cairn/internal/api"
+	"cairn/internal/config"
 	"cairn/internal/custody"
 	"cairn/internal/retention"
 	"cairn/internal/ui"
@@ -23,6 +24,7 @@ func (s *Server) handler() http.Handler {
 		Sessions: s.sessions, SignedOut: s.signedOut, Directory: s.options.Directory,
 		Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
 		IngestTokenFile: s.ingestTokenFile,
+		Sources:         func() []config.Source { return s.settings.Load().config.Sources },
 	}
 	reading.Routes(mux)
 	s.healthRoutes(mux)

@@ -35,6 +35,10 @@ func For(node query.Node) Probe {
 		return holding(n.Needle)
 	case query.JSON:
 		return holding(n.Pattern...)
+	case query.JSONTest:
+		return For(n.Wider())
+	case query.ColumnTest:
+		return For(n.Wider())
 	case query.Column:
 		if !slices.Contains(common, n.Name) {
 			return holding(n.Pattern...)

@@ -39,7 +39,8 @@ func TestNoMatchIsEverRuledOut(t *testing.T) {
 		}
 		s.Add(e, raw)
 		part := spell(1, drawn[rapid.IntRange(0, len(drawn)-1).Draw(t, "from"):])
-		for _, form := range []string{`"%s"`, `raw:"%s"`, `json.k:"*%s"`, `ip:"*%s"`, `absent OR raw:"%s"`, `NOT absent json.k:"*%s"`, `NOT NOT "%s"`} {
+		for _, form := range []string{`"%s"`, `raw:"%s"`, `json.k:"*%s"`, `ip:"*%s"`, `absent OR raw:"%s"`, `NOT absent json.k:"*%s"`, `NOT NOT "%s"`,
+			`ip:~"%s"`, `ip:~"(?i)%s"`, `json.k:~"%s$"`, `json.k:~"%s|absent"`, `NOT json.k:~"absent%s"`} {
 			for _, typed := range []string{part, strings.ToUpper(part)} {
 				q := fmt.Sprintf(form, typed)
 				if parsed, _ := query.Parse(q); parsed.Match(e, raw) && !passes(t, s, q) {
@@ -48,6 +49,26 @@ func TestNoMatchIsEverRuledOut(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnAddressIsFoundInEverySpelling(t *testing.T) {
+	for stored, queries := range map[string][]string{
+		"::ffff:192.0.2.7": {"ip:192.0.2.7", "ip:192.0.2.0/24", "json.k:192.0.2.7/32"},
+		"192.0.2.7":        {"ip:::ffff:c000:207", "ip:::ffff:192.0.2.0/120", "json.k:>=1000 OR ip:192.0.0.0/16"},
+		"::ffff:c000:207":  {"ip:192.0.2.0/24", "json.k:192.0.2.0/24"},
+		"2001:db8::1":      {"ip:2001:0DB8:0000::0001", "json.k:2001:0db8::/32"},
+	} {
+		s := New(0)
+		s.Add(&event.Event{IP: stored}, []byte(`{"k":"`+stored+`"}`))
+		for _, q := range queries {
+			if !passes(t, s, q) {
+				t.Errorf("%s rules out %s", q, stored)
+			}
+		}
+		if passes(t, s, "ip:198.51.100.9") {
+			t.Errorf("the sieve of %s lets another address through", stored)
+		}
+	}
 }
 
 func recorded(t testing.TB) *Sieve {

@@ -29,7 +29,7 @@ func (c Clock) Of(e *event.Event) event.Time {
 
 // A Filter selects events by their columns.
 type Filter struct {
-	// Where must not need the events' bytes. Nil selects everything.
+	// Where holds only what query.Narrow returns. Nil selects everything.
 	Where query.Node
 	Clock Clock
 	// From is inclusive and To exclusive. Nil leaves that end open.
@@ -125,7 +125,7 @@ func (c *condition) node(n query.Node) {
 		}
 		c.add(text, args...)
 	default:
-		panic(fmt.Sprintf("store: a %T needs the events' bytes", n))
+		panic(fmt.Sprintf("store: SQL cannot decide a %T", n))
 	}
 }
 

@@ -54,7 +54,7 @@ func TestAQueryThatIsLeftIsStopped(t *testing.T) {
 }
 
 func FuzzAQuerysTextStaysInItsLiterals(f *testing.F) {
-	for _, q := range []string{`"'; drop table a; --"`, `actor:"x' or '1"`, `exe:*\'* raw:'`, `json.a'b:"\"'/*" OR NOT sender:ʼ＇`} {
+	for _, q := range []string{`"'; drop table a; --"`, `actor:"x' or '1"`, `exe:*\'* raw:'`, `json.a'b:"\"'/*" OR NOT sender:ʼ＇`, `exe:~"';--" OR json.a:~"'" OR ip:fe80::1%' uid:>1`} {
 		f.Add(q)
 	}
 	literals := regexp.MustCompile(`(U&)?'[^']*'`)

@@ -48,8 +48,8 @@ func where(f store.Filter) string {
 	return sql
 }
 
-// condition is exact on columns. On bytes it may not be: it then errs towards selecting
-// too much if wide, and too little if not.
+// condition is exact on patterns and words in columns. On bytes and tests it may not be: it then
+// errs towards selecting too much if wide, and too little if not. Cairn matches what it selects.
 func condition(node query.Node, wide bool) string {
 	switch n := node.(type) {
 	case nil:
@@ -79,6 +79,14 @@ func condition(node query.Node, wide bool) string {
 	case query.JSON:
 		if wide {
 			return mayHold(n.Pattern)
+		}
+	case query.ColumnTest:
+		if wide {
+			return condition(n.Wider(), wide)
+		}
+	case query.JSONTest:
+		if wide {
+			return condition(n.Wider(), wide)
 		}
 	}
 	return fmt.Sprint(wide)

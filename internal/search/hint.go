@@ -1,0 +1,116 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+)
+
+// A hint is a courtesy, so it looks at only so many of the newest candidates, and for so long.
+const (
+	hintEvents  = 10_000
+	hintBytes   = 16 << 20
+	hintTimeout = 3 * time.Second
+)
+
+// recordedReads selects the records of searches. Those hold the very word that is looked for.
+var recordedReads = query.And{is("source", event.Own), query.Column{Name: "type", Pattern: query.Pattern{"read.", ""}}}
+
+// HasBareWord reports whether RawHint could have anything to say about q.
+func HasBareWord(q *query.Query) bool {
+	_, words := alsoInBytes(q.Root)
+	return len(words) > 0
+}
+
+// RawHint is for a request that matched nothing. It returns a warning if raw: in place of
+// the bare words finds an event. If it runs out of room or time, or fails, it returns none.
+func RawHint(ctx context.Context, trail Trail, r Request) []string {
+	wider, words := alsoInBytes(r.Query.Root)
+	if len(words) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
+	defer cancel()
+	r.Query = &query.Query{Root: query.And{wider, query.Not{Node: recordedReads}}}
+	candidates, err := r.hintCandidates(ctx, trail)
+	if err != nil {
+		return nil
+	}
+	var warnings []string
+	// An error leaves no warning, and the answer itself stands.
+	_ = r.visitMatches(ctx, trail, candidates, func(e *event.Event) error {
+		word := missingWord(ctx, trail, e, words)
+		if word == "" {
+			return nil
+		}
+		warnings = append(warnings, fmt.Sprintf("a word alone is looked for only in an event's text; raw:%s finds it elsewhere in the event",
+			event.Shorten(query.Quote(word), 60)))
+		return errEnough
+	})
+	return warnings
+}
+
+// hintCandidates returns the newest events that the sieves and the columns allow.
+func (r Request) hintCandidates(ctx context.Context, trail Trail) ([]event.Event, error) {
+	r, err := r.sieved(ctx, trail)
+	if err != nil {
+		return nil, err
+	}
+	var candidates []event.Event
+	size := 0
+	err = trail.Newest(ctx, r.filter(), nil, hintEvents, func(e *event.Event) error {
+		size += e.Span.Length + len(e.Text)
+		if size > hintBytes {
+			return errEnough
+		}
+		candidates = append(candidates, *e)
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return candidates, err
+}
+
+// missingWord returns the first of the words that is in e's bytes and not in its text, or "".
+func missingWord(ctx context.Context, trail Trail, e *event.Event, words []string) string {
+	raw, _, err := trail.Bytes(ctx, e)
+	if err != nil {
+		return ""
+	}
+	text, bytes := query.Fold(e.Text), query.Fold(string(raw))
+	for _, word := range words {
+		if strings.Contains(bytes, word) && !strings.Contains(text, word) {
+			return word
+		}
+	}
+	return ""
+}
+
+// alsoInBytes rewrites node so that its bare words also match in the bytes, and lists those
+// words. It leaves alone what follows NOT.
+func alsoInBytes(node query.Node) (wider query.Node, words []string) {
+	each := func(nodes []query.Node) []query.Node {
+		rewritten := make([]query.Node, len(nodes))
+		for i, n := range nodes {
+			var more []string
+			rewritten[i], more = alsoInBytes(n)
+			words = append(words, more...)
+		}
+		return rewritten
+	}
+	switch n := node.(type) {
+	case query.And:
+		node = query.And(each(n))
+	case query.Or:
+		node = query.Or(each(n))
+	case query.Text:
+		node, words = query.Or{n, query.Raw(n)}, []string{n.Needle}
+	}
+	return node, words
+}
