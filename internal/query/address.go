@@ -3,6 +3,8 @@ package query
 import (
 	"net/netip"
 	"strings"
+
+	"cairn/internal/event"
 )
 
 // A Range passes the addresses in a network, and a value that is its own text.
@@ -42,7 +44,7 @@ func (r Range) outline() []Pattern {
 	if fixed == "" {
 		return nil
 	}
-	return []Pattern{{fixed, ""}, hasColon}
+	return []Pattern{containing(fixed), hasColon}
 }
 
 // An Address passes the spellings of one address. An IPv4 address must be written with
@@ -53,8 +55,8 @@ type Address struct {
 }
 
 func parseAddress(text string) (Address, bool) {
-	addr, err := netip.ParseAddr(text)
-	return Address{Text: text, Addr: addr.Unmap().WithZone("")}, err == nil
+	addr := addressIn(text)
+	return Address{Text: text, Addr: addr}, addr.IsValid()
 }
 
 // Match implements Test.
@@ -75,19 +77,12 @@ func (a Address) outline() []Pattern {
 	return []Pattern{{a.Text}, containing(a.Addr.String())}
 }
 
-// addressIn reads an address that may have a port, a zone or brackets, or be IPv4 within IPv6.
-// For any other value it returns the zero Addr, which is in no network.
+// addressIn reads an address in any spelling that a sender's would be read in. For any other
+// value it returns the zero Addr, which is in no network.
 func addressIn(value string) netip.Addr {
-	if strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]") {
-		value += ":0"
+	plain, ok := event.Address(value)
+	if !ok {
+		return netip.Addr{}
 	}
-	addr, err := netip.ParseAddr(value)
-	if err != nil {
-		withPort, err := netip.ParseAddrPort(value)
-		if err != nil {
-			return netip.Addr{}
-		}
-		addr = withPort.Addr()
-	}
-	return addr.Unmap().WithZone("")
+	return netip.MustParseAddr(plain)
 }

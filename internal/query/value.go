@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -97,8 +98,8 @@ var prefixLength = regexp.MustCompile(`^\d{1,3}$`)
 
 func looksLikeRange(word string) bool {
 	before, after, _ := strings.Cut(word, "/")
-	_, isAddress := parseAddress(before)
-	return isAddress && prefixLength.MatchString(after)
+	_, err := netip.ParseAddr(before)
+	return err == nil && prefixLength.MatchString(after)
 }
 
 // quoted reads a quoted value, and returns the parts between its wildcards.

@@ -17,7 +17,7 @@ var valueCases = []struct {
 }{
 	{
 		"10.0.0.0/8",
-		[]string{"10.1.2.3", "::ffff:10.1.2.3", "::FFFF:a01:203", "10.1.2.3:22", "[::ffff:10.1.2.3]:22", "10.0.0.0/8"},
+		[]string{"10.1.2.3", "::ffff:10.1.2.3", "::FFFF:a01:203", "10.1.2.3:22", "[::ffff:10.1.2.3]:22", " 10.1.2.3", "10.0.0.0/8"},
 		[]string{"", "11.0.0.0", "110.1.2.3", "10.1.2", "10.1.0.0/16", "10.example.com", "::a01:203"},
 	},
 	{"10.0.0.1/8", []string{"10.255.255.255", "10.0.0.1/8"}, []string{"10.0.0.0/8"}},
@@ -72,7 +72,7 @@ func checkMatch(t *testing.T, text string, e *event.Event, raw []byte, want bool
 
 func TestAnAddressMatchesItsOtherSpellings(t *testing.T) {
 	spellings := [][]string{
-		{"10.1.2.3", "::ffff:10.1.2.3"},
+		{"10.1.2.3", "::ffff:10.1.2.3", "10.1.2.3:22", "::ffff:10.1.2.3:443"},
 		{"10.1.2.30"},
 		{"2001:db8::1", "2001:0DB8:0:0::1", "2001:db8::1%eth0"},
 	}
@@ -85,7 +85,6 @@ func TestAnAddressMatchesItsOtherSpellings(t *testing.T) {
 			}
 		}
 	}
-	checkMatch(t, "ip:10.1.2.3", &event.Event{IP: "10.1.2.3:22"}, nil, true)
 }
 
 func TestComparisonsAgreeWithExactArithmetic(t *testing.T) {
