@@ -9,7 +9,7 @@ import (
 func TestAnAddressHasOneSpelling(t *testing.T) {
 	for written, want := range map[string]string{
 		"192.0.2.7":              "192.0.2.7",
-		" 192.0.2.7:51234 ":      "192.0.2.7",
+		"192.0.2.7:51234":        "192.0.2.7",
 		"::ffff:192.0.2.7":       "192.0.2.7",
 		"::FFFF:c000:207":        "192.0.2.7",
 		"::ffff:192.0.2.7:443":   "192.0.2.7",

@@ -50,7 +50,7 @@ var common = profile{
 		"userIdentity.arn", "userIdentity.userName", "userIdentity.invokedBy", "userIdentity.principalId",
 		"initiatedBy.user.userPrincipalName", "initiatedBy.app.displayName", "userPrincipalName",
 		"properties.initiatedBy.user.userPrincipalName", "properties.initiatedBy.app.displayName", "properties.userPrincipalName",
-		"protoPayload.authenticationInfo.principalEmail", "actor.user.email", "actor.key",
+		"protoPayload.authenticationInfo.principalEmail", "actor.user.email", "actor.key", "sender.login",
 	},
 	"exe": {"exe", "process.executable", "_EXE"},
 	"ip":  {"ip", "ip_address", "actor_ip", "client_ip", "remote_addr", "source.ip", "client.ip"},

@@ -62,6 +62,13 @@ func (m *Mapper) unwrap(object []byte, outer *source.Event, isEvent bool) (sourc
 	return source.Wrapper{Start: start, Read: read}, true
 }
 
+// Only so many elements are read to judge an object, so that one with long arrays of
+// something else costs little more than any other.
+const (
+	triesInArray = 10
+	triesInAll   = 50
+)
+
 // findRecords returns the offset of a wrapper's array.
 func (m *Mapper) findRecords(object []byte, isEvent bool) (start int, ok bool) {
 	if m.wrappers.path != nil {
@@ -71,10 +78,10 @@ func (m *Mapper) findRecords(object []byte, isEvent bool) (start int, ok bool) {
 		return 0, false
 	}
 	var starts []int
-	members, emptyAt := 0, 0
+	members, emptyAt, triesLeft := 0, 0, triesInAll
 	_ = jsonspan.Members(object, func(name string, at int, v jsonspan.Value) {
 		members++
-		if m.holdsRecords(v) {
+		if m.holdsRecords(v, &triesLeft) {
 			starts = append(starts, at)
 		} else if isEmptyBatch(name, v) {
 			emptyAt = at
@@ -86,15 +93,17 @@ func (m *Mapper) findRecords(object []byte, isEvent bool) (start int, ok bool) {
 	return emptyAt, members == 1 && emptyAt > 0
 }
 
-// holdsRecords asks for a time, a type or an actor in only one of the objects, so that an odd
+// holdsRecords asks for a time, a type or an actor in only one of the first objects, so that an odd
 // record does not fold its whole batch into one event.
-func (m *Mapper) holdsRecords(array jsonspan.Value) bool {
-	found := false
+func (m *Mapper) holdsRecords(array jsonspan.Value, triesLeft *int) bool {
+	found, tries := false, 0
 	for element := range array.Elements() {
 		if element.Kind() != '{' {
 			return false
 		}
-		if !found {
+		if !found && tries < triesInArray && *triesLeft > 0 {
+			tries++
+			*triesLeft--
 			_, found, _ = m.read(element)
 		}
 	}

@@ -34,6 +34,7 @@ func TestWrappers(t *testing.T) {
 		{nil, `{"Records": [ ]}`, []string{}},
 		{nil, `{"items":[],"note":"emptied"}`, nil},
 		{nil, `{"actor":"pat","items":` + two + `}`, nil},
+		{nil, `{"ref":"refs/heads/main","commits":` + two + `,"sender":{"login":"pat"}}`, nil},
 		{nil, `{"time":"noon","items":` + two + `}`, nil},
 		{nil, `{"_document_id":"d1","items":` + two + `}`, nil},
 		{nil, `{"old":` + two + `,"new":` + two + `}`, nil},
