@@ -40,13 +40,13 @@ func TestKnownHostsAreBoundedByMaxSenders(t *testing.T) {
 	r := onSQLite(t)
 	r.start(r.net("tcp", "max_senders = 2"))
 	r.sendersOf(t, "tcp", "a app: x", "b app: x", "c app: x", "d app: x")
-	equal(t, "hosts", r.Daemon.feeds["net"].hosts, map[string]bool{"a": true, "b": true})
+	equal(t, "hosts", r.feeds["net"].hosts, map[string]bool{"a": true, "b": true})
 }
 
 func TestAWordThatAnOldSpoolTookForAHostIsNotKnown(t *testing.T) {
 	r := onSQLite(t)
 	r.start(r.net("tcp"))
-	path := filepath.Join(r.Daemon.options.Dir, "net"+spoolSuffix)
+	path := filepath.Join(r.options.Dir, "net"+spoolSuffix)
 	r.Close()
 	old, _, err := openSpool(path)
 	equal(t, "opening", err, nil)

@@ -159,7 +159,7 @@ func TestARecordKeepsItsSenderAndIdentityWhateverItsMessageSays(t *testing.T) {
 			r := record(now, message)
 			r.Sender = sender
 			e := read(t, r, "")
-			equal(t, message, fmt.Sprintln(e.Sender, e.Identity, e.Order, e.Content), sender+" read 1767607230000000000 192.0.2.1:514 1767607230000000000 []\n")
+			equal(t, message, fmt.Sprintln(e.Sender, e.Identity, e.Order, e.Content == nil), sender+" read 1767607230000000000 192.0.2.1:514 1767607230000000000 true\n")
 		}
 	}
 }

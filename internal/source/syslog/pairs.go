@@ -88,6 +88,9 @@ func parseEpoch(s string) (time.Time, bool) {
 // readCEF reports whether m's text is in the Common Event Format. If so it fills in
 // what the header lacks.
 func readCEF(m *message) bool {
+	if !strings.HasPrefix(m.text, "CEF:") {
+		return false
+	}
 	prefix := cefPattern.FindString(head(m.text, maxDescribed))
 	if prefix == "" {
 		return false

@@ -8,17 +8,13 @@ import (
 
 var (
 	hostPattern = regexp.MustCompile(`^\w(?:[\w.-]*\w)?$`)
-	tagPattern  = regexp.MustCompile(`^([^\s\[:]+)(?::(?: |$)|(\[[^\s\]]*\])(?:: ?| |$))`)
 
 	// levelPattern matches the severity that BusyBox, OpenWrt, AIX, ChromeOS and many logging
 	// libraries write where the host or the tag would be.
 	levelPattern = regexp.MustCompile(`^(?:` +
 		`(?:kern|user|mail|daemon|auth|authpriv|auth\|security|syslog|lpr|news|uucp|cron|ftp|local[0-7])[.:]` +
 		`(?:emerg|panic|alert|crit|err|error|warn|warning|notice|info|debug)(?:\|\w+)?` +
-		`|EMERG|ALERT|CRIT|CRITICAL|FATAL|ERR|ERROR|WARN|WARNING|NOTICE|INFO|DEBUG|TRACE) +`)
-
-	// forwardedPattern matches what the syslogd of AIX or FreeBSD writes in place of the host.
-	forwardedPattern = regexp.MustCompile(`^(?:Message forwarded|Forwarded) from (\S+): +`)
+		`|EMERG|ALERT|CRIT|CRITICAL|FATAL|ERR|ERROR|WARN|WARNING|NOTICE|INFO|DEBUG|TRACE)$`)
 
 	// payloadPattern matches the start of a format that has a host before it and no tag:
 	// CEF, LEEF, Palo Alto's, Huawei's and Fortinet's.
@@ -69,9 +65,9 @@ func parseUndated(s string) (m message, ok bool) {
 // readHost reads all that follows the time. A sender on the same machine, like many
 // devices, leaves the host out.
 func (m *message) readHost(s string) {
-	if match := forwardedPattern.FindStringSubmatch(head(s, maxHeader)); match != nil && canBeHost(match[1]) {
-		m.host = match[1]
-		m.readTag(s[len(match[0]):])
+	if host, rest, ok := cutForwarded(s); ok {
+		m.host = host
+		m.readTag(rest)
 		return
 	}
 	word, rest := cutWord(s)
@@ -84,6 +80,17 @@ func (m *message) readHost(s string) {
 	default:
 		m.maybeHost, m.text = word, s
 	}
+}
+
+// cutForwarded reads what the syslogd of AIX or FreeBSD writes in place of the host.
+func cutForwarded(s string) (host, rest string, ok bool) {
+	for _, prefix := range []string{"Message forwarded from ", "Forwarded from "} {
+		if after, found := strings.CutPrefix(s, prefix); found {
+			host, rest, ok = strings.Cut(after, ": ")
+			return host, rest, ok && canBeHost(host)
+		}
+	}
+	return "", s, false
 }
 
 // readTag reads all that follows the host.
@@ -99,16 +106,34 @@ type tag struct {
 	hasProcess bool
 }
 
-// findTag returns the tag that starts s, or one with no app.
+// findTag returns the APP: or APP[PROCESS] that starts s, or a tag with no app.
 func findTag(s string) tag {
-	match := tagPattern.FindStringSubmatch(head(s, maxHeader))
-	if match == nil {
+	word, rest, _ := strings.Cut(s, " ")
+	end := strings.IndexAny(word, "[:\t\r\n")
+	if end <= 0 {
 		return tag{}
 	}
-	return tag{app: match[1], rest: s[len(match[0]):], hasProcess: match[2] != ""}
+	if word[end:] == ":" {
+		return tag{app: word[:end], rest: rest}
+	}
+	_, after, closed := strings.Cut(word[end:], "]")
+	if word[end] != '[' || !closed || after != "" && after[0] != ':' {
+		return tag{}
+	}
+	if len(after) > len(":") {
+		// The text follows the colon with no space.
+		rest = s[len(word)-len(after)+len(":"):]
+	}
+	return tag{app: word[:end], rest: rest, hasProcess: true}
 }
 
-func skipLevel(s string) string { return s[len(levelPattern.FindString(head(s, maxHeader))):] }
+func skipLevel(s string) string {
+	word, rest := cutWord(s)
+	if strings.HasSuffix(word, ":") || !levelPattern.MatchString(head(word, maxHeader)) {
+		return s
+	}
+	return rest
+}
 
 // followsHost reports whether s starts as what follows a host does. The likes of
 // "Port 3: down" and "Interface eth0: down" have no tag.

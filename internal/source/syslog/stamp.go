@@ -82,17 +82,30 @@ func cutStamp(s string) (t stamp, rest string, ok bool) {
 	return t, rest, true
 }
 
+// mayQualify reports whether a year or a zone could start s. It spares most messages the
+// patterns, since their host starts in lower case.
+func mayQualify(s string) bool {
+	s = strings.TrimLeft(s, " ")
+	return s != "" && (s[0] < 'a' || s[0] > 'z')
+}
+
 // cutYear takes a year from the start of s, unless one is already known.
 func cutYear(known, s string) (year, rest string) {
-	match := yearPattern.FindStringSubmatchIndex(head(s, maxStamp))
-	if known != "" || match == nil {
+	if known != "" || !mayQualify(s) {
 		return known, s
+	}
+	match := yearPattern.FindStringSubmatchIndex(head(s, maxStamp))
+	if match == nil {
+		return "", s
 	}
 	return s[match[2]:match[3]], s[match[3]:]
 }
 
 // cutZone takes an offset or a zone's abbreviation from the start of s.
 func cutZone(s string) (zone, rest string) {
+	if !mayQualify(s) {
+		return "", s
+	}
 	if offset := offsetPattern.FindString(head(s, maxStamp)); offset != "" {
 		offset = strings.TrimRight(offset, " :")
 		return strings.TrimSpace(offset), s[len(offset):]
