@@ -28,7 +28,7 @@ import (
 
 const s3Access, s3Secret = "test-access", "test-secret"
 
-// startSeaweed returns its address, once it has the bucket "audit".
+// startSeaweed returns its address, once it has the buckets "audit" and "trino".
 func startSeaweed(t *testing.T) (address string, client *minio.Client, stop func()) {
 	dir, address := t.TempDir(), testenv.FreeAddress(t)
 	identities := fmt.Sprintf(`{"identities":[{"name":"a","credentials":[{"accessKey":%q,"secretKey":%q}],"actions":["Admin","Read","Write","List"]}]}`, s3Access, s3Secret)
@@ -44,6 +44,7 @@ func startSeaweed(t *testing.T) (address string, client *minio.Client, stop func
 	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(s3Access, s3Secret, "")})
 	must(t, err)
 	must(t, client.MakeBucket(t.Context(), "audit", minio.MakeBucketOptions{}))
+	must(t, client.MakeBucket(t.Context(), "trino", minio.MakeBucketOptions{}))
 	return address, client, stop
 }
 
@@ -52,8 +53,20 @@ func portOf(address string) string {
 	return port
 }
 
+// catalogueFor returns the manual's settings for a Hive catalog, with another address for S3.
+func catalogueFor(t *testing.T, s3 string) []string {
+	manual, err := os.ReadFile("../../docs/archive.md")
+	must(t, err)
+	_, settings, _ := strings.Cut(string(manual), "```properties\n")
+	settings, _, _ = strings.Cut(settings, "```")
+	if !strings.Contains(settings, "s3.endpoint=https://s3.example") {
+		t.Fatalf("the manual's settings have no endpoint to replace:\n%s", settings)
+	}
+	return strings.Fields(strings.ReplaceAll(settings, "https://s3.example", "http://"+s3))
+}
+
 // startTrino runs it without its launcher, in a zone other than UTC, and with the Hive connector alone.
-func startTrino(t *testing.T, s3 string) (address string, stop func()) {
+func startTrino(t *testing.T, catalogue []string) (address string, stop func()) {
 	dir, address := t.TempDir(), testenv.FreeAddress(t)
 	prefix := filepath.Dir(filepath.Dir(testenv.Program(t, "trino-server", "trino-server")))
 	home := filepath.Join(prefix, "opt/trino-server")
@@ -63,14 +76,13 @@ func startTrino(t *testing.T, s3 string) (address string, stop func()) {
 	for name, settings := range map[string][]string{
 		"config": {"node.environment=test", "node.bind-ip=127.0.0.1", "node.internal-address=127.0.0.1", "http-server.http.port=" + portOf(address),
 			"discovery.uri=http://" + address, "web-ui.enabled=false"},
-		"catalog/hive": {"connector.name=hive", "hive.metastore=file", "hive.metastore.catalog.dir=file://" + dir + "/metastore", "hive.s3.endpoint=http://" + s3,
-			"hive.s3.path-style-access=true", "hive.s3.aws-access-key=" + s3Access, "hive.s3.aws-secret-key=" + s3Secret},
+		"catalog/hive": catalogue,
 	} {
 		must(t, os.WriteFile(filepath.Join(dir, "etc", name+".properties"), []byte(strings.Join(settings, "\n")), 0o600))
 	}
 	cmd := exec.Command(filepath.Join(prefix, "lib/jvm/bin/java"), "-Xmx3G", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M",
 		"-Dfile.encoding=UTF-8", "-Djdk.attach.allowAttachSelf=true", "-Duser.timezone=Asia/Kolkata", "-Dconfig=etc/config.properties", "-cp", home+"/lib/*", "io.trino.server.TrinoServer")
-	cmd.Dir, cmd.Env = dir, []string{"AWS_EC2_METADATA_DISABLED=true"}
+	cmd.Dir, cmd.Env = dir, []string{"AWS_EC2_METADATA_DISABLED=true", "TRINO_ACCESS_KEY=" + s3Access, "TRINO_SECRET_KEY=" + s3Secret}
 	return "http://" + address, testenv.Daemon(t, cmd, address)
 }
 
@@ -232,7 +244,7 @@ func TestInteropArchiveOfTwoTrailsInOneBucket(t *testing.T) {
 
 func TestInteropArchiveThroughTrino(t *testing.T) {
 	s3, bucket, stopSeaweed := startSeaweed(t)
-	trino, stopTrino := startTrino(t, s3)
+	trino, stopTrino := startTrino(t, catalogueFor(t, s3))
 	s := NewServer(t, "")
 	months := age(t, s.Location(), 5, fillAwkwardly)
 	s.Run(0, "redact", "5", "--reason", "a password")
@@ -288,7 +300,7 @@ func TestInteropArchiveThroughTrino(t *testing.T) {
 }
 
 func TestInteropArchiveInAFolderThroughDuckDBAndTrino(t *testing.T) {
-	trino, _ := startTrino(t, testenv.FreeAddress(t))
+	trino, _ := startTrino(t, []string{"connector.name=hive", "hive.metastore=file", "hive.metastore.catalog.dir=file://" + t.TempDir()})
 	s := NewServer(t, "")
 	age(t, s.Location(), 3, fillAwkwardly)
 	const archived = 2 * (600 + 180)
