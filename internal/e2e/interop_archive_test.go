@@ -340,7 +340,13 @@ func TestInteropArchiveInAFolderThroughDuckDBAndTrino(t *testing.T) {
 }
 
 func awaitTrino(s *Server, trino string) {
-	Await(s.t, "Trino", func() bool { _, err := askTrino(s, trino, "show schemas from hive"); return err == nil })
+	var err error
+	defer func() {
+		if err != nil {
+			s.t.Log("Trino's last answer:", err)
+		}
+	}()
+	Await(s.t, "Trino", func() bool { _, err = askTrino(s, trino, "show schemas from hive"); return err == nil })
 }
 
 func makeTable(s *Server, trino string) {
