@@ -62,7 +62,8 @@ func checkMatch(t *testing.T, text string, e *event.Event, raw []byte, want bool
 		t.Errorf("%s on %s%s: want %t", text, e.IP, raw, want)
 	}
 	narrow := &Query{Root: q.Narrow()}
-	if narrow.NeedsMatch() || want && !(narrow.Match(e, nil) && q.MayMatch(e)) {
+	kept := narrow.Match(e, nil) && q.MayMatch(e)
+	if narrow.NeedsMatch() || want && !kept {
 		t.Errorf("%s narrows to %#v, which loses %s%s", text, narrow.Root, e.IP, raw)
 	}
 	if test, ok := q.Root.(JSONTest); ok && want && !(&Query{Root: test.Wider()}).Match(e, raw) {

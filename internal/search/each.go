@@ -57,7 +57,10 @@ func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error)
 			return err
 		}
 		if scan {
-			events = r.allowedByColumns(events)
+			events, err = r.allowedByColumns(ctx, events)
+			if err != nil {
+				return err
+			}
 		}
 		records, err := Records(ctx, trail, events)
 		for i := 0; i < len(records) && err == nil; i++ {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,12 +47,16 @@ func (r Request) scan(ctx context.Context, trail Trail, after *store.Mark, want 
 
 // visitMatches visits in order those of the candidates that match. It overwrites the slice.
 func (r Request) visitMatches(ctx context.Context, trail Trail, candidates []event.Event, visit func(*event.Event) error) error {
-	candidates = r.allowedByColumns(candidates)
+	candidates, err := r.allowedByColumns(ctx, candidates)
+	if err != nil {
+		return err
+	}
 	ruledOut := make([]bool, len(candidates))
 	if r.Query.NeedsBytes() {
 		err := eachWhole(ctx, trail, candidates, func(i int, bytes []byte, _ *store.Delivery) {
-			ruledOut[i] = !r.Query.Match(&candidates[i], bytes)
+			ruledOut[i] = ctx.Err() != nil || !r.Query.Match(&candidates[i], bytes)
 		})
+		err = cmp.Or(err, ctx.Err())
 		if err != nil {
 			return err
 		}
@@ -68,6 +73,8 @@ func (r Request) visitMatches(ctx context.Context, trail Trail, candidates []eve
 }
 
 // allowedByColumns removes the events that cannot match, so that their bytes are not read.
-func (r Request) allowedByColumns(events []event.Event) []event.Event {
-	return slices.DeleteFunc(events, func(e event.Event) bool { return !r.Query.MayMatch(&e) })
+// An expression can be slow, so it stops matching once the request has ended.
+func (r Request) allowedByColumns(ctx context.Context, events []event.Event) ([]event.Event, error) {
+	events = slices.DeleteFunc(events, func(e event.Event) bool { return ctx.Err() != nil || !r.Query.MayMatch(&e) })
+	return events, ctx.Err()
 }
