@@ -13,7 +13,7 @@ import (
 	"cairn/internal/agent"
 	"cairn/internal/check"
 	"cairn/internal/query"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 type agentCmd struct {

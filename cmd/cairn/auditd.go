@@ -10,7 +10,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/importer"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 type importAuditdCmd struct {

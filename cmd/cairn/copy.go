@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/backup"
 	"cairn/internal/check"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 type copyCmd struct {

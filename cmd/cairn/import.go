@@ -11,7 +11,7 @@ import (
 	"cairn/internal/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/kinds"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 type importCmd struct {

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"cairn/internal/directory"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 type ldapCmd struct {

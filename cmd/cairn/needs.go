@@ -12,7 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"cairn/internal/auth"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 	"cairn/internal/trail"
 )
 

@@ -10,7 +10,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/redact"
 	"cairn/internal/store"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 	"cairn/internal/trail"
 )
 

@@ -8,9 +8,9 @@ import (
 	"os"
 
 	"cairn/internal/cli"
-	"cairn/internal/files"
 	"cairn/internal/report"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/files"
+	"cairn/internal/sys/terminal"
 )
 
 type reportCmd struct {

@@ -11,7 +11,7 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/retention"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 func (f storeFlags) policy() (retention.Policy, error) {

@@ -9,8 +9,8 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/directory"
-	"cairn/internal/peer"
 	"cairn/internal/server"
+	"cairn/internal/sys/peer"
 )
 
 type serveCmd struct {

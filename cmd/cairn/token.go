@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/auth"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 type tokenCmd struct {

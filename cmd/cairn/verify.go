@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/datadir"
 	"cairn/internal/ledger"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 	"cairn/internal/verify"
 )
 

@@ -15,7 +15,7 @@ import (
 	"cairn/internal/directory"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"cairn/internal/sleep"
 	"cairn/internal/source/corvo"
+	"cairn/internal/sys/sleep"
 )
 
 // Options configure an Agent.

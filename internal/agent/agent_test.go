@@ -14,9 +14,9 @@ import (
 	"cairn/internal/auditd"
 	"cairn/internal/logfile"
 	"cairn/internal/sample"
-	"cairn/internal/sleep"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
+	"cairn/internal/sys/sleep"
 )
 
 func TestStartStopAndHeartbeat(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/files"
-	"cairn/internal/remote"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
+	"cairn/internal/sys/files"
+	"cairn/internal/sys/remote"
 )
 
 // A Server says where to send, and with what.

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cairn/internal/files"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/files"
+	"cairn/internal/sys/terminal"
 )
 
 // deadLetters is the folder of batches that the server refused for good.

@@ -8,7 +8,7 @@ import (
 	"github.com/elastic/go-libaudit/v2/auparse"
 
 	"cairn/internal/auditd"
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // A filter chooses events by the types of their records and by their rule keys.

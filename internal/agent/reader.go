@@ -17,8 +17,8 @@ import (
 	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/logfile"
-	"cairn/internal/sleep"
 	"cairn/internal/source/corvo"
+	"cairn/internal/sys/sleep"
 )
 
 const (

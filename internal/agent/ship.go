@@ -10,7 +10,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 // longestPause is short enough that senders are back well within the time that a

@@ -10,8 +10,8 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/event"
-	"cairn/internal/peer"
 	"cairn/internal/readlog"
+	"cairn/internal/sys/peer"
 	"cairn/internal/trailtest"
 	"cairn/internal/writer"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 // recheck is how often the credential of an open tail or export is checked again.

@@ -15,7 +15,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"cairn/internal/config"
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 )
 
 // A bucket is a Place in S3-compatible storage.

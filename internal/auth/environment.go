@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // Setting returns the variable CAIRN_name, or else NINHO_name, so that ninho's

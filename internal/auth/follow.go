@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // A Follower notices changes of the token file. It goes by the file's content, since

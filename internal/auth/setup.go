@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // SecretFile is where Setup leaves the secret that it generated for a role. The

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // FileName is the token file's name in the data directory.

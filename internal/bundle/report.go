@@ -9,7 +9,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/custody"
 	"cairn/internal/ledger"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // A Report is what Verify found.

@@ -14,8 +14,8 @@ import (
 	"net/url"
 	"time"
 
-	"cairn/internal/remote"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/remote"
+	"cairn/internal/sys/terminal"
 )
 
 // A Client talks to one server.

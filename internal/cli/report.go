@@ -7,7 +7,7 @@ import (
 	"net/url"
 
 	"cairn/internal/report"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // Report prints the completeness report, as text unless it is wanted as JSON or as a page.

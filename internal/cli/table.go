@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"cairn/internal/event"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // widest is the most that one long value may widen its column for the other rows.

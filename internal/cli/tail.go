@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // A Config has been checked, has its defaults filled in and its secrets read.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // A Place is a table or a key of the file, for errors that name the line at fault.

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // A Secret is one credential.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"cairn/internal/ledger"
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 )
 
 // A Witness is another party's server, which cosigns checkpoints.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"cairn/internal/files"
 	"cairn/internal/ledger"
+	"cairn/internal/sys/files"
 )
 
 // The names of the files in a data directory.

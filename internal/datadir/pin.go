@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"cairn/internal/files"
 	"cairn/internal/ledger"
+	"cairn/internal/sys/files"
 )
 
 // A Pin is the path of the file that holds the newest checkpoint. It is what

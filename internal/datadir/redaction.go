@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // RedactionKeyName is the file, beside the pin, with the key by which redacted events are

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/internal/sample"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 const (

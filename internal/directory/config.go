@@ -13,7 +13,7 @@ import (
 	"github.com/go-ldap/ldap/v3"
 
 	"cairn/internal/auth"
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 )
 
 // A Config has a field for each CAIRN_LDAP_ variable.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 	"cairn/internal/testenv"
 )
 

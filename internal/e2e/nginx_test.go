@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 	"cairn/internal/testenv"
 	"cairn/internal/trailtest"
 )

@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 func writeCSV(w io.Writer, records Records) error {

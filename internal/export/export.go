@@ -12,7 +12,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // Records visits the records to export, and stops at the first error.

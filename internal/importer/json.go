@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // JSON adds the records in files of JSON, as kind reads them. badTime hears of each event

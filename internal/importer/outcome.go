@@ -7,7 +7,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // An Outcome is where one sender stands after an import.

@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 	"cairn/internal/writer"
 )
 

@@ -16,11 +16,11 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/config"
-	"cairn/internal/peer"
 	"cairn/internal/source"
 	"cairn/internal/source/hec"
 	"cairn/internal/source/kinds"
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/peer"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
 )

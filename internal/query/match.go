@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 // Match reports whether the event e, whose bytes are raw, satisfies the query.

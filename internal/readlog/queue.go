@@ -11,7 +11,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/event"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 

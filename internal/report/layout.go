@@ -10,7 +10,7 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // A section is part of a report for people, before it is dressed as text or as a page.

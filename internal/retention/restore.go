@@ -9,9 +9,9 @@ import (
 	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/frames"
-	"cairn/internal/jsonspan"
 	"cairn/internal/redact"
 	"cairn/internal/store"
+	"cairn/internal/sys/jsonspan"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )

@@ -15,9 +15,9 @@ import (
 	"cairn/internal/follow"
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/sleep"
 	"cairn/internal/source"
 	"cairn/internal/store"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 

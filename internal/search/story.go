@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/store"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A Step is an event of a login, with its place in the process tree. Records

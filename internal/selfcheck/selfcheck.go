@@ -13,8 +13,8 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sieve"
-	"cairn/internal/sleep"
 	"cairn/internal/store"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )

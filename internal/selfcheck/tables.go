@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/sleep"
 	"cairn/internal/store"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/verify"
 )
 

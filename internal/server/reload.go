@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/intake"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 // tokenPoll is how often the token file is read. A change takes effect at the second reading.

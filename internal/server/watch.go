@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"time"
 
-	"cairn/internal/sleep"
 	"cairn/internal/store"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/watch"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 // An Instance is what an alarm says about the server that raises it.

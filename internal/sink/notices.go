@@ -14,7 +14,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // A notice is a message for people, before a channel has dressed it.

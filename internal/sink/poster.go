@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 )
 
 // A poster posts JSON to one URL, and follows no redirect.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A Kind understands one sender's format. It runs before the ledger lock, on

@@ -10,8 +10,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/sleep"
 	"cairn/internal/store/rowindex"
+	"cairn/internal/sys/sleep"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 // EachWrongJSONB visits the positions, from up to but not including to, whose column event

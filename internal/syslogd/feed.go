@@ -12,9 +12,9 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/sleep"
 	"cairn/internal/source"
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 

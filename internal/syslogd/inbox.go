@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"cairn/internal/sleep"
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/sleep"
 )
 
 const (

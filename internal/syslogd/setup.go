@@ -17,8 +17,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"cairn/internal/config"
-	"cairn/internal/peer"
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/peer"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/remote"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/remote"
+	"cairn/internal/sys/sleep"
 )
 
 // ErrFailed starts every error that is Trino's, or the way to it.

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
-	"cairn/internal/terminal"
+	"cairn/internal/sys/terminal"
 )
 
 // A Break is the start of an epoch that follows another.

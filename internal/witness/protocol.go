@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"cairn/internal/ledger"
-	"cairn/internal/remote"
+	"cairn/internal/sys/remote"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/ledger"
-	"cairn/internal/remote"
-	"cairn/internal/sleep"
 	"cairn/internal/store"
+	"cairn/internal/sys/remote"
+	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 

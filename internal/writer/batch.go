@@ -8,10 +8,10 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/frames"
-	"cairn/internal/jsonspan"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
 	"cairn/internal/store"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A Batch is a delivery that is ready for the lock: hashed and compressed. It

@@ -3,7 +3,7 @@ package writer
 import (
 	"runtime"
 
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 // AwaitQueued returns once n jobs wait for a commit.

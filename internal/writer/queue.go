@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"cairn/internal/event"
-	"cairn/internal/sleep"
+	"cairn/internal/sys/sleep"
 )
 
 // The sizes of a group and of the queue, in events. Past largeBacklog only small

@@ -13,8 +13,8 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A claim is what the checker needs to know about an event.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"cairn/internal/check"
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 const digestType = "webhook.digest"

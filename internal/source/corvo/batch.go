@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A Batch is what Cairn's agent says of a body, as "cairn_batch" in its first

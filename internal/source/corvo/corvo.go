@@ -11,9 +11,9 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // Probe is the host, and the start of the id, of the element that tests a

@@ -4,7 +4,7 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 // rawLines returns the audit.log lines from which an element was decoded, if it

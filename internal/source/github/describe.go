@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"cairn/internal/check"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // Where payloads name the person that they are about, and how a run ended.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
 	"cairn/internal/source/mapping"
+	"cairn/internal/sys/jsonspan"
 )
 
 // Docker's splunk driver sends what a container printed as the member line of an event. In

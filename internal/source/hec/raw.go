@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 // readRaw reads JSON objects as the kind json does, and makes an event of each other line that is not blank.

@@ -10,10 +10,10 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
 	"cairn/internal/source/mapping"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // Kind implements source.Kind, source.RecordReader and source.Unwrapper.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // date takes the first time that can be read. If there is none, it notes the first that cannot.

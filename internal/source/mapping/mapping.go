@@ -14,9 +14,9 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A Shape is what a kind knows of its records.

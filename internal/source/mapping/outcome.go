@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 var outcomes = map[string]string{

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/jsonspan"
 	"cairn/internal/source/records"
+	"cairn/internal/sys/jsonspan"
 )
 
 // A path is one place to look for a field. Its numbers are indices of what the picker returns.

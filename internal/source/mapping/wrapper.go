@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"cairn/internal/config"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 // wrappers says how a source finds the array in an object such as {"Records":[…]}.

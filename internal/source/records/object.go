@@ -3,8 +3,8 @@ package records
 import (
 	"strings"
 
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 // An Object gives a record's values by dotted path, for a kind that words its text

@@ -14,8 +14,8 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 // Usual is the part of a source.Kind that most have in common.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 const clientSigned = "client-signed"

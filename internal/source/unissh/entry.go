@@ -10,8 +10,8 @@ import (
 	"errors"
 	"strconv"
 
-	"cairn/internal/jsonspan"
 	"cairn/internal/source"
+	"cairn/internal/sys/jsonspan"
 )
 
 const (

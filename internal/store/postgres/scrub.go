@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/sleep"
 	"cairn/internal/store"
+	"cairn/internal/sys/sleep"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/files"
 	"cairn/internal/store"
+	"cairn/internal/sys/files"
 )
 
 // Tables lists the tables that hold a trail, in either back end. It reads them from the

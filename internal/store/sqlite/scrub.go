@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/sleep"
 	"cairn/internal/store"
+	"cairn/internal/sys/sleep"
 )
 
 // scrubPatience is how long a scrub waits for readers to let go of the log.

@@ -17,8 +17,8 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"cairn/internal/event"
-	"cairn/internal/files"
 	"cairn/internal/store"
+	"cairn/internal/sys/files"
 )
 
 //go:embed migrations

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"syscall"
 
-	"cairn/internal/files"
+	"cairn/internal/sys/files"
 )
 
 // ParseURL reads the address of an HTTP server.

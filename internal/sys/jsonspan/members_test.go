@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/jsonspan"
+	"cairn/internal/sys/jsonspan"
 )
 
 func TestMembers(t *testing.T) {
