@@ -48,7 +48,7 @@ interop:
 BENCH ?= .
 EVENTS ?= 1000000
 bench: packages $(VICTORIA_LOGS)
-	go test ./internal/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -events $(EVENTS) -victoria-logs "$(CURDIR)/$(VICTORIA_LOGS)"
+	go test ./internal/e2e/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h -events $(EVENTS) -victoria-logs "$(CURDIR)/$(VICTORIA_LOGS)"
 
 # So many faults on each store. make test has one of each sort.
 FAULTS ?= 500

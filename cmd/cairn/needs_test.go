@@ -11,9 +11,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"cairn/internal/pgtest"
 	"cairn/internal/store/postgres"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 var must = trailtest.Must

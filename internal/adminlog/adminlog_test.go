@@ -12,7 +12,7 @@ import (
 	"cairn/internal/auth"
 	"cairn/internal/config"
 	"cairn/internal/ledger"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 )
 

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // released returns a file of testdata/format-1. The agent of the first release read audit.log as

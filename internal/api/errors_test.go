@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"cairn/internal/auth"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 var filled = strings.NewReplacer("{name}", "chat", "{position}", "0", "{id}", "0", "/consistency", "/consistency?size=0")

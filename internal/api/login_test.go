@@ -12,7 +12,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/readlog"
 	"cairn/internal/sys/peer"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

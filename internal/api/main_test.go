@@ -20,7 +20,7 @@ import (
 	"cairn/internal/selfcheck"
 	"cairn/internal/signout"
 	"cairn/internal/sink"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 	"cairn/internal/witness"
 )

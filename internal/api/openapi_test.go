@@ -8,7 +8,7 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func description(t *testing.T) *openapi3.T {

@@ -20,7 +20,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/bundle"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 const privateWord = "zebrafish"

@@ -7,7 +7,7 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestSendersAndRetirement(t *testing.T) {

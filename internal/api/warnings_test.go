@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/corvo"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 var answeringRoutes = []string{"events", "count", "histogram", "top"}

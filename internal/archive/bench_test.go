@@ -13,7 +13,7 @@ import (
 	"cairn/internal/archive"
 	"cairn/internal/custody"
 	"cairn/internal/sample"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )
 

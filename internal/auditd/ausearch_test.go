@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func findAusearch(t *testing.T) string {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // BenchmarkDecode takes the recorded log from lines to elements.

@@ -12,7 +12,7 @@ import (
 
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func assemble(log string) (groups []*Group) {

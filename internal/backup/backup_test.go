@@ -22,8 +22,8 @@ import (
 	"cairn/internal/sieve"
 	"cairn/internal/store"
 	"cairn/internal/store/sqlite"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }

@@ -12,7 +12,7 @@ import (
 
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }

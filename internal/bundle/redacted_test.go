@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/redact"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestNoBundleHoldsWhatWasPutBackAfterARedaction(t *testing.T) {

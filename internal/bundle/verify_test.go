@@ -19,7 +19,7 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

@@ -17,7 +17,7 @@ import (
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cairn/internal/auth"
-	"cairn/internal/ldaptest"
+	"cairn/internal/testkit/ldaptest"
 )
 
 func open(t *testing.T, url string, change func(*Config)) *Directory {

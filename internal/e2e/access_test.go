@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // awaitStatus waits until a request gets that status.

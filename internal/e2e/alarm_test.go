@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/pgtest"
+	"cairn/internal/testkit/pgtest"
 )
 
 // This waits out the real half minute, idle. Package sink tests the rest at a quick pace.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 // age gives a trail so many months, up to the present one, and returns them.

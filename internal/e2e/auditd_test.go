@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func TestImportAuditd(t *testing.T) {

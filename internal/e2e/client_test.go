@@ -15,7 +15,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/sample"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // AsClient has later commands use this server with a token.

@@ -13,7 +13,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/sample"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 const herdSecret = "herd-secret"

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // export saves a bundle as b.zip.

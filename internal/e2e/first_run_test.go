@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func TestFirstRun(t *testing.T) {

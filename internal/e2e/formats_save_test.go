@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/sample"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 var newFormat = flag.Int("format", 0, "save this version's files in testdata/formats, under this number")

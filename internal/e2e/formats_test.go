@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 // settle writes cairn.toml from the kept one, with this run's addresses. It returns where

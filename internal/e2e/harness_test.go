@@ -19,8 +19,8 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 const ingestToken, readToken, adminToken = "test-ingest", "test-read", "test-admin"

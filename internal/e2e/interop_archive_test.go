@@ -20,10 +20,10 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/sample"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 const s3Access, s3Secret = "test-access", "test-secret"

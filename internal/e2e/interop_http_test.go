@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"cairn/internal/sys/remote"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 const recipeSecret = "from-the-recipe"

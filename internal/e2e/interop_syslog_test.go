@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // A syslogTrial is a server with the source net, and a recipe from the manual that

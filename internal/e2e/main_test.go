@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"cairn/internal/pgtest"
+	"cairn/internal/testkit/pgtest"
 )
 
 var binary string

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"cairn/internal/sys/remote"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 // behindNginx runs the shipped file, changing only its addresses and certificate,

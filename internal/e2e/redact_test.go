@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/retention"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func savedInFormat1(t *testing.T) *Server {

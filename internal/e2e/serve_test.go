@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestHangupRotatesTokensAndSources(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/ldaptest"
+	"cairn/internal/testkit/ldaptest"
 )
 
 func TestSigningInAgainstADirectory(t *testing.T) {

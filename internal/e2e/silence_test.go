@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestSilenceFollowsTheConfiguration(t *testing.T) {

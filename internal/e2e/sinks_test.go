@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestARuleReachesAPersonWhoThenHoldsACheckpoint(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/testenv"
 )
 
 func syslogSource(name, listen string) string {

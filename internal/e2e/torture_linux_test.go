@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 var (

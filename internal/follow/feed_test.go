@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/pgtest"
 	"cairn/internal/query"
 	"cairn/internal/redact"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

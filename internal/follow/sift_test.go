@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"cairn/internal/query"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestSiftingPassesOverNothingThatMayMatch(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"cairn/internal/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 	"cairn/internal/writer"
 )
 

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/plainjson"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // jsonImporter returns a function that imports one file into a trail, and gives all that is said.

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/kinds"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestAnswers(t *testing.T) {

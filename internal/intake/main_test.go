@@ -23,8 +23,8 @@ import (
 	"cairn/internal/auth"
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) {

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cairn/internal/event"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func TestMatch(t *testing.T) {

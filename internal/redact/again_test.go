@@ -17,8 +17,8 @@ import (
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/source/plainjson"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 	"cairn/internal/writer"
 )
 

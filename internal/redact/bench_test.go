@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // BenchmarkRedact erases one event from a month of 200,000, and reports the longest that a

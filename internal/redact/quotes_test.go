@@ -15,7 +15,7 @@ import (
 	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/unissh"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // fireAsInFormat1 changes a rule's finding as the first release did, with quotes of e.

@@ -11,11 +11,11 @@ import (
 
 	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -18,13 +18,13 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/pgtest"
 	"cairn/internal/redact"
 	"cairn/internal/search"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )

@@ -8,7 +8,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/report"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

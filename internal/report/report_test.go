@@ -18,7 +18,7 @@ import (
 	"cairn/internal/selfcheck"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/kinds"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
 )

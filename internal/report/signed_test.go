@@ -11,7 +11,7 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/report"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // signed returns a report whose sender has a hostile name.

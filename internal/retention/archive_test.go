@@ -21,7 +21,7 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )
 

@@ -12,10 +12,10 @@ import (
 
 	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/retention"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/sample"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/kinds"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestSendersProofsGoOnAfterADrop(t *testing.T) {

@@ -16,11 +16,11 @@ import (
 	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/quote"
 	"cairn/internal/search"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

@@ -13,7 +13,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 type request = search.Request

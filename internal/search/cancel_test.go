@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestCancellingStopsTheDatabase(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // awkward draws the characters that SQL and Unicode treat specially.

@@ -14,7 +14,7 @@ import (
 	"cairn/internal/sample"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func decoded() (elements []string) {

@@ -7,8 +7,8 @@ import (
 	"os"
 	"testing"
 
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // The properties see the same cases on every run, unless -rapid.seed says otherwise.

@@ -11,8 +11,8 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/search"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 // twoEpochs leaves positions 0 to 6 in the first epoch.

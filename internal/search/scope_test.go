@@ -11,7 +11,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

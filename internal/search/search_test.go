@@ -8,7 +8,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func parse(t *testing.T, q string) *query.Query {

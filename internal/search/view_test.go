@@ -19,7 +19,7 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // A plain engine reads every event. The tests of make interop ask Trino.

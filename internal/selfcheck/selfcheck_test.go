@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )

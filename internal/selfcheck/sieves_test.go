@@ -12,7 +12,7 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/sieve"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func passes(t interface{ Fatalf(string, ...any) }, s *Sieve, q string) bool {

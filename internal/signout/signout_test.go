@@ -10,7 +10,7 @@ import (
 	"cairn/internal/auth"
 	"cairn/internal/source"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 )
 

@@ -14,10 +14,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/store"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 func TestAnEpisodeIsToldOnceAndABlipNever(t *testing.T) {

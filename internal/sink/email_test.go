@@ -20,7 +20,7 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // A mailbox is an SMTP session that keeps what it is given.

@@ -17,9 +17,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/config"
-	"cairn/internal/pgtest"
 	"cairn/internal/selfcheck"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

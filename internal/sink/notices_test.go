@@ -11,7 +11,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // contradict opens a conflict on each host.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"cairn/internal/search"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 func readFrame(t *testing.T, r *bufio.Reader) string {

@@ -12,8 +12,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestTheDocumentedExample(t *testing.T) {

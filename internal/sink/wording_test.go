@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 const password = "hunter2"

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/query"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -13,7 +13,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/syslog"
 	"cairn/internal/store"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 func TestUniSSHIsDeduplicatedAndCounted(t *testing.T) {

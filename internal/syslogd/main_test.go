@@ -20,11 +20,11 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/source/syslog"
 	"cairn/internal/store"
-	"cairn/internal/testenv"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 )
 

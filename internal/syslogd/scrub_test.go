@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestTheSpoolKeepsNoTraceOfWhatItHasPassedOn(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"cairn/internal/datadir"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

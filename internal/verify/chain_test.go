@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/datadir"
 	"cairn/internal/ledger"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )
 

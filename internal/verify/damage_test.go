@@ -12,9 +12,9 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/frames"
 	"cairn/internal/ledger"
-	"cairn/internal/pgtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 	"cairn/internal/verify"
 )
 

@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
-	"cairn/internal/pgtest"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -3,7 +3,7 @@ package verify_test
 import (
 	"testing"
 
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestEditedRollups(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/source"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

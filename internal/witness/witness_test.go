@@ -23,8 +23,8 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 	"cairn/internal/writer"
 )
 

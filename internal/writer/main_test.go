@@ -12,10 +12,10 @@ import (
 	"go.uber.org/goleak"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
 

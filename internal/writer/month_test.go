@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestMonthsSurviveClockJumps(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestSenderRow(t *testing.T) {

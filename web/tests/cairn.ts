@@ -69,7 +69,7 @@ export class Server {
   /** Stops, and starts again as if an hour had passed. */
   async pauseForAnHour() {
     await this.stop();
-    execFileSync("go", ["run", "../internal/trailtest/pause", this.data]);
+    execFileSync("go", ["run", "../internal/testkit/pause", this.data]);
     await this.start();
   }
 

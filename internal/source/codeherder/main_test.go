@@ -12,9 +12,9 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/sample"
 	"cairn/internal/source"
+	"cairn/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) {

@@ -12,7 +12,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/sample"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // history draws an honest history, does at most one harm to it, and returns the

@@ -10,7 +10,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // mustRead also checks that each span is exactly its element.

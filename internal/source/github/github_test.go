@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"cairn/internal/source"
-	"cairn/internal/source/sourcetest"
+	"cairn/internal/testkit/sourcetest"
 )
 
 const in = `"sender":{"login":"sam"},"repository":{"full_name":"acme/api"}}`

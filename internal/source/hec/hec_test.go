@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/source"
-	"cairn/internal/source/sourcetest"
+	"cairn/internal/testkit/sourcetest"
 )
 
 func with(t testing.TB, fields map[string]any) source.Kind {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"cairn/internal/source"
-	"cairn/internal/source/sourcetest"
+	"cairn/internal/testkit/sourcetest"
 )
 
 var kind = Kind{source: sourcetest.Name}

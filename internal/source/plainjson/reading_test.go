@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/source"
-	"cairn/internal/source/sourcetest"
+	"cairn/internal/testkit/sourcetest"
 )
 
 func mapped(t *testing.T, m config.Mapping) source.Kind {

@@ -11,7 +11,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/source"
-	"cairn/internal/source/sourcetest"
+	"cairn/internal/testkit/sourcetest"
 )
 
 // The test vector of the reference libraries.

@@ -10,10 +10,10 @@ import (
 
 	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/unissh"
+	"cairn/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -14,7 +14,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/sample"
 	"cairn/internal/source/unissh"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // A story is what a server sent, and the findings that it must end with.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"cairn/internal/store/postgres"
-	"cairn/internal/trailtest"
+	"cairn/internal/testkit/trailtest"
 )
 
 // A holder has the ledger lock, and moves only when it is told to.

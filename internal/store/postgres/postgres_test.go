@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/pgtest"
 	"cairn/internal/store"
 	"cairn/internal/store/postgres"
-	"cairn/internal/store/storetest"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/storetest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -11,11 +11,11 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/store"
 	"cairn/internal/store/postgres"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
 )

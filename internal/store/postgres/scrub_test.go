@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/pgtest"
 	"cairn/internal/store"
+	"cairn/internal/testkit/pgtest"
 )
 
 func TestALargeTableIsRewrittenOnlyWhenAsked(t *testing.T) {

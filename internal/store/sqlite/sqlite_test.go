@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/store"
 	"cairn/internal/store/sqlite"
-	"cairn/internal/store/storetest"
+	"cairn/internal/testkit/storetest"
 )
 
 func TestSuite(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/pgtest"
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/pgtest"
+	"cairn/internal/testkit/testenv"
 )
 
 // The properties see the same cases on every run, unless -rapid.seed says otherwise.

@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 var (

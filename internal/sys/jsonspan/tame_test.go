@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"pgregory.net/rapid"
 
-	"cairn/internal/pgtest"
+	"cairn/internal/testkit/pgtest"
 )
 
 // An empty result stands for nil.

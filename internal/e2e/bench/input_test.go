@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/pgtest"
+	"cairn/internal/testkit/pgtest"
 	"cairn/internal/trail"
 )
 

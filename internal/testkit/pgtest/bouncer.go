@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // pooledVariable, if set, makes URL do as Pooled does.

@@ -10,8 +10,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/corvo"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 const year = 365 * 24 * time.Hour

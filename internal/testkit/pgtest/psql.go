@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // Psql runs a script as `psql URL < script` does, and fails the test at its first error.

@@ -20,9 +20,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
+	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/trailtest"
 )
 
 var must = trailtest.Must
@@ -138,7 +138,7 @@ func (p process) checked(b *testing.B) int {
 }
 
 var binary = sync.OnceValue(func() string {
-	path, _ := filepath.Abs("../../.tools/cairn-bench")
+	path, _ := filepath.Abs("../../../.tools/cairn-bench")
 	if out, err := exec.Command("go", "build", "-o", path, "cairn/cmd/cairn").CombinedOutput(); err != nil {
 		panic(string(out))
 	}

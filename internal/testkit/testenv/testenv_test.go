@@ -47,7 +47,7 @@ func TestMissing(t *testing.T) {
 			t.Errorf("CI=%s: %q", ci, got)
 		}
 	}
-	if got, err := os.ReadFile(log); err != nil || string(got) != "internal/testenv slapd\n" {
+	if got, err := os.ReadFile(log); err != nil || string(got) != "internal/testkit/testenv slapd\n" {
 		t.Errorf("skip log %q, %v", got, err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cairn/internal/testenv"
+	"cairn/internal/testkit/testenv"
 )
 
 // binDir finds the server's programs, which Debian keeps off PATH.
