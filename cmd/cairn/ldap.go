@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/directory"
+	"cairn/internal/auth/ldap"
 	"cairn/internal/sys/terminal"
 )
 
@@ -21,7 +21,7 @@ type ldapCheckCmd struct {
 }
 
 func (c *ldapCheckCmd) Run(ctx context.Context) error {
-	d, err := directory.FromEnv()
+	d, err := ldap.FromEnv()
 	if err != nil {
 		return err
 	} else if d == nil {

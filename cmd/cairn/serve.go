@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"cairn/internal/auth"
-	"cairn/internal/directory"
+	"cairn/internal/auth/ldap"
 	"cairn/internal/server"
 	"cairn/internal/sys/peer"
 )
@@ -31,7 +31,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if u := c.PublicURL; u != nil && (u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return fmt.Errorf("--public-url is %q; write it in full, such as https://cairn.example", u.Redacted())
 	}
-	people, err := directory.FromEnv()
+	people, err := ldap.FromEnv()
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"cairn/internal/directory"
+	"cairn/internal/auth/ldap"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sys/sleep"
@@ -67,7 +67,7 @@ func (h header) event(target, text string) event.Event {
 type Start struct {
 	Listen string `json:"listen,omitempty"`
 	// Directory is nil where people sign in with a token.
-	Directory *directory.Admission `json:"directory,omitempty"`
+	Directory *ldap.Admission `json:"directory,omitempty"`
 }
 
 // Started records that this instance has begun to serve.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"cairn/internal/auth"
+	"cairn/internal/auth/ldap"
 	"cairn/internal/config"
 	"cairn/internal/custody"
-	"cairn/internal/directory"
 	"cairn/internal/follow"
 	"cairn/internal/ledger"
 	"cairn/internal/readlog"
@@ -55,7 +55,7 @@ type API struct {
 	Sessions  *auth.Sessions
 	SignedOut *signout.List
 	// Directory is nil where people sign in with a token.
-	Directory *directory.Directory
+	Directory *ldap.Directory
 	Reads     *readlog.Log
 	Proxies   peer.Proxies
 	PublicURL *url.URL

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"cairn/internal/auth"
-	"cairn/internal/directory"
+	"cairn/internal/auth/ldap"
 	"cairn/internal/event"
 	"cairn/internal/readlog"
 )
@@ -30,16 +30,16 @@ func (a *API) login(c call) error {
 	act := readlog.Act{Type: readlog.Login, IP: a.Proxies.Address(c.Request)}
 	var err error
 	if a.Directory != nil {
-		var person directory.Person
+		var person ldap.Person
 		person, err = a.Directory.SignIn(c.Context(), typed.Username, typed.Password)
 		act.Caller, act.DN = auth.Caller{Name: event.Bound(person.Name), Role: person.Role}, person.DN
 	} else if caller, ok := a.Tokens().Reader(strings.TrimSpace(typed.Password)); ok {
 		act.Caller = caller
 	} else {
-		err = directory.Refusal("the password is no read or admin token")
+		err = ldap.Refusal("the password is no read or admin token")
 	}
 
-	if reason, refused := directory.Refused(err); refused {
+	if reason, refused := ldap.Refused(err); refused {
 		slog.Warn("a sign-in was refused", "ip", act.IP, "reason", err)
 		a.Reads.Refuse(readlog.Failure{Actor: act.Caller.Name, IP: act.IP, Reason: string(reason)})
 		return errRefused

@@ -17,9 +17,9 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/query/sieve"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
-	"cairn/internal/sieve"
 	"cairn/internal/store"
 	"cairn/internal/store/sqlite"
 	"cairn/internal/testkit/trailtest"

@@ -12,7 +12,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/sieve"
+	"cairn/internal/query/sieve"
 	"cairn/internal/store"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/verify"

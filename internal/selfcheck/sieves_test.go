@@ -8,9 +8,9 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
+	"cairn/internal/query/sieve"
 	"cairn/internal/redact"
 	"cairn/internal/search"
-	"cairn/internal/sieve"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"

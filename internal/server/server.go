@@ -20,7 +20,7 @@ import (
 	"cairn/internal/adminlog"
 	"cairn/internal/api"
 	"cairn/internal/auth"
-	"cairn/internal/directory"
+	"cairn/internal/auth/ldap"
 	"cairn/internal/follow"
 	"cairn/internal/intake"
 	"cairn/internal/readlog"
@@ -50,7 +50,7 @@ type Options struct {
 	// Tokens replace the generated tokens of their roles.
 	Tokens map[auth.Role]string
 	// Directory is nil where people sign in with a token.
-	Directory *directory.Directory
+	Directory *ldap.Directory
 	// SessionKey signs cookies. If it is empty, sessions end with the process.
 	SessionKey string
 	// Patience is intake's; zero is the default.

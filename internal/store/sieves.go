@@ -5,7 +5,7 @@ import (
 	"errors"
 	"math"
 
-	"cairn/internal/sieve"
+	"cairn/internal/query/sieve"
 )
 
 // The sieve table is derived from the events. A block with no row is searched in full,

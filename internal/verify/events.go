@@ -11,7 +11,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/sieve"
+	"cairn/internal/query/sieve"
 	"cairn/internal/store"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
-	"cairn/internal/sieve"
+	"cairn/internal/query/sieve"
 )
 
 // A Siever makes the sieves that a trail lacks, out of the events that verify finds sound.

@@ -1,6 +1,6 @@
-// Package directory signs people in against LDAP: it finds their entry as a
+// Package ldap signs people in against LDAP: it finds their entry as a
 // service account, and has the directory check their password.
-package directory
+package ldap
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package directory
+package ldap
 
 import (
 	"context"
