@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"cairn/internal/agent"
-	"cairn/internal/check"
 	"cairn/internal/query"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
 )
 

@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/importer"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
 )
 

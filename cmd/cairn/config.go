@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/check"
 	"cairn/internal/server"
+	"cairn/internal/source/check"
 )
 
 type configCmd struct {

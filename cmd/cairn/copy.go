@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"cairn/internal/backup"
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
 )
 

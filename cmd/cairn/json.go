@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/importer"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/kinds"
 	"cairn/internal/sys/terminal"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"cairn/internal/backup"
-	"cairn/internal/check"
 	"cairn/internal/redact"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/trail"

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/retention"
+	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
 )
 

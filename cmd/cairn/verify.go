@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/datadir"
 	"cairn/internal/ledger"
+	"cairn/internal/store/datadir"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/verify"
 )

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/watch"
 	"cairn/internal/writer"
 )

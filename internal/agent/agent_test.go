@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/auditd"
 	"cairn/internal/logfile"
 	"cairn/internal/sample"
 	"cairn/internal/source"
+	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
 	"cairn/internal/sys/sleep"
 )

@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/corvo"
 	"cairn/internal/sys/files"
 	"cairn/internal/sys/remote"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/elastic/go-libaudit/v2/auparse"
 
-	"cairn/internal/auditd"
+	"cairn/internal/source/auditd"
 	"cairn/internal/sys/files"
 )
 

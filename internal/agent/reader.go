@@ -14,9 +14,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/logfile"
+	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
 	"cairn/internal/sys/sleep"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/auditd"
 	"cairn/internal/testkit/trailtest"
 )
 

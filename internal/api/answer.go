@@ -10,11 +10,11 @@ import (
 	"net/http"
 
 	"cairn/internal/follow"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/frames"
 )
 
 // A fault is the caller's. Any other error is ours.

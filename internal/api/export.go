@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"cairn/internal/bundle"
-	"cairn/internal/check"
 	"cairn/internal/export"
 	"cairn/internal/search"
+	"cairn/internal/source/check"
 )
 
 func (a *API) export(c call) error {

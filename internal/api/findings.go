@@ -7,7 +7,7 @@ import (
 	"net/http"
 
 	"cairn/internal/event"
-	"cairn/internal/quote"
+	"cairn/internal/source/quote"
 	"cairn/internal/writer"
 )
 

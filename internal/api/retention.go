@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/retention"
+	"cairn/internal/store/custody"
 )
 
 func (a *API) retention(c call) error {

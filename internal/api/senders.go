@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/report"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 	"cairn/internal/writer"

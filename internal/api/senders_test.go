@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/testkit/trailtest"
 )
 

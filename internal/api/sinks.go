@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/sink"
+	"cairn/internal/source/check"
 )
 
 func (a *API) sinks(c call) error {

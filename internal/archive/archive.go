@@ -15,8 +15,8 @@ import (
 	"strings"
 
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/ledger"
+	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
 

@@ -22,10 +22,10 @@ import (
 	"pgregory.net/rapid"
 
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
 

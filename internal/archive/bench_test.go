@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"cairn/internal/archive"
-	"cairn/internal/custody"
 	"cairn/internal/sample"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )

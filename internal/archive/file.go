@@ -8,7 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"cairn/internal/custody"
+	"cairn/internal/store/custody"
 )
 
 // A file is a Parquet file whose footer has been read.

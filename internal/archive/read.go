@@ -9,9 +9,9 @@ import (
 	"sort"
 	"sync"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // A Reader reads events by position, a row group at a time. Its methods are those of a

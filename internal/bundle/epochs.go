@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/frames"
 	"cairn/internal/verify"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 )
 
 // A flaw is what is wrong with a bundle. Any other error says nothing about it.

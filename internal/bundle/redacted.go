@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/check"
-	"cairn/internal/custody"
 	"cairn/internal/ledger"
+	"cairn/internal/source/check"
+	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
 )
 

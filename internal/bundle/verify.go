@@ -14,10 +14,10 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 
-	"cairn/internal/check"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/source/check"
+	"cairn/internal/store/custody"
 )
 
 // Trust is all that a check relies on. None of it comes from the bundle.

@@ -13,12 +13,12 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/flate"
 
-	"cairn/internal/check"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/search"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // A Source is a trail that bundles are made from.

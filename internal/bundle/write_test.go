@@ -11,12 +11,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )

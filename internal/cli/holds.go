@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"cairn/internal/custody"
+	"cairn/internal/store/custody"
 )
 
 // Holds prints the legal holds in force.

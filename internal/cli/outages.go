@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 	"cairn/internal/watch"
 )
 

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/sink"
+	"cairn/internal/source/check"
 )
 
 // Senders prints every sender, and notes each source's refused credentials.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/sample"
+	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
 )
 

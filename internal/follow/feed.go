@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 const (

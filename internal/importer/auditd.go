@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/auditd"
+	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
 )
 

@@ -8,7 +8,7 @@ import (
 	"os"
 	"regexp"
 
-	"cairn/internal/auditd"
+	"cairn/internal/source/auditd"
 )
 
 // headLines is how far into a file its first record may be.

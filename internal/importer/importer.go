@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"net/url"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/writer"
 )
 

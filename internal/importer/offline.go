@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/writer"
 )
 

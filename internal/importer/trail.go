@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/quote"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
+	"cairn/internal/source/quote"
 	"cairn/internal/store"
 	"cairn/internal/writer"
 )

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/writer"
 )
 

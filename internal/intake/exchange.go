@@ -12,10 +12,10 @@ import (
 	"runtime/debug"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/writer"
 )
 

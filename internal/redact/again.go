@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/writer"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/store/custody"
 	"cairn/internal/writer"
 )
 

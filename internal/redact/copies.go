@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
+	"cairn/internal/store/frames"
 )
 
 // A rewrite is a delivery without the bytes of some targets, and without its nonce.

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/quote"
+	"cairn/internal/source/quote"
 	"cairn/internal/source/unissh"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/writer"
 )
 

@@ -7,14 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/check"
-	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/quote"
 	"cairn/internal/retention"
 	"cairn/internal/sample"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
+	"cairn/internal/source/quote"
 	"cairn/internal/source/unissh"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 )
 

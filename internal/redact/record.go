@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
 

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/trail"
 )
 

@@ -9,11 +9,11 @@ import (
 	"sync"
 	"testing"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 )

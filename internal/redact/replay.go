@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/custody"
-	"cairn/internal/datadir"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
+	"cairn/internal/store/datadir"
 )
 
 // A Replay says what became of the redactions of a later trail.

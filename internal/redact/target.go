@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // A target is an event to erase, as it was checked against the ledger.

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
 	"cairn/internal/retention"
 	"cairn/internal/selfcheck"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/watch"
 )
 

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 )

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/selfcheck"
+	"cairn/internal/store/custody"
 	"cairn/internal/watch"
 )
 

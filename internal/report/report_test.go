@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/redact"
 	"cairn/internal/report"
@@ -18,6 +17,7 @@ import (
 	"cairn/internal/selfcheck"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/kinds"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 	"cairn/internal/writer"

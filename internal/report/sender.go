@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 )

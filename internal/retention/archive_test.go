@@ -15,12 +15,12 @@ import (
 	"time"
 
 	"cairn/internal/archive"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/redact"
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )

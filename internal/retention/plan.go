@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/check"
-	"cairn/internal/custody"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // An Action is what is due to happen to a month.

@@ -5,7 +5,7 @@ import (
 
 	"cairn/internal/archive"
 	"cairn/internal/config"
-	"cairn/internal/custody"
+	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
 

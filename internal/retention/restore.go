@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/redact"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
+	"cairn/internal/store/frames"
 	"cairn/internal/sys/jsonspan"
 	"cairn/internal/verify"
 	"cairn/internal/writer"

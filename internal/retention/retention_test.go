@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/retention"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"

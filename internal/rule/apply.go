@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/search"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // A firing is one time that a rule was met, told by the event that met it. It holds

@@ -12,12 +12,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/auditd"
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/quote"
 	"cairn/internal/search"
+	"cairn/internal/source/auditd"
+	"cairn/internal/source/check"
+	"cairn/internal/source/quote"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/testenv"
 	"cairn/internal/testkit/trailtest"

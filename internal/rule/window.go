@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 const (

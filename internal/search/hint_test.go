@@ -3,10 +3,10 @@ package search_test
 import (
 	"testing"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/auditd"
 	"cairn/internal/event"
 	"cairn/internal/sample"
 	"cairn/internal/search"
+	"cairn/internal/source/auditd"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 )

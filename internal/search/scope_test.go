@@ -6,11 +6,11 @@ import (
 	"errors"
 	"testing"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"cairn/internal/archive"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // An Engine searches the archive's files, and no others that lie beside them. Its methods

@@ -6,10 +6,10 @@ import (
 	"reflect"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 func (v *View) inFiles(position int64) bool {

@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // Newest implements Trail.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // Count implements Trail.

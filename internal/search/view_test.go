@@ -13,12 +13,12 @@ import (
 	"pgregory.net/rapid"
 
 	"cairn/internal/archive"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 )
 

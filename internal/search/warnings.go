@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // Warnings says which months r reaches that an answer leaves out, and then what the warnings

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/adminlog"
-	"cairn/internal/datadir"
+	"cairn/internal/store/datadir"
 )
 
 // recordTimeout is how long a start or a stop waits for the trail to take its records.

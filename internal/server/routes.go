@@ -6,8 +6,8 @@ import (
 
 	"cairn/internal/api"
 	"cairn/internal/config"
-	"cairn/internal/custody"
 	"cairn/internal/retention"
+	"cairn/internal/store/custody"
 	"cairn/internal/ui"
 	"cairn/internal/watch"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"cairn/internal/auth"
-	"cairn/internal/check"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 	"cairn/internal/writer"

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/sleep"
 )
 

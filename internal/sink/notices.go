@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/search"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
 )
 

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 )
 

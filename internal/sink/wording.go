@@ -9,9 +9,9 @@ import (
 	"net/url"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/search"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 )
 

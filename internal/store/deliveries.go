@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
+	"cairn/internal/store/frames"
 )
 
 // A Delivery is a row of the delivery table.

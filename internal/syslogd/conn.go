@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 	"cairn/internal/source/syslog"
 )
 

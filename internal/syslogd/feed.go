@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/syslog"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"cairn/internal/datadir"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/datadir"
 	"cairn/internal/writer"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"cairn/internal/datadir"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/datadir"
 	"cairn/internal/store/postgres"
 	"cairn/internal/store/sqlite"
 	"cairn/internal/writer"

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/datadir"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/store/datadir"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )

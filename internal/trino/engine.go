@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // Page implements search.Engine.

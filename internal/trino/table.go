@@ -11,7 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"cairn/internal/archive"
-	"cairn/internal/custody"
+	"cairn/internal/store/custody"
 )
 
 // A Table is a catalog, a schema and a table, each in quotes.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"cairn/internal/custody"
+	"cairn/internal/store/custody"
 )
 
 // An Archive holds months that have left the database.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/datadir"
 	"cairn/internal/ledger"
+	"cairn/internal/store/datadir"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
 )

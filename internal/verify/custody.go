@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // Custody is custody.Load, for whoever will build on the result: it fails unless each of

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
+	"cairn/internal/store/frames"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/check"
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
 )
 

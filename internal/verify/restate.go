@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
+	"cairn/internal/store/custody"
 )
 
 // measure describes months by their signed events. The month table could be edited so as

@@ -8,10 +8,10 @@ import (
 	"context"
 	"errors"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // Options say what to verify, and against what.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 const (

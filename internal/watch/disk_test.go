@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // Own is the sender of Cairn's findings about itself.

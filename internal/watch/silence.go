@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 )
 

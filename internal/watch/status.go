@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 )
 

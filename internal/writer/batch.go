@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/store/frames"
 	"cairn/internal/sys/jsonspan"
 )
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // An Erasure is the trail as a redaction sees it under the lock.

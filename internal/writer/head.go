@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 )

@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"cairn/internal/datadir"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
+	"cairn/internal/store/datadir"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 )

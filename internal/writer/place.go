@@ -3,12 +3,12 @@ package writer
 import (
 	"cmp"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
+	"cairn/internal/store/frames"
 )
 
 // place drops a batch's duplicates, and gives the other events their positions.

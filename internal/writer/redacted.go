@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sort"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // marksKey holds a sender's markList. It is checker state, so that it outlives the months of

@@ -6,8 +6,8 @@ import (
 	"crypto/rand"
 	"log/slog"
 
-	"cairn/internal/check"
-	"cairn/internal/datadir"
+	"cairn/internal/source/check"
+	"cairn/internal/store/datadir"
 	"cairn/internal/watch"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 )
 

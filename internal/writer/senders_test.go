@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"testing"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"

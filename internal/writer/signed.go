@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"cairn/internal/custody"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // A signedEpoch is a checkpoint that is known to be the trail's, and the leaves under it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/watch"
 )

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/watch"
 	"cairn/internal/writer"

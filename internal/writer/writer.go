@@ -12,9 +12,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"cairn/internal/datadir"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/datadir"
 )
 
 // Options say where and how a Writer writes.

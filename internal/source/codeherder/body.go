@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/jsonspan"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 )
 
 // addDigest puts a digest into the chain, or rejects it.

@@ -1,8 +1,8 @@
 package codeherder
 
 import (
-	"cairn/internal/check"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // Checker checks a subscription's deliveries against its digests. Its state

@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // FinalType is the type of the event that holds a final digest.

@@ -3,7 +3,7 @@ package codeherder
 import (
 	"slices"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 )
 
 // maxBodies bounds the hashes kept for one id. Two are already a finding.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/jsonspan"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 )
 
 // maxNamed is the most deliveries in a finding's sentence. Its evidence has more.

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/sample"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/testkit/pgtest"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 )
 
 // Sets of deliveries are kept as check.Ranges, so that their size follows the

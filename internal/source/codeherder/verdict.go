@@ -1,6 +1,6 @@
 package codeherder
 
-import "cairn/internal/check"
+import "cairn/internal/source/check"
 
 // held returns the seqs for which a valid digest has arrived.
 func (h *head) held() check.Ranges { return either(h.Sound, h.Forked) }

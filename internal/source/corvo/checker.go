@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // batches follows the numbered events of a host's agent. Other senders of this

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/records"
 	"cairn/internal/sys/jsonspan"
 )

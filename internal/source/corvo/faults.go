@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
+	"cairn/internal/source/check"
 )
 
 // fault joins what is wrong in each stream. say words one stream's part.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 	"cairn/internal/source/records"
 	"cairn/internal/sys/jsonspan"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // ErrNoZone is wrapped by the error for a local time, when no zone is configured. To

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/jsonspan"
 )
 

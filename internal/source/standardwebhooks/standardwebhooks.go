@@ -15,10 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/mapping"
 	"cairn/internal/source/records"
 )

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // A Cause is why something was lost. Metrics and evidence hold these words.

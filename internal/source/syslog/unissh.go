@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 func entry(n int) string {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 )
 
 // maxVersions bounds the work for one seq. More than that is a break in itself.

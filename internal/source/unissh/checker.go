@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 const summaryKey = "chain"

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/sample"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
 	"cairn/internal/testkit/pgtest"
 )

@@ -10,9 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/sample"
+	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
 	"cairn/internal/testkit/trailtest"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 )
 
 // maxRevivals stops two live copies of one server, each in turn the newest, from

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 )
 
 // removesAccess holds the events whose undoing lets someone back in.

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"net/url"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/source/check"
 	"cairn/internal/sys/jsonspan"
 )
 

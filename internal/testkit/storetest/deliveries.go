@@ -6,9 +6,9 @@ import (
 	"errors"
 
 	"cairn/internal/event"
-	"cairn/internal/frames"
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/frames"
 )
 
 func delivery(position int64, body []byte) *store.Delivery {

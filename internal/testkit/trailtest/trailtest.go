@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/datadir"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
@@ -23,6 +22,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"
+	"cairn/internal/store/datadir"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/trail"
 	"cairn/internal/verify"

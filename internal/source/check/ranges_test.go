@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/check"
+	"cairn/internal/source/check"
 )
 
 func drawSet(t *rapid.T) (r check.Ranges, model map[int64]bool) {

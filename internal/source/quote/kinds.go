@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"cairn/internal/check"
 	"cairn/internal/event"
 	"cairn/internal/query"
+	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
 )
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheStarterRulesCoverTheClock(t *testing.T) {
-	text, err := os.ReadFile("../../deploy/audit.rules")
+	text, err := os.ReadFile("../../../deploy/audit.rules")
 	if err != nil {
 		t.Fatal(err)
 	}
