@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"cairn/internal/archive"
 	"cairn/internal/event"
 	"cairn/internal/retention"
-	"cairn/internal/trino"
+	"cairn/internal/search/trino"
+	"cairn/internal/segment/archive"
 )
 
 type archiveCmd struct {

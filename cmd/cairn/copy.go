@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/backup"
+	"cairn/internal/retention/backup"
 	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
 )

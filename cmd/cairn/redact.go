@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"cairn/internal/backup"
-	"cairn/internal/redact"
+	"cairn/internal/retention/backup"
+	"cairn/internal/retention/redact"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/sys/terminal"

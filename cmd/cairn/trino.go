@@ -3,7 +3,7 @@ package main
 import (
 	"cairn/internal/auth"
 	"cairn/internal/search"
-	"cairn/internal/trino"
+	"cairn/internal/search/trino"
 )
 
 type trinoTableFlag struct {

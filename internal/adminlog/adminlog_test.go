@@ -13,7 +13,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/ledger"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }

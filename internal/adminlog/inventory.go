@@ -15,8 +15,8 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 // An inventory holds the tokens, or the tables of the configuration, by name. Each secret

@@ -9,10 +9,10 @@ import (
 	"log/slog"
 	"net/http"
 
-	"cairn/internal/follow"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
 	"cairn/internal/search"
+	"cairn/internal/search/follow"
 	"cairn/internal/store"
 	"cairn/internal/store/frames"
 )

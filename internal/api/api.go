@@ -10,20 +10,20 @@ import (
 	"cairn/internal/auth"
 	"cairn/internal/auth/ldap"
 	"cairn/internal/config"
-	"cairn/internal/follow"
 	"cairn/internal/ledger"
 	"cairn/internal/readlog"
 	"cairn/internal/retention"
 	"cairn/internal/search"
-	"cairn/internal/selfcheck"
+	"cairn/internal/search/follow"
 	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/peer"
-	"cairn/internal/watch"
+	"cairn/internal/verify/selfcheck"
 	"cairn/internal/witness"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 // An API reads through Trail, and makes its few changes through Writer.

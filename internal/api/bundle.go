@@ -8,10 +8,10 @@ import (
 	"strconv"
 
 	"cairn/internal/bundle"
-	"cairn/internal/export"
 	"cairn/internal/search"
-	"cairn/internal/selfcheck"
+	"cairn/internal/search/export"
 	"cairn/internal/store"
+	"cairn/internal/verify/selfcheck"
 )
 
 // wantsDeliveries reads the parameter that only a bundle takes.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"cairn/internal/bundle"
-	"cairn/internal/export"
 	"cairn/internal/search"
+	"cairn/internal/search/export"
 	"cairn/internal/source/check"
 )
 

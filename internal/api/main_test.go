@@ -13,16 +13,16 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/config"
-	"cairn/internal/follow"
 	"cairn/internal/readlog"
 	"cairn/internal/retention"
-	"cairn/internal/selfcheck"
+	"cairn/internal/search/follow"
 	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
+	"cairn/internal/verify/selfcheck"
 	"cairn/internal/witness"
+	"cairn/internal/writer/watch"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }

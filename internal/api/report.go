@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/report"
-	"cairn/internal/selfcheck"
+	"cairn/internal/verify/selfcheck"
 )
 
 // reportHashes is how many of a period's newest events are checked against the ledger for a

@@ -8,8 +8,8 @@ import (
 	"cairn/internal/report"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 func (a *API) senders(c call) error {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"cairn/internal/follow"
 	"cairn/internal/query"
 	"cairn/internal/search"
+	"cairn/internal/search/follow"
 )
 
 // keepAlive is within any proxy's patience.

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"net/url"
 
-	"cairn/internal/archive"
 	"cairn/internal/query"
 	"cairn/internal/readlog"
 	"cairn/internal/search"
-	"cairn/internal/trino"
+	"cairn/internal/search/trino"
+	"cairn/internal/segment/archive"
 )
 
 // scope is what the caller may see. Every route that shows events reads through it.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"cairn/internal/archive"
 	"cairn/internal/retention"
+	"cairn/internal/segment/archive"
 )
 
 func TestAStoryAndATailSayWhatTheyLeaveOut(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"cairn/internal/ledger"
-	"cairn/internal/redact"
+	"cairn/internal/retention/redact"
 	"cairn/internal/testkit/trailtest"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/redact"
 	"cairn/internal/retention"
+	"cairn/internal/retention/redact"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"cairn/internal/source/check"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // Outages prints Cairn's own outages, newest first.

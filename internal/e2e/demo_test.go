@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/selfcheck"
+	"cairn/internal/verify/selfcheck"
 )
 
 func TestTheDemo(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func TestAnOutageIsExplainedAndReported(t *testing.T) {

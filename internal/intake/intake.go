@@ -21,8 +21,8 @@ import (
 	"cairn/internal/source/kinds"
 	"cairn/internal/source/syslog"
 	"cairn/internal/sys/peer"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 // defaultPatience keeps every answer inside GitLab's 8 s and GitHub's 10 s. Only

@@ -10,11 +10,11 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/query"
 	"cairn/internal/retention"
-	"cairn/internal/selfcheck"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
-	"cairn/internal/watch"
+	"cairn/internal/verify/selfcheck"
+	"cairn/internal/writer/watch"
 )
 
 // Options are what a report is made from.

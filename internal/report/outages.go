@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // Outages lists Cairn's own, oldest first. Their events are under the ledger, so those

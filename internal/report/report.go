@@ -6,9 +6,9 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/selfcheck"
 	"cairn/internal/store/custody"
-	"cairn/internal/watch"
+	"cairn/internal/verify/selfcheck"
+	"cairn/internal/writer/watch"
 )
 
 // A Report says what is known of the events that arrived in a period.

@@ -10,17 +10,17 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/redact"
 	"cairn/internal/report"
 	"cairn/internal/retention"
+	"cairn/internal/retention/redact"
 	"cairn/internal/sample"
-	"cairn/internal/selfcheck"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/kinds"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
+	"cairn/internal/verify/selfcheck"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }

@@ -10,7 +10,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // A Verdict says in a word what is known of a sender's events in the period.

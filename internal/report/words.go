@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/check"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 var limits = []string{

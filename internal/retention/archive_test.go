@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/archive"
 	"cairn/internal/event"
-	"cairn/internal/redact"
 	"cairn/internal/retention"
+	"cairn/internal/retention/redact"
 	"cairn/internal/search"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"

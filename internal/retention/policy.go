@@ -3,8 +3,8 @@ package retention
 import (
 	"context"
 
-	"cairn/internal/archive"
 	"cairn/internal/config"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/redact"
+	"cairn/internal/retention/redact"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/store/frames"

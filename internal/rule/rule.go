@@ -11,9 +11,9 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/follow"
 	"cairn/internal/query"
 	"cairn/internal/search"
+	"cairn/internal/search/follow"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/store"

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"cairn/internal/archive"
 	"cairn/internal/event"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )

@@ -12,11 +12,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/archive"
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/retention"
 	"cairn/internal/search"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"

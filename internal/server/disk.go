@@ -11,8 +11,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/source"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 // A diskWatch follows the room in the data folder. That of a PostgreSQL server cannot be

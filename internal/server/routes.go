@@ -9,7 +9,7 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/store/custody"
 	"cairn/internal/ui"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func (s *Server) handler() http.Handler {

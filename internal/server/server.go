@@ -21,12 +21,11 @@ import (
 	"cairn/internal/api"
 	"cairn/internal/auth"
 	"cairn/internal/auth/ldap"
-	"cairn/internal/follow"
 	"cairn/internal/intake"
 	"cairn/internal/readlog"
 	"cairn/internal/rule"
 	"cairn/internal/search"
-	"cairn/internal/selfcheck"
+	"cairn/internal/search/follow"
 	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/store"
@@ -35,8 +34,9 @@ import (
 	"cairn/internal/syslogd"
 	"cairn/internal/trail"
 	"cairn/internal/verify"
-	"cairn/internal/watch"
+	"cairn/internal/verify/selfcheck"
 	"cairn/internal/witness"
+	"cairn/internal/writer/watch"
 )
 
 // Options are the settings that need a restart to change.

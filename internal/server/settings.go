@@ -10,8 +10,8 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/sink"
 	"cairn/internal/syslogd"
-	"cairn/internal/watch"
 	"cairn/internal/witness"
+	"cairn/internal/writer/watch"
 )
 
 // settings are what a reload replaces.

@@ -5,7 +5,7 @@ package server
 import (
 	"errors"
 
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func spaceAt(string) (watch.Space, error) { return watch.Space{}, errors.ErrUnsupported }

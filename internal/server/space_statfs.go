@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // spaceAt leaves out the blocks that only root may use.

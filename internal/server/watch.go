@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/store"
 	"cairn/internal/sys/sleep"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // keepWatch ticks until ctx ends. While the database is down a tick waits in the

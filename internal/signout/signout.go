@@ -14,8 +14,8 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 const stateKey = "ended-sessions"

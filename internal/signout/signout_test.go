@@ -11,7 +11,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }

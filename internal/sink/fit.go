@@ -2,8 +2,8 @@ package sink
 
 import (
 	"cairn/internal/event"
-	"cairn/internal/export"
 	"cairn/internal/search"
+	"cairn/internal/search/export"
 )
 
 // fit returns an event as JSON of at most limit bytes, if that is 1,000 or more. One

@@ -17,9 +17,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/config"
-	"cairn/internal/selfcheck"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/verify/selfcheck"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

@@ -7,8 +7,8 @@ import (
 	mathrand "math/rand/v2"
 	"time"
 
-	"cairn/internal/follow"
 	"cairn/internal/search"
+	"cairn/internal/search/follow"
 	"cairn/internal/store"
 	"cairn/internal/writer"
 )

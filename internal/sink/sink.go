@@ -15,9 +15,9 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/selfcheck"
 	"cairn/internal/store"
 	"cairn/internal/sys/remote"
+	"cairn/internal/verify/selfcheck"
 	"cairn/internal/writer"
 )
 

@@ -25,7 +25,7 @@ import (
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/testenv"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }

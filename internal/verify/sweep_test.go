@@ -11,8 +11,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/redact"
 	"cairn/internal/retention"
+	"cairn/internal/retention/redact"
 	"cairn/internal/source"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"

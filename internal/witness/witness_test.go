@@ -19,10 +19,10 @@ import (
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
-	"cairn/internal/backup"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/retention/backup"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
 	"cairn/internal/writer"

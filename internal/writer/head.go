@@ -8,7 +8,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 var (

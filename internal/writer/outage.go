@@ -9,7 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // stoppedKey holds the time of the last tick that was made at a clean stop.

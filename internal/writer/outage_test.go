@@ -9,8 +9,8 @@ import (
 	"cairn/internal/report"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 func (w watched) outages() []watch.Outage {

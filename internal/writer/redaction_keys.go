@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/source/check"
 	"cairn/internal/store/datadir"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // The key by which redacted events are recognised is kept twice. The file beside the pin

@@ -5,7 +5,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // A Decision is a person's word about a sender.

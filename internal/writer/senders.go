@@ -6,7 +6,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func eventsOf(group []*job) iter.Seq[*source.Event] {

@@ -7,7 +7,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 // silencesPerCommit keeps deliveries moving when a whole fleet falls silent at once.

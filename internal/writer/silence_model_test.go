@@ -10,8 +10,8 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 // A modelSender counts, in the plainest way, what the trail should conclude.

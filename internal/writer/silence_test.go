@@ -12,8 +12,8 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 const opened, resolved = "finding.opened", "finding.resolved"

@@ -7,7 +7,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
-	"cairn/internal/watch"
+	"cairn/internal/writer/watch"
 )
 
 func (w watched) dated(ahead time.Duration) source.Event {

@@ -10,8 +10,8 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 // watched is a trail under a policy for the source agents.

@@ -16,8 +16,8 @@ import (
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/watch"
 	"cairn/internal/writer"
+	"cairn/internal/writer/watch"
 )
 
 func TestSplitRoles(t *testing.T) {

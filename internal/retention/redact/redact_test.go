@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/redact"
 	"cairn/internal/retention"
+	"cairn/internal/retention/redact"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/pgtest"

@@ -18,7 +18,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/redact"
+	"cairn/internal/retention/redact"
 	"cairn/internal/search"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"cairn/internal/query"
-	"cairn/internal/redact"
+	"cairn/internal/retention/redact"
 	"cairn/internal/store"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"

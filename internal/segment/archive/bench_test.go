@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/archive"
 	"cairn/internal/sample"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"

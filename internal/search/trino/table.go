@@ -10,7 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"cairn/internal/archive"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store/custody"
 )
 

@@ -9,7 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/query/sieve"
-	"cairn/internal/redact"
+	"cairn/internal/retention/redact"
 	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
