@@ -18,7 +18,7 @@ build:
 dist: $(NFPM)
 	NFPM=$(NFPM) scripts/dist
 
-# Rebuilds internal/ui/dist, which is committed so that Go alone builds Cairn.
+# Rebuilds internal/api/ui/dist, which is committed so that Go alone builds Cairn.
 web: $(NODE_MODULES)
 	npm --prefix web run build
 
@@ -71,7 +71,7 @@ lint-go: $(GOLANGCI)
 lint-web: $(NODE_MODULES)
 	npm --prefix web run lint
 	npm --prefix web run build -- --outDir ../.tools/dist --logLevel warn
-	@diff -rq .tools/dist internal/ui/dist || { echo "internal/ui/dist is stale: run make web, and commit it." >&2; exit 1; }
+	@diff -rq .tools/dist internal/api/ui/dist || { echo "internal/api/ui/dist is stale: run make web, and commit it." >&2; exit 1; }
 
 $(NODE_MODULES): web/package-lock.json
 	npm --prefix web ci --no-audit --no-fund --loglevel error

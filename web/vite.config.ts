@@ -9,7 +9,7 @@ export default defineConfig({
     proxy: { "/api": { target: process.env.CAIRN_SERVER ?? "http://127.0.0.1:8080", changeOrigin: false } },
   },
   build: {
-    outDir: "../internal/ui/dist",
+    outDir: "../internal/api/ui/dist",
     emptyOutDir: true,
     // The Content-Security-Policy allows no data: URL.
     assetsInlineLimit: 0,

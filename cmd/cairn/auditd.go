@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"cairn/internal/config"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"cairn/internal/bundle"
+	"cairn/internal/evidence/bundle"
 	"cairn/internal/ledger"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"cairn/internal/config"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/kinds"
 	"cairn/internal/sys/terminal"

@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"cairn/internal/config"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/source/kinds"

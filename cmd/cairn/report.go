@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"cairn/internal/cli"
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/sys/files"
 	"cairn/internal/sys/terminal"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source/unissh"
 )
 

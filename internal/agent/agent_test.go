@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/logfile"
+	"cairn/internal/agent/logfile"
 	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/auditd"

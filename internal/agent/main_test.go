@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"

@@ -14,8 +14,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"cairn/internal/agent/logfile"
 	"cairn/internal/event"
-	"cairn/internal/logfile"
 	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
 	"cairn/internal/sys/sleep"

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"cairn/internal/bundle"
+	"cairn/internal/evidence/bundle"
 	"cairn/internal/search"
 	"cairn/internal/search/export"
 	"cairn/internal/store"

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"strconv"
 
-	"cairn/internal/bundle"
+	"cairn/internal/evidence/bundle"
 	"cairn/internal/search"
 	"cairn/internal/search/export"
 	"cairn/internal/source/check"

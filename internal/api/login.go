@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strings"
 
+	"cairn/internal/api/readlog"
 	"cairn/internal/auth"
 	"cairn/internal/auth/ldap"
 	"cairn/internal/event"
-	"cairn/internal/readlog"
 )
 
 const sessionCookie = "cairn_session"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"cairn/internal/api/readlog"
 	"cairn/internal/auth"
 	"cairn/internal/event"
-	"cairn/internal/readlog"
 	"cairn/internal/sys/peer"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"

@@ -11,17 +11,17 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"cairn/internal/api/readlog"
+	"cairn/internal/api/signout"
 	"cairn/internal/auth"
 	"cairn/internal/config"
-	"cairn/internal/readlog"
+	"cairn/internal/evidence/witness"
 	"cairn/internal/retention"
 	"cairn/internal/search/follow"
-	"cairn/internal/signout"
 	"cairn/internal/sink"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify/selfcheck"
-	"cairn/internal/witness"
 	"cairn/internal/writer/watch"
 )
 

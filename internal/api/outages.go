@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/writer"
 )
 

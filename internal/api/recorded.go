@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"sync"
 
+	"cairn/internal/api/readlog"
 	"cairn/internal/event"
-	"cairn/internal/readlog"
 )
 
 // recorded holds the routes that show events, and what the trail calls each use.

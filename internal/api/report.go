@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/verify/selfcheck"
 )
 

@@ -19,7 +19,7 @@ import (
 	"testing"
 
 	"cairn/internal/auth"
-	"cairn/internal/bundle"
+	"cairn/internal/evidence/bundle"
 	"cairn/internal/testkit/trailtest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"cairn/internal/event"
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/writer"

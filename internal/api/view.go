@@ -4,8 +4,8 @@ import (
 	"errors"
 	"net/url"
 
+	"cairn/internal/api/readlog"
 	"cairn/internal/query"
-	"cairn/internal/readlog"
 	"cairn/internal/search"
 	"cairn/internal/search/trino"
 	"cairn/internal/segment/archive"

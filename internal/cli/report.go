@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/url"
 
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/sys/terminal"
 )
 

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"cairn/internal/witness"
+	"cairn/internal/evidence/witness"
 )
 
 // Witnesses lists the configured witnesses.

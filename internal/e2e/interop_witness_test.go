@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"cairn/internal/evidence/witness"
 	"cairn/internal/testkit/testenv"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/witness"
 )
 
 func TestInteropLitewitness(t *testing.T) {

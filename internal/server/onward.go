@@ -5,9 +5,9 @@ import (
 	"os"
 	"sync"
 
+	"cairn/internal/evidence/witness"
 	"cairn/internal/rule"
 	"cairn/internal/sink"
-	"cairn/internal/witness"
 )
 
 // openOnward gives new sinks and rules their cursors, before any event is accepted.

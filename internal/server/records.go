@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"cairn/internal/adminlog"
+	"cairn/internal/server/adminlog"
 	"cairn/internal/store/datadir"
 )
 

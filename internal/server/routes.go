@@ -5,10 +5,10 @@ import (
 	"path"
 
 	"cairn/internal/api"
+	"cairn/internal/api/ui"
 	"cairn/internal/config"
 	"cairn/internal/retention"
 	"cairn/internal/store/custody"
-	"cairn/internal/ui"
 	"cairn/internal/writer/watch"
 )
 

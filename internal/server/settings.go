@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"cairn/internal/config"
+	"cairn/internal/evidence/witness"
 	"cairn/internal/intake"
+	"cairn/internal/intake/syslogd"
 	"cairn/internal/retention"
 	"cairn/internal/sink"
-	"cairn/internal/syslogd"
-	"cairn/internal/witness"
 	"cairn/internal/writer/watch"
 )
 

@@ -3,7 +3,7 @@ package server
 import (
 	"path/filepath"
 
-	"cairn/internal/syslogd"
+	"cairn/internal/intake/syslogd"
 )
 
 // openSyslog starts reading at once, since a syslog sender waits for no answer.

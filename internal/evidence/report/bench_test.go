@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"

@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/kinds"
 	"cairn/internal/testkit/trailtest"

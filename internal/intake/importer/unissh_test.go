@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/sample"
 	"cairn/internal/source/unissh"
 )

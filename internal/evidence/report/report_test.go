@@ -10,7 +10,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/report"
+	"cairn/internal/evidence/report"
 	"cairn/internal/retention"
 	"cairn/internal/retention/redact"
 	"cairn/internal/sample"

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"cairn/internal/config"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/plainjson"
 	"cairn/internal/testkit/trailtest"

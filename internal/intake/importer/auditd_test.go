@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"cairn/internal/event"
-	"cairn/internal/importer"
+	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
 	"cairn/internal/testkit/testenv"

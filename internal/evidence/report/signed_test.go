@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"cairn/internal/evidence/report"
 	"cairn/internal/ledger"
-	"cairn/internal/report"
 	"cairn/internal/testkit/trailtest"
 )
 
