@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"cairn/internal/agent/logfile"
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
 	"cairn/internal/intake/importer"
-	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
 )

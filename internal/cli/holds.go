@@ -2,49 +2,39 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"strconv"
 
-	"cairn/internal/store/custody"
+	"cairn/internal/cli/client"
 )
 
-// Holds prints the legal holds in force.
-func (c *Client) Holds(ctx context.Context) error {
-	var answer struct{ Holds []json.RawMessage }
-	if err := c.get(ctx, "retention", nil, &answer); err != nil {
-		return err
-	}
-	if len(answer.Holds) == 0 {
-		c.note("No hold is in force.")
-	}
-	t := &table{out: c.Out, header: []string{"ID", "FROM", "TO", "PLACED", "BY", "REASON"}}
-	return show(c, t, answer.Holds, func(h custody.Hold) []string {
-		to := "no end"
-		if h.To != 0 {
-			to = h.To.String()
-		}
-		return []string{strconv.FormatInt(h.ID, 10), h.From.String(), to, when(h.PlacedAt), h.By, h.Reason}
-	})
+type holdsCmd struct {
+	List  listHoldsCmd `cmd:"" default:"1" help:"List the legal holds in force (the default)."`
+	Place placeHoldCmd `cmd:"" help:"Keep months from being dropped, and their events from being redacted."`
+	Lift  liftHoldCmd  `cmd:"" help:"End a hold."`
+	clientFlags
 }
 
-// PlaceHold places a hold, and prints its id.
-func (c *Client) PlaceHold(ctx context.Context, hold any) error {
-	reply, err := c.open(ctx, "holds", nil, hold)
-	if err != nil {
-		return err
-	}
-	defer reply.Body.Close()
-	var answer struct {
-		Hold     custody.Hold
-		Warnings []string
-	}
-	if err := json.NewDecoder(reply.Body).Decode(&answer); err != nil {
-		return err
-	}
-	for _, warning := range answer.Warnings {
-		c.note("%s.", warning)
-	}
-	_, err = fmt.Fprintln(c.Out, answer.Hold.ID)
-	return err
+type listHoldsCmd struct{}
+
+func (listHoldsCmd) Run(ctx context.Context, parent *holdsCmd) error {
+	return parent.with(func(c *client.Client) error { return c.Holds(ctx) })
+}
+
+type placeHoldCmd struct {
+	From   string `arg:"" json:"from" help:"The first month of arrival, such as 2026-01."`
+	To     string `arg:"" optional:"" json:"to" help:"The last. With none, the hold has no end."`
+	Reason string `required:"" json:"reason" placeholder:"TEXT" help:"Why, for the record."`
+}
+
+func (p *placeHoldCmd) Run(ctx context.Context, parent *holdsCmd) error {
+	return parent.with(func(c *client.Client) error { return c.PlaceHold(ctx, p) })
+}
+
+type liftHoldCmd struct {
+	ID     int64  `arg:"" json:"-" help:"The hold's id."`
+	Reason string `required:"" json:"reason" placeholder:"TEXT" help:"Why, for the record."`
+}
+
+func (l *liftHoldCmd) Run(ctx context.Context, parent *holdsCmd) error {
+	return parent.with(func(c *client.Client) error { return c.Post(ctx, fmt.Sprintf("holds/%d/lift", l.ID), l, "Lifted.") })
 }

@@ -2,24 +2,36 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"strconv"
+	"fmt"
 
-	"cairn/internal/source/check"
-	"cairn/internal/writer/watch"
+	"cairn/internal/cli/client"
 )
 
-// Outages prints Cairn's own outages, newest first.
-func (c *Client) Outages(ctx context.Context) error {
-	var answer struct{ Outages []json.RawMessage }
-	if err := c.get(ctx, "outages", nil, &answer); err != nil {
-		return err
-	}
-	if len(answer.Outages) == 0 {
-		c.note("No outage is recorded.")
-	}
-	t := &table{out: c.Out, header: []string{"ID", "START", "END", "LENGTH", "SIGN", "BY", "CAUSE", "REMEDY"}}
-	return show(c, t, answer.Outages, func(o watch.Outage) []string {
-		return []string{strconv.FormatInt(o.ID, 10), when(o.Start), when(o.End), check.Lasting(o.End.Sub(o.Start)), string(o.Sign), o.ExplainedBy, o.Cause, o.Remedy}
+type outagesCmd struct {
+	List    listOutagesCmd `cmd:"" default:"1" help:"List the outages (the default)."`
+	Explain explainCmd     `cmd:"" help:"Record the cause and the remedy of outages."`
+	clientFlags
+}
+
+type listOutagesCmd struct{}
+
+func (listOutagesCmd) Run(ctx context.Context, parent *outagesCmd) error {
+	return parent.with(func(c *client.Client) error { return c.Outages(ctx) })
+}
+
+type explainCmd struct {
+	IDs    []int64 `arg:"" name:"id" json:"-" help:"The outage's id, or several that share a cause."`
+	Cause  string  `required:"" json:"cause" placeholder:"TEXT" help:"Why Cairn was out."`
+	Remedy string  `json:"remedy" placeholder:"TEXT" help:"What was done about it."`
+}
+
+func (e *explainCmd) Run(ctx context.Context, parent *outagesCmd) error {
+	return parent.with(func(c *client.Client) error {
+		for _, id := range e.IDs {
+			if err := c.Post(ctx, fmt.Sprintf("outages/%d/explain", id), e, fmt.Sprintf("Explained %d.", id)); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 )
 
 // BenchmarkAgentBacklog has the real agent spool a million recorded events while

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 )
 
 // StartAgent ships audit.log in the working folder as h1.

@@ -19,8 +19,8 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/testenv"
 	"cairn/internal/testkit/trailtest"

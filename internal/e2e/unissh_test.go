@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 )
 
 func (s *Server) postUniSSH(status int, secret string, body []byte) {

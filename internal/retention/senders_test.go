@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/kinds"
 	"cairn/internal/testkit/trailtest"

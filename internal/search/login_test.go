@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/search"
 	"cairn/internal/source/auditd"
 	"cairn/internal/store"

@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/evidence/report"
 	"cairn/internal/retention"
 	"cairn/internal/retention/redact"
-	"cairn/internal/sample"
 	"cairn/internal/source/corvo"
 	"cairn/internal/source/kinds"
 	"cairn/internal/store/custody"

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/intake/importer"
-	"cairn/internal/sample"
 	"cairn/internal/source/unissh"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
 	"cairn/internal/retention"
-	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/source/quote"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/segment/archive"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 )
 
 func TestHolesBetweenLinesChangeNothing(t *testing.T) {

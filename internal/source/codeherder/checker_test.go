@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/source"
 )
 

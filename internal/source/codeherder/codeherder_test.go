@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/config"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/source"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/testkit/pgtest"

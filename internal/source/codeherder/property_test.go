@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 	"cairn/internal/testkit/trailtest"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/sample"
 )
 
 const (

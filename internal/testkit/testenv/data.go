@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cairn/internal/sample"
+	"cairn/internal/cli/demo/sample"
 )
 
 // Public returns the path of a file or folder of other projects' test data,

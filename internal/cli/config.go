@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"cairn/internal/server"
+	"cairn/internal/source/check"
+)
+
+type configCmd struct {
+	Check checkConfigCmd `cmd:"" help:"Check a configuration file and the secrets that it names, as serve would."`
+}
+
+type checkConfigCmd struct {
+	File   string `arg:"" optional:"" help:"The file."`
+	Config string `placeholder:"FILE" help:"The file, as serve takes it."`
+}
+
+func (c *checkConfigCmd) Run() error {
+	if c.File != "" {
+		c.Config = c.File
+	}
+	if c.Config == "" {
+		return errors.New("name the file to check, as in cairn config check cairn.toml")
+	}
+	if _, err := os.ReadFile(c.Config); err != nil {
+		return err
+	}
+	checked, err := server.CheckConfig(c.Config)
+	if err != nil {
+		fmt.Println(err)
+		return errFound
+	}
+	fmt.Printf("OK: %s has %s, %s and %s.\n", c.Config, check.Plural(len(checked.Sources), "source", "sources"),
+		check.Plural(len(checked.Sinks), "sink", "sinks"), check.Plural(len(checked.Rules), "rule", "rules"))
+	return nil
+}

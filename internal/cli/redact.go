@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"cairn/internal/retention/backup"
+	"cairn/internal/retention/redact"
+	"cairn/internal/source/check"
+	"cairn/internal/store"
+	"cairn/internal/sys/terminal"
+	"cairn/internal/trail"
+)
+
+type redactCmd struct {
+	Position []int64 `arg:"" optional:"" help:"The position of each event to erase. Give them all at once, since each run rewrites the database's files."`
+	Reason   string  `placeholder:"TEXT" help:"Why, for the record. Do not repeat the secret."`
+	AnySize  bool    `help:"On PostgreSQL, also rewrite tables that are so large that ingest waits for more than a few seconds."`
+	AsIn     string  `placeholder:"URL|DIR" help:"After a restore, apply the signed redactions of this later copy of the trail, in place of positions."`
+	AsInKey  string  `placeholder:"VKEY" help:"The verifier key of that copy, if it is not this trail's present one."`
+	storeFlags
+}
+
+func (c *redactCmd) Run(ctx context.Context) error {
+	run := c.erase
+	switch {
+	case c.AsIn != "" && len(c.Position) > 0:
+		return errors.New("give either positions or --as-in")
+	case c.AsIn != "":
+		run = c.replay
+	case len(c.Position) == 0:
+		return errors.New("give the position of each event to erase, and --reason")
+	}
+	err := c.location().WithOwner(ctx, func(w *trail.Writer, reader *store.Reader) error {
+		return run(ctx, redact.Eraser{Writer: w, Trail: reader, AnySize: c.AnySize})
+	})
+	if errors.Is(err, store.ErrUnscrubbed) {
+		return fmt.Errorf("%w; run the same command again to finish", err)
+	}
+	return err
+}
+
+// redacted reports whether the events are erased, whatever became of the database's files.
+func redacted(err error) bool { return err == nil || errors.Is(err, store.ErrUnscrubbed) }
+
+func (c *redactCmd) erase(ctx context.Context, eraser redact.Eraser) error {
+	var requests []redact.Request
+	by := operator()
+	for _, position := range c.Position {
+		requests = append(requests, redact.Request{Position: position, By: by, Reason: c.Reason})
+	}
+	outcome, err := eraser.Erase(ctx, requests)
+	if redacted(err) {
+		c.print(outcome)
+	}
+	return err
+}
+
+func (c *redactCmd) replay(ctx context.Context, eraser redact.Eraser) error {
+	location, err := backup.ParseTarget(c.AsIn)
+	if err != nil {
+		return errors.New("--as-in takes a folder, or a database such as postgres://USER@HOST/NAME")
+	}
+	key, err := c.verifier(c.AsInKey)
+	if err != nil {
+		return err
+	}
+	later, err := location.OpenCheckedReader(ctx)
+	if err != nil {
+		return fmt.Errorf("the trail of --as-in: %w", err)
+	}
+	defer later.Close()
+	replay, err := eraser.Replay(ctx, later, key, operator())
+	if !redacted(err) {
+		return err
+	}
+	if len(replay.Results) > 0 {
+		c.print(replay.Outcome)
+	} else if replay.Awaited == 0 && len(replay.Left) == 0 {
+		fmt.Println("That trail has no redactions.")
+	}
+	if replay.Awaited > 0 {
+		fmt.Printf("%s not in this trail, and will be dropped if sent again.\n", check.Plural(replay.Awaited, "redacted event is", "redacted events are"))
+	}
+	for _, why := range replay.Left {
+		fmt.Println("Not applied:", terminal.Safe(why.Error()))
+	}
+	if len(replay.Left) > 0 {
+		return errors.Join(err, fmt.Errorf("%s not applied", check.Plural(len(replay.Left), "redaction was", "redactions were")))
+	}
+	return err
+}
+
+func (c *redactCmd) print(o redact.Outcome) {
+	for _, r := range o.Results {
+		month := r.Departed
+		switch {
+		case r.Deliveries > 0:
+			fmt.Printf("Event %d is erased from %s, and event %d records that.\n", r.Position, check.Plural(r.Deliveries, "delivery", "deliveries"), r.Record)
+		case r.Earlier != nil:
+			fmt.Printf("Event %d was redacted already, by %s.\n", r.Position, terminal.Safe(r.Earlier.By))
+		default:
+			fmt.Printf("Event %d was dropped with %s.\n", r.Position, month.Month)
+		}
+		if month != nil && !month.Away() && r.Deliveries > 0 {
+			fmt.Printf("The archive has it until %s is archived again, from %.10s.\n", month.Month, month.BackUntil)
+		}
+	}
+	if o.Quoting > 0 {
+		fmt.Printf("%s erased too; the findings stay, without their quotes.\n",
+			check.Plural(o.Quoting, "event in which Cairn quoted it is", "events in which Cairn quoted it are"))
+	}
+	if len(o.Unsearched) > 0 {
+		fmt.Printf("Copies and quotes were not looked for in the archive (%s).\n", strings.Trim(fmt.Sprint(o.Unsearched), "[]"))
+	}
+	if c.Database != "" {
+		fmt.Println("PostgreSQL's write-ahead log keeps the text until it is recycled, and so does any archive of that log.")
+	}
+	fmt.Println("The sender, sinks and backups keep their copies, so change the secret too.")
+}
