@@ -119,10 +119,10 @@ func (k Keeper) archive(ctx context.Context, m custody.Month, known []verify.Dam
 	if m.Files, err = k.Archive.Write(ctx, k.Writer.Key.Trail(), m, k.Trail); err != nil {
 		return nil, err
 	}
-	return m.Files, k.Archive.Read(ctx, m, func(events verify.Events) error { return k.check(ctx, m, events) })
+	return m.Files, k.Archive.Read(ctx, m, func(events store.EventSource) error { return k.check(ctx, m, events) })
 }
 
-func (k Keeper) check(ctx context.Context, m custody.Month, events verify.Events) error {
+func (k Keeper) check(ctx context.Context, m custody.Month, events store.EventSource) error {
 	report, err := verify.Range(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key}, events, m.First, m.Last+1)
 	if err == nil && !report.OK() {
 		err = fmt.Errorf("its files do not verify: %s", report.Failures()[0])

@@ -5,6 +5,7 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/segment/archive"
+	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
@@ -26,7 +27,7 @@ type Archive interface {
 	verify.Archive
 	// Write stores the events at a month's positions durably, with their deliveries. A
 	// file's name depends on its content, so it replaces no other.
-	Write(ctx context.Context, trail string, m custody.Month, from verify.Events) ([]custody.File, error)
+	Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) ([]custody.File, error)
 	// Tidy removes a month's files other than m.Files, provided that those are sound.
 	Tidy(ctx context.Context, trail string, m custody.Month) error
 }

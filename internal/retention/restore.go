@@ -62,7 +62,7 @@ func (k Keeper) load(ctx context.Context, m custody.Month) error {
 	if k.Archive == nil {
 		return errors.New("no archive is configured; give the file with [archive] as --config")
 	}
-	return k.Archive.Read(ctx, m, func(events verify.Events) error {
+	return k.Archive.Read(ctx, m, func(events store.EventSource) error {
 		if err := k.check(ctx, m, events); err != nil {
 			return err
 		}
@@ -89,7 +89,7 @@ func (k Keeper) load(ctx context.Context, m custody.Month) error {
 // A loader stores rows in commits short enough for ingest to go on between them.
 type loader struct {
 	Keeper
-	from   verify.Events
+	from   store.EventSource
 	events []event.Event
 	size   int
 	// last is the position of the newest delivery stored.

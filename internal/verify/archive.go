@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
 
@@ -12,7 +13,7 @@ import (
 type Archive interface {
 	// Read checks a month's files against their sizes and hashes, or fails with
 	// custody.ErrBadFile. Then it calls use with their events.
-	Read(ctx context.Context, m custody.Month, use func(Events) error) error
+	Read(ctx context.Context, m custody.Month, use func(store.EventSource) error) error
 }
 
 // checkArchive holds each archived month to the same leaves as it had in the database.
@@ -23,7 +24,7 @@ func (v *verifier) checkArchive(epochs []epoch) error {
 		}
 		err := errNoArchive
 		if v.Archive != nil {
-			err = v.Archive.Read(v.ctx, m, func(events Events) error {
+			err = v.Archive.Read(v.ctx, m, func(events store.EventSource) error {
 				return v.checkRange(epochs, stretch{events: events, from: m.First, to: m.Last + 1})
 			})
 		}

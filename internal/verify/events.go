@@ -17,7 +17,7 @@ import (
 
 // A stretch is the positions to check, and where their events should be.
 type stretch struct {
-	events   Events
+	events   store.EventSource
 	from, to int64
 	// whole marks the pass over all the database. Only it feeds the checks of findings and
 	// rollups, and only it allows for months that are away.

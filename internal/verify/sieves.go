@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query/sieve"
+	"cairn/internal/store"
 )
 
 // A Siever makes the sieves that a trail lacks, out of the events that verify finds sound.
@@ -35,7 +36,7 @@ type sieving struct {
 }
 
 func (v *verifier) beginSieving(ctx context.Context, s stretch, events []event.Event) (*sieving, error) {
-	if s.events != Events(v.Trail) || len(events) == 0 {
+	if s.events != store.EventSource(v.Trail) || len(events) == 0 {
 		return &sieving{}, nil
 	}
 	stored, err := v.Trail.Sieves(ctx, events[0].Position/sieve.Block, events[len(events)-1].Position/sieve.Block)

@@ -34,12 +34,6 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// Events is where rows and their bytes are: a store.Reader, or a month in the archive.
-type Events interface {
-	Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error
-	EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) error
-}
-
 // Run checks the whole trail. An error means that it could not, and says nothing
 // about the trail.
 func Run(ctx context.Context, o Options) (*Report, error) {
@@ -60,7 +54,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 
 // Range checks only the signed events in events, at positions from up to, but not
 // including, to. It knows of no acknowledgement.
-func Range(ctx context.Context, o Options, events Events, from, to int64) (*Report, error) {
+func Range(ctx context.Context, o Options, events store.EventSource, from, to int64) (*Report, error) {
 	return settled(ctx, o, func(v *verifier) error {
 		_, epochs, err := v.begin(nil)
 		if err != nil {

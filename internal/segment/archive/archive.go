@@ -16,8 +16,8 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/ledger"
+	"cairn/internal/store"
 	"cairn/internal/store/custody"
-	"cairn/internal/verify"
 )
 
 // A Place holds files, under names whose parts are joined by slashes.
@@ -69,7 +69,7 @@ Do not change, add or remove anything here, this file included.
 `
 
 // Read checks a month's files against their sizes and hashes, and calls use with their events.
-func (a *Archive) Read(ctx context.Context, m custody.Month, use func(verify.Events) error) error {
+func (a *Archive) Read(ctx context.Context, m custody.Month, use func(store.EventSource) error) error {
 	if err := a.check(ctx, m.Files); err != nil {
 		return err
 	}

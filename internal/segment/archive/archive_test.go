@@ -26,7 +26,6 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
-	"cairn/internal/verify"
 )
 
 func TestMain(m *testing.M) {
@@ -95,7 +94,7 @@ var anyMonth = rapid.Custom(func(t *rapid.T) held {
 })
 
 // holds reads each event's bytes from inside the walk.
-func holds(ctx context.Context, files verify.Events, want held, from, to int64) error {
+func holds(ctx context.Context, files store.EventSource, want held, from, to int64) error {
 	var got []event.Event
 	err := files.Walk(ctx, from, to, func(e *event.Event) error {
 		got = append(got, *e)
@@ -122,7 +121,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 		m.Files, err = a.Write(t.Context(), "cairn/a", m, want)
 		must(t, err)
 		from := rapid.Int64Range(0, 30).Draw(t, "from")
-		must(t, a.Read(t.Context(), m, func(files verify.Events) error {
+		must(t, a.Read(t.Context(), m, func(files store.EventSource) error {
 			var both errgroup.Group
 			both.Go(func() error { return holds(t.Context(), files, want, math.MinInt64, math.MaxInt64) })
 			both.Go(func() error { return holds(t.Context(), files, want, from, from+7) })

@@ -12,6 +12,7 @@ import (
 
 	"cairn/internal/cli/demo/sample"
 	"cairn/internal/segment/archive"
+	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
@@ -60,7 +61,7 @@ func benchmarkMonth(b *testing.B, hosts int) {
 		m.Files, err = a.Write(b.Context(), "a", m, tr.Reader)
 		trailtest.Must(b, err)
 		writing, began = writing+time.Since(began), time.Now()
-		trailtest.Must(b, a.Read(b.Context(), m, func(events verify.Events) error {
+		trailtest.Must(b, a.Read(b.Context(), m, func(events store.EventSource) error {
 			r, err := verify.Range(b.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key()}, events, 0, end)
 			if err == nil && r.Sound != end {
 				b.Fatal(r.Failures())

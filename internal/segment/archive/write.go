@@ -16,12 +16,11 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
-	"cairn/internal/verify"
 )
 
 // Write stores the events at a month's positions durably, with their deliveries. It holds
 // a row group in memory, and a file in the temporary folder.
-func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from verify.Events) ([]custody.File, error) {
+func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) ([]custody.File, error) {
 	// First, so as to fail early if the place is out of reach.
 	if err := a.mark(ctx, trail); err != nil {
 		return nil, err
@@ -53,7 +52,7 @@ func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from
 
 type writer struct {
 	*Archive
-	from   verify.Events
+	from   store.EventSource
 	prefix string
 	files  []custody.File
 
