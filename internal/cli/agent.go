@@ -12,8 +12,8 @@ import (
 
 	"cairn/internal/agent"
 	"cairn/internal/query"
-	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 type agentCmd struct {
@@ -142,7 +142,7 @@ type sendDeadLettersCmd struct {
 
 func (c *sendDeadLettersCmd) Run(ctx context.Context) error {
 	n, err := agent.SendDeadLetters(ctx, c.server(), c.State)
-	fmt.Printf("Sent %s.\n", check.Plural(n, "dead letter", "dead letters"))
+	fmt.Printf("Sent %s.\n", words.Plural(n, "dead letter", "dead letters"))
 	return err
 }
 
@@ -158,7 +158,7 @@ func (c *resendCmd) Run(ctx context.Context) error {
 		return fmt.Errorf("--since: %w", err)
 	}
 	done, err := agent.Resend(ctx, c.server(), c.State, since.Std())
-	fmt.Printf("Sent %s again.\n", check.Plural(done.Events, "event", "events"))
+	fmt.Printf("Sent %s again.\n", words.Plural(done.Events, "event", "events"))
 	if done.Refused > 0 {
 		fmt.Printf("%d of them were refused; see cairn agent dead-letters.\n", done.Refused)
 	}

@@ -9,8 +9,8 @@ import (
 
 	"cairn/internal/config"
 	"cairn/internal/intake/importer"
-	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 type importAuditdCmd struct {
@@ -36,7 +36,7 @@ func (c *importAuditdCmd) Run(ctx context.Context) error {
 		})
 	})
 	if unparsed > 0 {
-		fmt.Fprintf(os.Stderr, "Kept %s; search for type:unparsed.\n", check.Plural(unparsed, "line that is no audit record", "lines that are no audit records"))
+		fmt.Fprintf(os.Stderr, "Kept %s; search for type:unparsed.\n", words.Plural(unparsed, "line that is no audit record", "lines that are no audit records"))
 		for _, where := range places {
 			fmt.Fprintln(os.Stderr, " ", terminal.Safe(where))
 		}

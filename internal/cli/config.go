@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"cairn/internal/server"
-	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 type configCmd struct {
@@ -33,7 +33,7 @@ func (c *checkConfigCmd) Run() error {
 		fmt.Println(err)
 		return errFound
 	}
-	fmt.Printf("OK: %s has %s, %s and %s.\n", c.Config, check.Plural(len(checked.Sources), "source", "sources"),
-		check.Plural(len(checked.Sinks), "sink", "sinks"), check.Plural(len(checked.Rules), "rule", "rules"))
+	fmt.Printf("OK: %s has %s, %s and %s.\n", c.Config, words.Plural(len(checked.Sources), "source", "sources"),
+		words.Plural(len(checked.Sinks), "sink", "sinks"), words.Plural(len(checked.Rules), "rule", "rules"))
 	return nil
 }

@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"cairn/internal/retention/backup"
-	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 type copyCmd struct {
@@ -44,7 +44,7 @@ func (c *copyCmd) Run(ctx context.Context) (err error) {
 	}
 	if result.Later > 0 {
 		fmt.Printf("It lacks %s since it began. To move a trail, stop every server first, and copy again.\n",
-			check.Plural(result.Later, "event that has arrived", "events that have arrived"))
+			words.Plural(result.Later, "event that has arrived", "events that have arrived"))
 	} else if o.To.Database != "" {
 		fmt.Println("To move to it, keep every server stopped until it has this URL as --database, and the same --data as before.")
 	}

@@ -9,9 +9,9 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/intake/importer"
 	"cairn/internal/source"
-	"cairn/internal/source/check"
 	"cairn/internal/source/kinds"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 type importJSONCmd struct {
@@ -40,7 +40,7 @@ func (u *undatedEvents) add(where string, cause *source.TimeError) {
 
 func (u *undatedEvents) print() {
 	if u.count > 0 {
-		fmt.Fprintf(os.Stderr, "%s dated by arrival. The first is %s\n", check.Plural(u.count, "event is", "events are"), terminal.Safe(u.first))
+		fmt.Fprintf(os.Stderr, "%s dated by arrival. The first is %s\n", words.Plural(u.count, "event is", "events are"), terminal.Safe(u.first))
 	}
 }
 
@@ -77,7 +77,7 @@ func (c *importJSONCmd) preview(ctx context.Context, read func(*importer.Import)
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Read %s, and stored none: %d with a time, %d with a type, %d with an actor.\n",
-		check.Plural(summary.Stored, "event", "events"), preview.Dated, preview.Typed, preview.Attributed)
+		words.Plural(summary.Stored, "event", "events"), preview.Dated, preview.Typed, preview.Attributed)
 	undated.print()
 	if undated.noZone {
 		fmt.Fprintln(os.Stderr, `An import would stop at the first time with no zone. Give the source a time_zone, such as "UTC".`)

@@ -8,10 +8,10 @@ import (
 
 	"cairn/internal/retention/backup"
 	"cairn/internal/retention/redact"
-	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/trail"
+	"cairn/internal/words"
 )
 
 type redactCmd struct {
@@ -82,13 +82,13 @@ func (c *redactCmd) replay(ctx context.Context, eraser redact.Eraser) error {
 		fmt.Println("That trail has no redactions.")
 	}
 	if replay.Awaited > 0 {
-		fmt.Printf("%s not in this trail, and will be dropped if sent again.\n", check.Plural(replay.Awaited, "redacted event is", "redacted events are"))
+		fmt.Printf("%s not in this trail, and will be dropped if sent again.\n", words.Plural(replay.Awaited, "redacted event is", "redacted events are"))
 	}
 	for _, why := range replay.Left {
 		fmt.Println("Not applied:", terminal.Safe(why.Error()))
 	}
 	if len(replay.Left) > 0 {
-		return errors.Join(err, fmt.Errorf("%s not applied", check.Plural(len(replay.Left), "redaction was", "redactions were")))
+		return errors.Join(err, fmt.Errorf("%s not applied", words.Plural(len(replay.Left), "redaction was", "redactions were")))
 	}
 	return err
 }
@@ -98,7 +98,7 @@ func (c *redactCmd) print(o redact.Outcome) {
 		month := r.Departed
 		switch {
 		case r.Deliveries > 0:
-			fmt.Printf("Event %d is erased from %s, and event %d records that.\n", r.Position, check.Plural(r.Deliveries, "delivery", "deliveries"), r.Record)
+			fmt.Printf("Event %d is erased from %s, and event %d records that.\n", r.Position, words.Plural(r.Deliveries, "delivery", "deliveries"), r.Record)
 		case r.Earlier != nil:
 			fmt.Printf("Event %d was redacted already, by %s.\n", r.Position, terminal.Safe(r.Earlier.By))
 		default:
@@ -110,7 +110,7 @@ func (c *redactCmd) print(o redact.Outcome) {
 	}
 	if o.Quoting > 0 {
 		fmt.Printf("%s erased too; the findings stay, without their quotes.\n",
-			check.Plural(o.Quoting, "event in which Cairn quoted it is", "events in which Cairn quoted it are"))
+			words.Plural(o.Quoting, "event in which Cairn quoted it is", "events in which Cairn quoted it are"))
 	}
 	if len(o.Unsearched) > 0 {
 		fmt.Printf("Copies and quotes were not looked for in the archive (%s).\n", strings.Trim(fmt.Sprint(o.Unsearched), "[]"))

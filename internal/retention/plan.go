@@ -12,6 +12,7 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
+	"cairn/internal/words"
 )
 
 // An Action is what is due to happen to a month.
@@ -106,10 +107,10 @@ func (f facts) step(m custody.Month) Step {
 	}
 	notDropped, notArchived := f.whyNotDrop(m), f.whyNotArchive(m)
 	if notDropped == "" {
-		s.Action, s.Why = Drop, "it is older than "+check.Plural(f.DropAfter, "month", "months")
+		s.Action, s.Why = Drop, "it is older than "+words.Plural(f.DropAfter, "month", "months")
 	} else if s.Why = notDropped; s.Place != "archive" && f.Archive != nil && f.ArchiveAfter > 0 {
 		if s.Why = notArchived + "; " + notDropped; notArchived == "" {
-			s.Action, s.Why = ToArchive, "it is older than "+check.Plural(f.ArchiveAfter, "month", "months")
+			s.Action, s.Why = ToArchive, "it is older than "+words.Plural(f.ArchiveAfter, "month", "months")
 		}
 	}
 	if s.Action == Keep || s.Place == "archive" {

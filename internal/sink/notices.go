@@ -13,8 +13,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 // A notice is a message for people, before a channel has dressed it.
@@ -131,9 +131,9 @@ func (n *notices) notice() notice {
 	for i := range items {
 		items[i].advice = ""
 	}
-	title := check.Plural(n.total, "event", "events")
+	title := words.Plural(n.total, "event", "events")
 	if n.allFindings {
-		title = check.Plural(n.total, "change to findings", "changes to findings")
+		title = words.Plural(n.total, "change to findings", "changes to findings")
 	}
 	if n.total > len(items) {
 		var counts []string

@@ -9,8 +9,8 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 )
 
 const keepAdvice = "Keep this checkpoint. Later, `cairn verify --checkpoint FILE` shows whether anything before it has been changed or removed."
@@ -41,7 +41,7 @@ func (r *runner) summarise(ctx context.Context) error {
 var fromSenders, _ = query.Parse("NOT source:" + event.Own)
 
 // summary carries the newest checkpoint out of the reach of whoever runs the database.
-func (s *Set) summary(ctx context.Context, words wording) (n notice, err error) {
+func (s *Set) summary(ctx context.Context, phrasing wording) (n notice, err error) {
 	head, err := s.Trail.Head(ctx)
 	if err != nil {
 		return n, err
@@ -61,7 +61,7 @@ func (s *Set) summary(ctx context.Context, words wording) (n notice, err error) 
 
 	n = notice{checkpoint: head.Note, items: []item{
 		{headline: s.verdict(), link: s.PublicURL + "/"},
-		{headline: check.Plural(arrived, "event", "events") + " arrived in the last 24 hours", link: s.PublicURL + "/events?clock=received&from=-24h"},
+		{headline: words.Plural(arrived, "event", "events") + " arrived in the last 24 hours", link: s.PublicURL + "/events?clock=received&from=-24h"},
 	}}
 	open := 0
 	for _, f := range findings {
@@ -69,14 +69,14 @@ func (s *Set) summary(ctx context.Context, words wording) (n notice, err error) 
 			continue
 		}
 		if open++; open <= shown {
-			it := words.finding(f.Kind, f.Detail, f.Evidence)
+			it := phrasing.finding(f.Kind, f.Detail, f.Evidence)
 			it.headline, it.subject, it.link = capital(string(f.Kind))+" finding still open", f.Label(), fmt.Sprint(s.PublicURL, "/findings/", f.ID)
 			n.items = append(n.items, it)
 		}
 	}
-	words.lookUp(ctx, n.items)
+	phrasing.lookUp(ctx, n.items)
 	if open > shown {
-		n.items = append(n.items, item{headline: check.Plural(open-shown, "more is open", "more are open"), link: s.PublicURL + "/findings"})
+		n.items = append(n.items, item{headline: words.Plural(open-shown, "more is open", "more are open"), link: s.PublicURL + "/findings"})
 	}
 	for _, sink := range sinks {
 		if sink.Status == failing || sink.Status == lagging {
@@ -84,7 +84,7 @@ func (s *Set) summary(ctx context.Context, words wording) (n notice, err error) 
 		}
 	}
 	if n.title = "daily summary, with no open finding"; open > 0 {
-		n.title = "daily summary, with " + check.Plural(open, "open finding", "open findings")
+		n.title = "daily summary, with " + words.Plural(open, "open finding", "open findings")
 	}
 	return n, nil
 }

@@ -9,10 +9,10 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 // A Break is the start of an epoch that follows another.
@@ -90,7 +90,7 @@ func (r *Report) lines(acknowledged bool) []string {
 		add(false, "DAMAGE:", m.String())
 	}
 	if more := len(r.Mismatches) - maxDamage; more > 0 {
-		add(false, "DAMAGE:", check.Plural(more, "more row is", "more rows are")+" not as Cairn left them")
+		add(false, "DAMAGE:", words.Plural(more, "more row is", "more rows are")+" not as Cairn left them")
 	}
 	if r.Tampered != nil {
 		add(false, "DAMAGE:", fmt.Sprintf("finding %d is not acknowledged. %s", r.Tampered.ID, r.Tampered.Detail))
@@ -120,7 +120,7 @@ func (r *Report) Print(w io.Writer) error {
 		redacted[each.Position] = true
 	}
 	if len(redacted) > 0 {
-		line("%s; `cairn retention` lists them", check.Plural(len(redacted), "event was redacted", "events were redacted"))
+		line("%s; `cairn retention` lists them", words.Plural(len(redacted), "event was redacted", "events were redacted"))
 	}
 	if r.Unindexed {
 		line("NOT CHECKED: the tables of senders, cursors and other state, which are indexed at the first start after an upgrade")
@@ -131,7 +131,7 @@ func (r *Report) Print(w io.Writer) error {
 	for _, text := range append(r.Accepted(), r.Failures()...) {
 		line("%s", text)
 	}
-	sound := check.Plural(r.Sound, "event matches", "events match")
+	sound := words.Plural(r.Sound, "event matches", "events match")
 	if r.OK() {
 		line("OK: %s the ledger, up to checkpoint %s at size %d.", sound, r.Head.Origin, r.Head.Size)
 	} else {

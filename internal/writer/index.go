@@ -6,8 +6,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 )
 
 // openIndex makes the side tables usable. If their index is absent or damaged it starts a
@@ -59,7 +59,7 @@ type adoption struct {
 }
 
 func (r *round) recordAdoption(a adoption) error {
-	text := fmt.Sprintf("%s of senders, findings, cursors and other state were adopted as they stood", check.Plural(a.Rows, "row", "rows"))
+	text := fmt.Sprintf("%s of senders, findings, cursors and other state were adopted as they stood", words.Plural(a.Rows, "row", "rows"))
 	return r.record(event.Event{Type: store.AdoptedType, Actor: a.By, Text: text}, a)
 }
 

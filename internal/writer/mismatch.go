@@ -10,6 +10,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 )
 
 // A commit may overwrite a row that was tampered with, and so remove the only trace of that.
@@ -45,7 +46,7 @@ func (d tableDamage) describe() string {
 	if d.More {
 		detail += fmt.Sprintf(" Over %d rows are affected.", maxListed)
 	} else if len(d.Rows) > 1 {
-		detail += fmt.Sprintf(" %s affected.", check.Plural(len(d.Rows)-1, "more row is", "more rows are"))
+		detail += fmt.Sprintf(" %s affected.", words.Plural(len(d.Rows)-1, "more row is", "more rows are"))
 	}
 	detail += " Cairn does not use such rows, so a chain, a rule or a sink that relied on one starts afresh."
 	if slices.Contains(d.Rows, store.LostIndex) {

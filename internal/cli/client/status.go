@@ -9,6 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/sink"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // Senders prints every sender, and notes each source's refused credentials.
@@ -43,7 +44,7 @@ func (c *Client) Senders(ctx context.Context) error {
 	}
 	for _, s := range answer.Sources {
 		if r := s.Refused; r.Count > 0 {
-			c.note("%s has refused %s, the last at %s: %s", s.Name, check.Plural(r.Count, "credential", "credentials"), when(r.At), r.Reason)
+			c.note("%s has refused %s, the last at %s: %s", s.Name, words.Plural(r.Count, "credential", "credentials"), when(r.At), r.Reason)
 		}
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 // A Report is what Verify found.
@@ -62,13 +63,13 @@ func (r *Report) describe(say func(string, ...any)) {
 		say("position %d was redacted by %s on %.10s: %s", each.Position, each.By, each.At, each.Reason)
 	}
 	if m.Question.Deliveries {
-		say("%s the ledger; the senders' signatures were not checked, since that takes their secrets", check.Plural(r.Deliveries, "delivery matches", "deliveries match"))
+		say("%s the ledger; the senders' signatures were not checked, since that takes their secrets", words.Plural(r.Deliveries, "delivery matches", "deliveries match"))
 	}
 	if r.Blanked > 0 {
-		say("%s a copy of a redacted event overwritten on arrival, so no sender's signature holds there", check.Plural(r.Blanked, "delivery had", "deliveries had"))
+		say("%s a copy of a redacted event overwritten on arrival, so no sender's signature holds there", words.Plural(r.Blanked, "delivery had", "deliveries had"))
 	}
 	if r.Rewritten > 0 {
-		say("%s rewritten by a redaction, and so left out", check.Plural(r.Rewritten, "delivery was", "deliveries were"))
+		say("%s rewritten by a redaction, and so left out", words.Plural(r.Rewritten, "delivery was", "deliveries were"))
 	}
 	for _, each := range r.Witnessed {
 		say("the witness %s had seen the events of %s by %s", each.By, each.Origin, each.At.UTC().Format(time.RFC3339))
@@ -81,7 +82,7 @@ func (r *Report) describe(say func(string, ...any)) {
 		return
 	}
 	say("OK: %s the ledger, up to checkpoint %s at size %d. That no other event matched is the server's signed word.",
-		check.Plural(m.Events-int64(len(r.Redactions)), "event matches", "events match"), r.Head.Origin, r.Head.Size)
+		words.Plural(m.Events-int64(len(r.Redactions)), "event matches", "events match"), r.Head.Origin, r.Head.Size)
 }
 
 func (q Question) String() string {

@@ -19,6 +19,7 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
+	"cairn/internal/words"
 )
 
 // A Source is a trail that bundles are made from.
@@ -274,7 +275,7 @@ func (m *maker) warnOfDamage() error {
 func (m *maker) warnOf(leftOut check.Ranges, why string) {
 	if len(leftOut) > 0 {
 		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because %s: positions %s",
-			check.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, leftOut))
+			words.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, leftOut))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 const senderPrefix, stateKey = "witness:", "troubles"
@@ -50,7 +51,7 @@ func (s *Set) describe(p *party, origin string, t trouble) string {
 	case unknown:
 		return fmt.Sprintf("The witness %s does not know this trail. Check its url, and have the origin %s registered there with the key %s.", p.Name, origin, s.Key)
 	case larger:
-		return fmt.Sprintf("The witness %s has seen %s under the origin %s, and the trail holds fewer.", p.Name, check.Plural(t.Size, "event", "events"), origin)
+		return fmt.Sprintf("The witness %s has seen %s under the origin %s, and the trail holds fewer.", p.Name, words.Plural(t.Size, "event", "events"), origin)
 	}
-	return fmt.Sprintf("The witness %s has seen %s under the origin %s, and the trail's history does not start with those.", p.Name, check.Plural(t.Size, "event", "events"), origin)
+	return fmt.Sprintf("The witness %s has seen %s under the origin %s, and the trail's history does not start with those.", p.Name, words.Plural(t.Size, "event", "events"), origin)
 }

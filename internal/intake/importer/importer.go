@@ -10,7 +10,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/source/check"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
@@ -46,7 +46,7 @@ type Summary struct {
 }
 
 func (s Summary) String() string {
-	text := fmt.Sprintf("Stored %s; %d already there", check.Plural(s.Stored, "event", "events"), s.Duplicates)
+	text := fmt.Sprintf("Stored %s; %d already there", words.Plural(s.Stored, "event", "events"), s.Duplicates)
 	if s.Skipped > 0 {
 		text += fmt.Sprintf("; %d skipped, as named above", s.Skipped)
 	}

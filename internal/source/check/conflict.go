@@ -5,6 +5,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/words"
 )
 
 // Conflicts is the default checker. It reports events that reuse an identity
@@ -30,6 +31,6 @@ func (Conflicts) Check(s source.State, a source.Arrival) []source.Report {
 	}
 	return Count(s, event.KindConflict, found, func(total int64, c conflict) string {
 		return fmt.Sprintf("%s the id of an earlier one with other content. The latest is id %q, at positions %d and %d.",
-			Plural(total, "event reuses", "events reuse"), c.ID, c.First, c.Position)
+			words.Plural(total, "event reuses", "events reuse"), c.ID, c.First, c.Position)
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/words"
 )
 
 // An OversizeBody is what is known of an authentic body that was refused.
@@ -27,6 +28,6 @@ func Oversize(s source.State, body OversizeBody) []source.Report {
 	}
 	return Count(s, event.KindOversize, []OversizeBody{body}, func(total int64, b OversizeBody) string {
 		return fmt.Sprintf("%s refused and not stored. The latest, from %s with %q, was over the limit of %s.",
-			Plural(total, "body was", "bodies were"), b.Peer, b.Token, b.Limit)
+			words.Plural(total, "body was", "bodies were"), b.Peer, b.Token, b.Limit)
 	})
 }

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"strconv"
-
 	"cairn/internal/event"
 	"cairn/internal/source"
 )
@@ -35,14 +33,6 @@ func Count[T any](s source.State, kind event.FindingKind, items []T, detail func
 	tally.Add(items...)
 	Save(s, string(kind), tally)
 	return []source.Report{{Kind: kind, Detail: detail(tally.Count, items[len(items)-1]), Evidence: tally, Worse: true}}
-}
-
-// Plural returns n with the right one of two phrases: "1 entry is", "2 entries are".
-func Plural[N int | int64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return strconv.FormatInt(int64(n), 10) + " " + many
 }
 
 // Brief fits a sender's own text into a finding.

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/words"
 )
 
 // Moment words a time, to the second.
@@ -19,9 +20,9 @@ func Lasting(d time.Duration) string {
 	for len(units) > 1 && d < units[0].size {
 		units = units[1:]
 	}
-	words := Plural(int64(d/units[0].size), units[0].name, units[0].name+"s")
+	text := words.Plural(int64(d/units[0].size), units[0].name, units[0].name+"s")
 	if rest := d % units[0].size; len(units) > 1 && rest >= units[1].size {
-		words += " " + Plural(int64(rest/units[1].size), units[1].name, units[1].name+"s")
+		text += " " + words.Plural(int64(rest/units[1].size), units[1].name, units[1].name+"s")
 	}
-	return words
+	return text
 }

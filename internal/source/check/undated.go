@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/words"
 )
 
 const (
@@ -72,6 +73,6 @@ func (Undated) Check(s source.State, a source.Arrival) []source.Report {
 		fault = "has no time zone"
 	}
 	detail := fmt.Sprintf("%s dated by arrival. In the latest, at position %d, the field %s %s.",
-		Plural(state.Count, "event is", "events are"), newest.Position, newest.Field, fault)
+		words.Plural(state.Count, "event is", "events are"), newest.Position, newest.Field, fault)
 	return []source.Report{{Kind: event.KindUndated, Detail: detail, Evidence: state.Tally, Worse: true}}
 }

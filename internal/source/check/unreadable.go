@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/words"
 )
 
 // UnreadableEvent keeps the whole of a body, or of a record in one, that could
@@ -48,6 +49,6 @@ func (Unreadable) Check(s source.State, a source.Arrival) []source.Report {
 	}
 	return Count(s, event.KindUnreadable, found, func(total int64, u unreadable) string {
 		return fmt.Sprintf("%s not be read. The latest is kept whole at position %d.",
-			Plural(total, "delivery or record could", "deliveries or records could"), u.Position)
+			words.Plural(total, "delivery or record could", "deliveries or records could"), u.Position)
 	})
 }

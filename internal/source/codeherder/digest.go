@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"cairn/internal/source/check"
 	"cairn/internal/sys/jsonspan"
+	"cairn/internal/words"
 )
 
 const digestType = "webhook.digest"
@@ -91,5 +91,5 @@ func readDigest(object jsonspan.Value) *digest {
 }
 
 func (d *digest) String() string {
-	return fmt.Sprintf("digest %d lists %s", d.seq, check.Plural(len(d.records), "delivery", "deliveries"))
+	return fmt.Sprintf("digest %d lists %s", d.seq, words.Plural(len(d.records), "delivery", "deliveries"))
 }

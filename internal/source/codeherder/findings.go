@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // maxNamed is the most deliveries in a finding's sentence. Its evidence has more.
@@ -23,7 +24,7 @@ func (sub *subscription) faults() []check.Fault {
 	return []check.Fault{
 		{Kind: event.KindGap, Where: gaps, Describe: func() (string, any) {
 			return fmt.Sprintf("%s not arrived: seq %s. Until then, what was listed there is unproven.",
-				check.Plural(gaps.Count(), "digest has", "digests have"), gaps), gaps.Extent()
+				words.Plural(gaps.Count(), "digest has", "digests have"), gaps), gaps.Extent()
 		}},
 		// Slots lie above all seqs, so one set can hold both.
 		{Kind: event.KindChainBreak, Where: either(sub.Forked, sub.Unlinked, sub.afterFinal(), sub.Rejected), Times: sub.Forked.Count(),
@@ -31,13 +32,13 @@ func (sub *subscription) faults() []check.Fault {
 		{Kind: event.KindMissing, Where: missing, Describe: func() (string, any) {
 			found := sub.name(missing, placeKey)
 			return fmt.Sprintf("%s listed in a digest and not here: %s.",
-				check.Plural(found.Count, "delivery is", "deliveries are"), sub.list(found, ", ")), found
+				words.Plural(found.Count, "delivery is", "deliveries are"), sub.list(found, ", ")), found
 		}},
 		{Kind: event.KindAltered, Where: sub.Altered, Times: sub.Rivals + sub.Resaved.Count(), Describe: sub.describeAltered},
 		{Kind: event.KindUnlisted, Where: unlisted, Describe: func() (string, any) {
 			found := sub.name(unlisted, slotKey)
 			return fmt.Sprintf("%s in no digest, and should be by now: %s.",
-				check.Plural(found.Count, "delivery is", "deliveries are"), sub.list(found, ", ")), found
+				words.Plural(found.Count, "delivery is", "deliveries are"), sub.list(found, ", ")), found
 		}},
 	}
 }
@@ -45,7 +46,7 @@ func (sub *subscription) faults() []check.Fault {
 func (sub *subscription) describeAltered() (string, any) {
 	found := sub.name(sub.Altered, slotKey)
 	detail := fmt.Sprintf("%s from the hash in a digest, or came with two different bodies: %s.",
-		check.Plural(found.Count, "delivery differs", "deliveries differ"), sub.list(found, ", "))
+		words.Plural(found.Count, "delivery differs", "deliveries differ"), sub.list(found, ", "))
 	if n := sub.Resaved.Count(); n > 0 {
 		detail += fmt.Sprintf(" %d would match but for a byte-order mark or CRLF line endings, which an editor or a copy in text mode adds.", n)
 	}
@@ -67,7 +68,7 @@ func (sub *subscription) describeBreaks() (string, any) {
 	})
 	if rejected.Count > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s nothing: %s.",
-			check.Plural(rejected.Count, "digest proves", "digests prove"), sub.list(rejected, "; ")))
+			words.Plural(rejected.Count, "digest proves", "digests prove"), sub.list(rejected, "; ")))
 	}
 	return strings.Join(sentences, " "), struct {
 		Unlinked   check.Extent `json:"unlinked"`
@@ -126,11 +127,11 @@ func (sub *subscription) standing(faults []check.Fault) check.Standing {
 		parts = append(parts, fmt.Sprintf("digest %d was still queued at the deletion, as is expected, so the final one's link cannot be checked", seq))
 	}
 	if s.Unproven = h.Waiting.Minus(pending).Minus(h.unlisted()).Count(); s.Unproven > 0 {
-		parts = append(parts, check.Plural(s.Unproven, "delivery is", "deliveries are")+" unproven for want of a digest")
+		parts = append(parts, words.Plural(s.Unproven, "delivery is", "deliveries are")+" unproven for want of a digest")
 	}
 	if s.Pending > 0 {
 		s.PendingSince = startOf(pending[0][0]).Add(-furthestAhead)
-		parts = append(parts, check.Plural(s.Pending, "delivery waits", "deliveries wait")+" for the next digest")
+		parts = append(parts, words.Plural(s.Pending, "delivery waits", "deliveries wait")+" for the next digest")
 	}
 	s.Summary = strings.Join(parts, "; ")
 	return s

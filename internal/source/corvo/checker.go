@@ -8,6 +8,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // batches follows the numbered events of a host's agent. Other senders of this
@@ -86,7 +87,7 @@ type loss struct {
 
 func describeLosses(total int64, latest loss) string {
 	return fmt.Sprintf("The agent has lost its place in the log %s. The latest is at position %d.",
-		check.Plural(total, "time", "times"), latest.Position)
+		words.Plural(total, "time", "times"), latest.Position)
 }
 
 // streams are a host's, oldest first.

@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // fault joins what is wrong in each stream. say words one stream's part.
@@ -42,7 +43,7 @@ func (s *stream) breaks() (where check.Ranges) {
 func (all streams) faults() []check.Fault {
 	gap := all.fault(event.KindGap, (*stream).missing, func(_ *stream, where check.Ranges) string {
 		return fmt.Sprintf("%s that the agent sent did not arrive: number %s. Run `cairn agent dead-letters` and `cairn agent resend` on the host.",
-			check.Plural(where.Count(), "event", "events"), where)
+			words.Plural(where.Count(), "event", "events"), where)
 	})
 	broken := all.fault(event.KindChainBreak, (*stream).breaks, func(s *stream, _ check.Ranges) string {
 		var said []string

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"cairn/internal/source/check"
 	"cairn/internal/source/records"
 	"cairn/internal/sys/jsonspan"
+	"cairn/internal/words"
 )
 
 // Where payloads name the person that they are about, and how a run ended.
@@ -113,7 +113,7 @@ func describePush(o *records.Object) string {
 	if after := o.Text("after"); o.Is("deleted") || after != "" && strings.Trim(after, "0") == "" {
 		verb = "deleted"
 	} else if commits > 0 {
-		verb += " " + check.Plural(commits, "commit", "commits") + " to"
+		verb += " " + words.Plural(commits, "commit", "commits") + " to"
 	}
 	title, _, _ := strings.Cut(o.Text("head_commit.message"), "\n")
 	return records.Join(": ", records.Join(" in ", records.Join(" ", verb, ref), place(o)), strings.TrimSpace(title))

@@ -7,6 +7,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // A Cause is why something was lost. Metrics and evidence hold these words.
@@ -85,7 +86,7 @@ func (l Losses) Report(s source.State, run string) []source.Report {
 	var said []string
 	for _, c := range Causes {
 		if loss := total[c.Cause]; loss.Count > 0 {
-			said = append(said, fmt.Sprintf("By %s, %s %s.", check.Moment(loss.Last), check.Plural(loss.Count, c.one, c.many), c.rest))
+			said = append(said, fmt.Sprintf("By %s, %s %s.", check.Moment(loss.Last), words.Plural(loss.Count, c.one, c.many), c.rest))
 		}
 	}
 	return []source.Report{{Kind: event.KindMissing, Detail: strings.Join(said, " "), Evidence: total, Worse: true}}

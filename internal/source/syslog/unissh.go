@@ -9,6 +9,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
+	"cairn/internal/words"
 )
 
 // uniSSHElement marks UniSSH's messages, whose app name can be configured.
@@ -122,7 +123,7 @@ func (s *seqs) fault() check.Fault {
 		evidence := holes.Extent()
 		evidence.Count = s.missing()
 		return fmt.Sprintf("%s: %s. UniSSH sends its whole log again if its syslog row in audit_sink_cursor is deleted while it is stopped.",
-			check.Plural(s.missing(), "entry is missing", "entries are missing"), strings.Join(where, ", and ")), evidence
+			words.Plural(s.missing(), "entry is missing", "entries are missing"), strings.Join(where, ", and ")), evidence
 	}
 	return f
 }

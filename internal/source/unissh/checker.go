@@ -7,6 +7,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 const summaryKey = "chain"
@@ -70,7 +71,7 @@ func (k Checker) load(s source.State) *chain {
 func (c *chain) faults() []check.Fault {
 	fault := func(kind event.FindingKind, where check.Ranges, one, many, rest string) check.Fault {
 		return check.Fault{Kind: kind, Where: where, Describe: func() (string, any) {
-			return fmt.Sprintf("%s: seq %s.%s", check.Plural(where.Count(), one, many), where, rest), where.Extent()
+			return fmt.Sprintf("%s: seq %s.%s", words.Plural(where.Count(), one, many), where, rest), where.Extent()
 		}}
 	}
 	return []check.Fault{
@@ -91,7 +92,7 @@ func (c *chain) describeRollback() (string, any) {
 	}{c.Abandoned.Extent(), c.undone}
 	evidence.Count = c.Lost
 	return fmt.Sprintf("The log went back and was written anew, which abandoned %s: seq %s. %s",
-		check.Plural(c.Lost, "entry", "entries"), c.Abandoned, c.undone.warning()), evidence
+		words.Plural(c.Lost, "entry", "entries"), c.Abandoned, c.undone.warning()), evidence
 }
 
 func (c *chain) standing() check.Standing {

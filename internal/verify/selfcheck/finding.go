@@ -11,6 +11,7 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
@@ -69,7 +70,7 @@ func describe(h verify.Harm) string {
 		first = "because " + h.Problems[0]
 	}
 	if size(h) > 1 {
-		return fmt.Sprintf("The stored trail fails its check %s. It fails in %s.", first, check.Plural(size(h)-1, "more way", "more ways"))
+		return fmt.Sprintf("The stored trail fails its check %s. It fails in %s.", first, words.Plural(size(h)-1, "more way", "more ways"))
 	}
 	return fmt.Sprintf("The stored trail fails its check %s.", first)
 }

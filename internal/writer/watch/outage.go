@@ -8,6 +8,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // Own is the sender of Cairn's findings about itself.
@@ -113,7 +114,7 @@ func Unexplained(all []Outage) source.Report {
 	}
 	detail := waiting[len(waiting)-1].Detail
 	if len(waiting) > 1 {
-		detail += " " + check.Plural(len(waiting)-1, "earlier outage has", "earlier outages have") + " no cause recorded either."
+		detail += " " + words.Plural(len(waiting)-1, "earlier outage has", "earlier outages have") + " no cause recorded either."
 	}
 	return source.Report{Kind: event.KindOutage, Detail: detail, Evidence: evidence}
 }
