@@ -19,7 +19,7 @@ func TestTheManualsSinksAndRules(t *testing.T) {
 	dir, text := t.TempDir(), ""
 	write(t, dir, "slack-url.secret", "\uFEFFhttps://chat.example/hooks/abc\r\n")
 	for _, page := range []string{"sinks", "alerts"} {
-		manual, err := os.ReadFile("../../docs/" + page + ".md")
+		manual, err := os.ReadFile("../../docs/guides/" + page + ".md")
 		if err != nil {
 			t.Fatal(err)
 		}

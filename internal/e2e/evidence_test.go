@@ -53,7 +53,7 @@ func TestABundleIsCheckedOffline(t *testing.T) {
 	})
 }
 
-// expectRestored follows docs/backup.md, after a restore that lost the jobs 4 and 5.
+// expectRestored follows docs/guides/backup.md, after a restore that lost the jobs 4 and 5.
 // Of the events after the first start, the pin covered those up to number lastPinned.
 func expectRestored(t *testing.T, s *Server, lastPinned int) {
 	lost := fmt.Sprintf("Positions %d to %d were signed", atStart+3, atStart+lastPinned)

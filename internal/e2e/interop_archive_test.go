@@ -55,7 +55,7 @@ func portOf(address string) string {
 
 // catalogueFor returns the manual's settings for a Hive catalog, with another address for S3.
 func catalogueFor(t *testing.T, s3 string) []string {
-	manual, err := os.ReadFile("../../docs/archive.md")
+	manual, err := os.ReadFile("../../docs/guides/archive.md")
 	must(t, err)
 	_, settings, _ := strings.Cut(string(manual), "```properties\n")
 	settings, _, _ = strings.Cut(settings, "```")
@@ -328,7 +328,7 @@ func TestInteropArchiveInAFolderThroughDuckDBAndTrino(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("DuckDB read %d events, which are not the %d", len(got), len(want))
 	}
-	manual, err := os.ReadFile("../../docs/archive.md")
+	manual, err := os.ReadFile("../../docs/guides/archive.md")
 	must(t, err)
 	_, example, _ := strings.Cut(string(manual), "```sql\n")
 	example, _, _ = strings.Cut(example, "```")

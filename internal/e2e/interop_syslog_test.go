@@ -32,7 +32,7 @@ func newSyslogTrial(t *testing.T, scheme, heading string) syslogTrial {
 	s.Write("cairn.toml", configuration)
 	s.Start("--config", "cairn.toml")
 
-	manual, err := os.ReadFile("../../docs/syslog.md")
+	manual, err := os.ReadFile("../../docs/guides/syslog.md")
 	must(t, err)
 	recipe := regexp.MustCompile("(?s)### " + heading + "\n.*?```\\w*\n(.*?)```").FindSubmatch(manual)[1]
 	_, port, _ := net.SplitHostPort(address)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,11 +32,22 @@ func TestTheReadmesCommands(t *testing.T) {
 	}
 }
 
+// pagesOfTheManual lists the Markdown files at the top of the tree, and all those under docs/.
+func pagesOfTheManual(t *testing.T) []string {
+	pages, err := filepath.Glob("../../*.md")
+	must(t, err)
+	must(t, filepath.WalkDir("../../docs", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			pages = append(pages, path)
+		}
+		return err
+	}))
+	return pages
+}
+
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	t.Parallel()
-	top, _ := filepath.Glob("../../*.md")
-	docs, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(top, docs...) {
+	for _, page := range pagesOfTheManual(t) {
 		text, err := os.ReadFile(page)
 		must(t, err)
 		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {

@@ -10,7 +10,7 @@ import (
 
 // recipe returns the code blocks under a heading of the manual.
 func recipe(t *testing.T, heading string) (blocks []string) {
-	manual, err := os.ReadFile("../../docs/recipes.md")
+	manual, err := os.ReadFile("../../docs/guides/recipes.md")
 	must(t, err)
 	_, section, _ := strings.Cut(string(manual), "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")

@@ -1,5 +1,5 @@
 // Package ledger is the Merkle tree over all events: leaves, tiles, signed
-// checkpoints and proofs. It does no I/O. docs/ledger.md specifies the formats,
+// checkpoints and proofs. It does no I/O. docs/reference/ledger.md specifies the formats,
 // which are kept for good.
 package ledger
 

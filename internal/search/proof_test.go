@@ -46,7 +46,7 @@ func TestTheDocumentedVerifier(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil {
 		testenv.Missing(t, "python3")
 	}
-	doc, err := os.ReadFile("../../docs/ledger.md")
+	doc, err := os.ReadFile("../../docs/reference/ledger.md")
 	must(t, err)
 	_, code, _ := strings.Cut(string(doc), "```python\n")
 	code, _, _ = strings.Cut(code, "```")

@@ -17,7 +17,7 @@ import (
 )
 
 func TestTheDocumentedExample(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/sinks.md")
+	manual, err := os.ReadFile("../../docs/guides/sinks.md")
 	must(t, err)
 	rc := receive(t)
 	rc.answerWith(func(_ http.ResponseWriter, r *http.Request, body []byte) int {
