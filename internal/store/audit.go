@@ -40,7 +40,7 @@ func (x *indexed) survey(ctx context.Context) (*survey, error) {
 	var page int64
 	return s, x.each(ctx, "select page from row_index", nil, []any{&page}, func() error {
 		if page != statementPage && !pages[page] {
-			x.mismatches.add(sideTable{name: indexTable}.key(page), Added)
+			x.mismatches.add(sideTable{name: indexTable}.key(page), event.RowAdded)
 		}
 		return nil
 	})
@@ -54,12 +54,12 @@ func (s *survey) addTable(ctx context.Context, x *indexed, t sideTable) error {
 	err = x.eachRow(ctx, t, sqlQuery{text: t.selectAll()}, func(values []any, _ func(...any) error) {
 		e := t.entry(values)
 		how := c.judge(e)
-		if how == intact || how == Unvouched {
+		if how == event.RowIntact || how == event.RowUnvouched {
 			s.sound = append(s.sound, e)
 			return
 		}
 		s.foreign[t.name] = append(s.foreign[t.name], slices.Clone(values[:t.primary]))
-		if how == Changed {
+		if how == event.RowChanged {
 			s.lost[e.Key] = c.expected[e.Key]
 		}
 	})
@@ -71,7 +71,7 @@ func (s *survey) addTable(ctx context.Context, x *indexed, t sideTable) error {
 
 // Audit compares every row of the side tables with the index that key signed, as of one
 // instant. If there is no such index, the only mismatch is LostIndex.
-func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []Mismatch, err error) {
+func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []event.Mismatch, err error) {
 	err = r.AtOnce(ctx, func(r *Reader) error {
 		x, err := r.storedIndex(ctx, key, nil)
 		if err != nil {
@@ -82,7 +82,7 @@ func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []Mismat
 		return err
 	})
 	if errors.Is(err, ErrNoIndex) {
-		return []Mismatch{LostIndex}, nil
+		return []event.Mismatch{event.LostIndex}, nil
 	}
 	return found, err
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"strings"
 
+	"cairn/internal/event"
 	"cairn/internal/store/rowindex"
 )
 
@@ -91,7 +92,7 @@ func (t table[T]) read(ctx context.Context, c checkedRows, s selection) ([]T, er
 			return err
 		}
 		for i, e := range entries {
-			if c.judge(e) == intact {
+			if c.judge(e) == event.RowIntact {
 				genuine = append(genuine, rows[i])
 			}
 		}

@@ -101,7 +101,7 @@ func (tx *Tx) StartIndex(ctx context.Context, lost bool) error {
 }
 
 // Mismatches returns those that this transaction's reads have met.
-func (tx *Tx) Mismatches() []Mismatch { return tx.indexed.mismatches.sorted() }
+func (tx *Tx) Mismatches() []event.Mismatch { return tx.indexed.mismatches.sorted() }
 
 // DoubtedSenders returns the senders whose state is among those mismatches.
 func (tx *Tx) DoubtedSenders() []event.SenderKey {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,70 +10,39 @@ import (
 	"cairn/internal/store/rowindex"
 )
 
-// A Mismatch is a row of a side table that is not as Cairn left it.
-type Mismatch struct {
-	Table string `json:"table"`
-	// Row is the row's path in the index, such as a source and a sender, with slashes between.
-	Row string  `json:"row"`
-	How Verdict `json:"how"`
-}
-
 // TablesSubject is what the damage finding that lists mismatches is about.
 var TablesSubject = event.SenderKey{Source: event.Own, Sender: "tables"}
 
-// A Verdict is how a row compares with the index.
-type Verdict string
-
-// The verdicts. Unvouched is said once, of the index, and stands for every row that the
-// index can say nothing about.
-const (
-	intact    Verdict = ""
-	Changed   Verdict = "changed"
-	Added     Verdict = "added"
-	Deleted   Verdict = "deleted"
-	Unvouched Verdict = "unvouched"
-)
-
-// LostIndex is the Mismatch of an index that is absent or damaged.
-var LostIndex = Mismatch{Table: indexTable, How: Unvouched}
-
-func (m Mismatch) String() string {
-	if m == LostIndex {
-		return "the signed index of the tables is absent or damaged, so some or all of their rows cannot be checked"
-	}
-	return fmt.Sprintf("the row %q of the table %s was %s outside Cairn", m.Row, m.Table, m.How)
-}
-
-// mismatches is a set of them. The zero value is empty.
+// mismatches is a set of rows that are not as Cairn left them. The zero value is empty.
 type mismatches struct {
-	all map[Mismatch]bool
+	all map[event.Mismatch]bool
 	// senders are those whose state is among them.
 	senders map[event.SenderKey]bool
 }
 
-func (s *mismatches) note(m Mismatch) {
+func (s *mismatches) note(m event.Mismatch) {
 	if s.all == nil {
-		s.all, s.senders = map[Mismatch]bool{}, map[event.SenderKey]bool{}
+		s.all, s.senders = map[event.Mismatch]bool{}, map[event.SenderKey]bool{}
 	}
 	s.all[m] = true
 }
 
 // add notes the row that has that key in the index.
-func (s *mismatches) add(key string, how Verdict) {
+func (s *mismatches) add(key string, how event.RowVerdict) {
 	parts := strings.Split(strings.TrimSuffix(key, keySeparator), keySeparator)
 	table, path := parts[0], parts[1:]
-	if how == Unvouched {
-		s.note(LostIndex)
+	if how == event.RowUnvouched {
+		s.note(event.LostIndex)
 	} else {
-		s.note(Mismatch{Table: table, Row: event.Bound(strings.Join(path, "/")), How: how})
+		s.note(event.Mismatch{Table: table, Row: event.Bound(strings.Join(path, "/")), How: how})
 	}
 	if table == stateTable.name {
 		s.senders[event.SenderKey{Source: event.Bound(path[0]), Sender: event.Bound(path[1])}] = true
 	}
 }
 
-func (s *mismatches) sorted() []Mismatch {
-	return slices.SortedFunc(maps.Keys(s.all), func(a, b Mismatch) int {
+func (s *mismatches) sorted() []event.Mismatch {
+	return slices.SortedFunc(maps.Keys(s.all), func(a, b event.Mismatch) int {
 		return slices.Compare([]string{a.Table, a.Row, string(a.How)}, []string{b.Table, b.Row, string(b.How)})
 	})
 }
@@ -92,21 +60,21 @@ func (x *indexed) compareWith(ranges []rowindex.Range) (*comparison, error) {
 }
 
 // judge notes a row that is not intact.
-func (c *comparison) judge(row rowindex.Entry) Verdict {
+func (c *comparison) judge(row rowindex.Entry) event.RowVerdict {
 	want, listed := c.expected[row.Key]
 	c.seen[row.Key] = true
-	var how Verdict
+	var how event.RowVerdict
 	switch {
 	case listed && row.Hash == want:
-		return intact
+		return event.RowIntact
 	case listed:
-		how = Changed
+		how = event.RowChanged
 	case c.index.Incomplete():
-		how = Unvouched
+		how = event.RowUnvouched
 	default:
-		how = Added
+		how = event.RowAdded
 	}
-	if how != Unvouched || !c.surveying {
+	if how != event.RowUnvouched || !c.surveying {
 		c.mismatches.add(row.Key, how)
 	}
 	return how
@@ -115,11 +83,11 @@ func (c *comparison) judge(row rowindex.Entry) Verdict {
 // finish notes the rows that should have been judged and were not, and returns their keys.
 func (c *comparison) finish() (deleted []string) {
 	if c.index.Incomplete() {
-		c.mismatches.note(LostIndex)
+		c.mismatches.note(event.LostIndex)
 	}
 	for key := range c.expected {
 		if !c.seen[key] {
-			c.mismatches.add(key, Deleted)
+			c.mismatches.add(key, event.RowDeleted)
 			deleted = append(deleted, key)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/words"
@@ -31,7 +30,7 @@ type Report struct {
 	Breaks []Break
 	// Mismatches are the rows of the side tables that are not as Cairn left them. They are
 	// never accepted, because acknowledging them removes them.
-	Mismatches []store.Mismatch
+	Mismatches []event.Mismatch
 	// Tampered is the open finding about the tables, if there is one. It outlasts a row that
 	// Cairn has since written again.
 	Tampered *event.Finding
@@ -72,9 +71,9 @@ func (r *Report) lines(acknowledged bool) []string {
 	}
 	for _, b := range r.Breaks {
 		if b.Acknowledged && acknowledged {
-			lines = append(lines, "ledger break, acknowledged: "+b.String())
+			lines = append(lines, "ledger break, acknowledged: "+words.Break(b.Summary()))
 		} else if !b.Acknowledged {
-			add(false, "LEDGER BREAK:", b.String()+" Acknowledge the ledger_break finding once you know the cause.")
+			add(false, "LEDGER BREAK:", words.Break(b.Summary())+" Acknowledge the ledger_break finding once you know the cause.")
 		}
 	}
 	for _, p := range r.Problems {
@@ -87,7 +86,7 @@ func (r *Report) lines(acknowledged bool) []string {
 		add(r.More == r.accepted.More, "DAMAGE at", fmt.Sprint(r.More.Positions, " more positions"))
 	}
 	for _, m := range r.Mismatches[:min(len(r.Mismatches), maxDamage)] {
-		add(false, "DAMAGE:", m.String())
+		add(false, "DAMAGE:", words.Mismatch(m))
 	}
 	if more := len(r.Mismatches) - maxDamage; more > 0 {
 		add(false, "DAMAGE:", words.Plural(more, "more row is", "more rows are")+" not as Cairn left them")

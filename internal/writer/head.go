@@ -8,6 +8,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 	"cairn/internal/writer/watch"
 )
 
@@ -149,9 +150,9 @@ func (r *round) recordBreak(b ledger.Break) error {
 	r.reports.add(watch.Own, check.Count(r.states.of(watch.Own), event.KindLedgerBreak, []brokenAt{{b.Start, b.Reason}},
 		func(total int64, _ brokenAt) string {
 			if total == 1 {
-				return b.String()
+				return words.Break(b.Summary())
 			}
-			return fmt.Sprintf("%s This is break number %d.", b, total)
+			return fmt.Sprintf("%s This is break number %d.", words.Break(b.Summary()), total)
 		})...)
-	return r.record(event.Event{Type: ledger.BreakType, Text: b.String()}, b)
+	return r.record(event.Event{Type: ledger.BreakType, Text: words.Break(b.Summary())}, b)
 }

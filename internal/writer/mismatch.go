@@ -22,17 +22,17 @@ const maxListed = 200
 
 // tableDamage is the evidence of that finding.
 type tableDamage struct {
-	Rows []store.Mismatch `json:"rows"`
+	Rows []event.Mismatch `json:"rows"`
 	// More means that there are others, which are not listed.
 	More bool `json:"more_rows,omitempty"`
 }
 
 // add reports whether any of the mismatches is news.
-func (d *tableDamage) add(found []store.Mismatch) (grew bool) {
+func (d *tableDamage) add(found []event.Mismatch) (grew bool) {
 	for _, m := range found {
 		switch {
 		case slices.Contains(d.Rows, m):
-		case len(d.Rows) < maxListed || m == store.LostIndex:
+		case len(d.Rows) < maxListed || m == event.LostIndex:
 			d.Rows, grew = append(d.Rows, m), true
 		case !d.More:
 			d.More, grew = true, true
@@ -42,14 +42,14 @@ func (d *tableDamage) add(found []store.Mismatch) (grew bool) {
 }
 
 func (d tableDamage) describe() string {
-	detail := fmt.Sprintf("The stored trail fails its check, because %s.", d.Rows[0])
+	detail := fmt.Sprintf("The stored trail fails its check, because %s.", words.Mismatch(d.Rows[0]))
 	if d.More {
 		detail += fmt.Sprintf(" Over %d rows are affected.", maxListed)
 	} else if len(d.Rows) > 1 {
 		detail += fmt.Sprintf(" %s affected.", words.Plural(len(d.Rows)-1, "more row is", "more rows are"))
 	}
 	detail += " Cairn does not use such rows, so a chain, a rule or a sink that relied on one starts afresh."
-	if slices.Contains(d.Rows, store.LostIndex) {
+	if slices.Contains(d.Rows, event.LostIndex) {
 		return detail + " An upgrade without the pin has this effect too. Acknowledging this adopts the rows that cannot be checked, as they stand."
 	}
 	return detail + " Acknowledging this removes them."
@@ -126,7 +126,7 @@ func (r *round) outlivedItsState(f event.Finding) bool {
 
 // ReportMismatches makes sure that the finding about the tables covers what an audit has
 // found. The audit may be out of date, so anything new is checked again under the lock.
-func (w *Writer) ReportMismatches(ctx context.Context, found []store.Mismatch) error {
+func (w *Writer) ReportMismatches(ctx context.Context, found []event.Mismatch) error {
 	if len(found) == 0 {
 		return nil
 	}
@@ -157,7 +157,7 @@ func (r *round) repairTables(a Acknowledgement) (refusal, err error) {
 		return ErrFindingChanged, nil
 	}
 
-	adopting := slices.Contains(r.tx.Mismatches(), store.LostIndex)
+	adopting := slices.Contains(r.tx.Mismatches(), event.LostIndex)
 	f.State, f.AcknowledgedBy, f.Note = event.Acknowledged, a.By, a.Note
 	if err := r.change(f, "acknowledged", a.By); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/store/frames"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 )
 
 // An epoch is a checkpoint to which the trail's key leads.
@@ -50,7 +51,7 @@ func (s Source) epochs(ctx context.Context) (epochs []*epoch, err error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("the ledger_break at position %d: %w", c.Start, err)
 		}
-		if e.broken, note = b.String(), b.LastGood; note == "" {
+		if e.broken, note = words.Break(b.Summary()), b.LastGood; note == "" {
 			return epochs, nil
 		}
 		if previous, err := ledger.ParseVerifier(b.PreviousKey); err == nil {

@@ -105,7 +105,7 @@ func (f *fixture) commit(work func(*store.Tx) error) {
 		}
 		f.must(err)
 		f.must(work(tx))
-		f.equal("mismatches", tx.Mismatches(), []store.Mismatch(nil))
+		f.equal("mismatches", tx.Mismatches(), []event.Mismatch(nil))
 		return tx.SignIndex(f.ctx, f.key, ledger.Checkpoint{})
 	}))
 }

@@ -31,7 +31,7 @@ func (c *Checker) checkTables(ctx context.Context) error {
 }
 
 // reportTables has the writer record what an audit has found, and updates the Status.
-func (c *Checker) reportTables(ctx context.Context, found []store.Mismatch) error {
+func (c *Checker) reportTables(ctx context.Context, found []event.Mismatch) error {
 	if err := c.Writer.ReportMismatches(ctx, found); err != nil {
 		return err
 	}
