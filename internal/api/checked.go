@@ -25,7 +25,7 @@ func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (che
 	if err != nil {
 		return checked, err
 	}
-	if month := state.At(e.Position); month != nil && month.Away() {
+	if month := state.At(e.Position); month != nil && month.Absent() {
 		if e.IsRedacted() && state.RedactionOf(e.Position) != nil {
 			return checked, nil
 		}

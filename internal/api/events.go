@@ -33,7 +33,7 @@ func (a *API) events(c call) error {
 }
 
 // pageParams reads cursor and limit.
-func pageParams(params url.Values) (after *store.Mark, limit int, err error) {
+func pageParams(params url.Values) (after *store.Cursor, limit int, err error) {
 	if cursor := params.Get("cursor"); cursor != "" {
 		if after, err = search.ParseCursor(cursor); err != nil {
 			return nil, 0, badParameter("cursor", err)
@@ -43,7 +43,7 @@ func pageParams(params url.Values) (after *store.Mark, limit int, err error) {
 	return after, int(n), err
 }
 
-func cursorOf(next *store.Mark) *string {
+func cursorOf(next *store.Cursor) *string {
 	if next == nil {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (a *API) absent(ctx context.Context, position int64) error {
 		return err
 	}
 	switch m := state.At(position); {
-	case m == nil || !m.Away():
+	case m == nil || !m.Absent():
 		return faultf(http.StatusNotFound, "no event is at position %d", position)
 	case m.Files == nil:
 		return faultf(http.StatusNotFound, "position %d was dropped by retention, with the rest of %s", position, m.Month)

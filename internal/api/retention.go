@@ -57,7 +57,7 @@ func (a *API) placeHold(c call) error {
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
 	defer cancel()
-	if h, err = retention.Place(ctx, a.Writer, h); err != nil {
+	if h, err = retention.PlaceHold(ctx, a.Writer, h); err != nil {
 		return err
 	}
 	state, err := a.Custody.Get(c.Context())
@@ -65,7 +65,7 @@ func (a *API) placeHold(c call) error {
 		return err
 	}
 	late := []string{}
-	for _, m := range state.Departed {
+	for _, m := range state.Removed {
 		if m.Files == nil && h.Covers(m.Month) {
 			late = append(late, m.Month.String()+" was dropped before this hold was placed")
 		}
@@ -90,7 +90,7 @@ func (a *API) liftHold(c call) error {
 	defer cancel()
 	state, err := a.Custody.Get(ctx)
 	if err == nil {
-		err = retention.Lift(ctx, a.Writer, state, id, c.caller.Name, body.Reason)
+		err = retention.LiftHold(ctx, a.Writer, state, id, c.caller.Name, body.Reason)
 	}
 	if err != nil {
 		return orNotFound(err, "no hold in force has the id %d", id)

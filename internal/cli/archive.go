@@ -31,7 +31,7 @@ func (c *restoreCmd) Run(ctx context.Context) error {
 	return c.keep(ctx, func(k retention.Keeper) error {
 		m, err := k.Restore(ctx, month, time.Duration(c.Days)*24*time.Hour)
 		if err == nil {
-			fmt.Printf("%s is in the database, verified, until %.10s.\n", m.Month, m.BackUntil)
+			fmt.Printf("%s is in the database, verified, until %.10s.\n", m.Month, m.RestoredUntil)
 		}
 		return err
 	})

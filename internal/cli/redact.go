@@ -95,7 +95,7 @@ func (c *redactCmd) replay(ctx context.Context, eraser redact.Eraser) error {
 
 func (c *redactCmd) print(o redact.Outcome) {
 	for _, r := range o.Results {
-		month := r.Departed
+		month := r.Removed
 		switch {
 		case r.Deliveries > 0:
 			fmt.Printf("Event %d is erased from %s, and event %d records that.\n", r.Position, words.Plural(r.Deliveries, "delivery", "deliveries"), r.Record)
@@ -104,8 +104,8 @@ func (c *redactCmd) print(o redact.Outcome) {
 		default:
 			fmt.Printf("Event %d was dropped with %s.\n", r.Position, month.Month)
 		}
-		if month != nil && !month.Away() && r.Deliveries > 0 {
-			fmt.Printf("The archive has it until %s is archived again, from %.10s.\n", month.Month, month.BackUntil)
+		if month != nil && !month.Absent() && r.Deliveries > 0 {
+			fmt.Printf("The archive has it until %s is archived again, from %.10s.\n", month.Month, month.RestoredUntil)
 		}
 	}
 	if o.Quoting > 0 {

@@ -37,7 +37,7 @@ func With(ctx context.Context, l trail.Location, p Policy, use func(Keeper) erro
 // Apply takes every step that is due, and returns those that it took. It may be stopped at
 // any point: a month leaves only after its retention event, and the next Apply finishes that.
 func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
-	err = k.Writer.Store.Alone(ctx, func() error {
+	err = k.Writer.Store.WithRetentionLock(ctx, func() error {
 		var now event.Time
 		if err := k.Writer.Amend(ctx, func(_ context.Context, _ *store.Tx, m writer.Moment) error { now = m.Now; return nil }); err != nil {
 			return err
@@ -46,7 +46,7 @@ func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
 		if err != nil {
 			return err
 		}
-		if len(f.state.Departed) > 0 {
+		if len(f.state.Removed) > 0 {
 			if err := k.finish(ctx); err != nil {
 				return err
 			}
@@ -64,8 +64,8 @@ func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
 // finish removes what an earlier Apply or Restore left behind.
 func (k Keeper) finish(ctx context.Context) error {
 	state, err := verify.Custody(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key})
-	for i := 0; err == nil && i < len(state.Departed); i++ {
-		if m := state.Departed[i]; m.Away() {
+	for i := 0; err == nil && i < len(state.Removed); i++ {
+		if m := state.Removed[i]; m.Absent() {
 			err = k.clear(ctx, m)
 		}
 	}
@@ -88,7 +88,7 @@ func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
 		if step.Action == Keep {
 			continue
 		}
-		if m.Files, m.BackUntil = nil, 0; step.Action == ToArchive {
+		if m.Files, m.RestoredUntil = nil, 0; step.Action == ToArchive {
 			if m.Files, err = k.archive(ctx, m, report.Damage); err != nil {
 				errs = append(errs, fmt.Errorf("archiving %s: %w", m.Month, err))
 				continue
@@ -106,7 +106,7 @@ func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
 // provenMonths returns every month that has had events, oldest first.
 func provenMonths(report *verify.Report) []custody.Month {
 	months := slices.DeleteFunc(slices.Clone(report.Months), func(m custody.Month) bool { return report.Custody.Month(m.Month) != nil })
-	months = append(months, report.Custody.Departed...)
+	months = append(months, report.Custody.Removed...)
 	slices.SortFunc(months, func(a, b custody.Month) int { return cmp.Compare(a.Month, b.Month) })
 	return months
 }
@@ -132,7 +132,7 @@ func (k Keeper) check(ctx context.Context, m custody.Month, events store.EventSo
 
 // depart writes the retention event, and brings state up to date.
 func (k Keeper) depart(ctx context.Context, state *custody.State, m custody.Month) error {
-	if err := k.eraser().Remember(ctx, state, m); err != nil {
+	if err := k.eraser().FingerprintFormat1(ctx, state, m); err != nil {
 		return err
 	}
 	kind, fate := custody.Archived, "archived"
@@ -141,15 +141,15 @@ func (k Keeper) depart(ctx context.Context, state *custody.State, m custody.Mont
 	}
 	var next custody.State
 	err := k.Writer.AmendAfter(ctx, state.Last, func(ctx context.Context, tx *store.Tx, now writer.Moment) error {
-		next, m.DepartedAt = *state, now.Now
-		next.Depart(m)
+		next, m.RemovedAt = *state, now.Now
+		next.PutMonth(m)
 		next.Last, next.Findings = now.End, nil
 		restated := next
 		var forgotten []event.Finding
 		for _, f := range state.Findings {
-			if f.State == event.Resolved && m.Files == nil && m.Holds(f.Position) {
+			if f.State == event.Resolved && m.Files == nil && m.Contains(f.Position) {
 				forgotten = append(forgotten, f)
-			} else if next.Findings = append(next.Findings, f); f.Position < next.Horizon() {
+			} else if next.Findings = append(next.Findings, f); f.Position < next.RemovedEnd() {
 				restated.Findings = append(restated.Findings, f)
 			}
 		}

@@ -109,7 +109,7 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 
 		must(t, s.redact(0))
 		s.whole(s.end())
-		hold, err := retention.Place(t.Context(), tr.Writer, custody.Hold{From: first, To: first, Reason: "a lawsuit"})
+		hold, err := retention.PlaceHold(t.Context(), tr.Writer, custody.Hold{From: first, To: first, Reason: "a lawsuit"})
 		must(t, err)
 		s.whole(s.end())
 		third := fill(tr, 1)[0]
@@ -136,7 +136,7 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 		apply(t, tr, s.policy(4), drop(second), archived(fourth), archived(later[0]))
 		gone := state(t, tr).Month(second).Events
 		s.whole(s.end() - gone)
-		must(t, retention.Lift(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "settled"))
+		must(t, retention.LiftHold(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "settled"))
 		apply(t, tr, s.policy(4), drop(first))
 		if s.whole(s.end() - gone - 5); len(s.files(first))+len(s.files(second)) > 0 || s.restore(first) == nil {
 			t.Error("something is left of a dropped month")
@@ -279,7 +279,7 @@ func TestArchivingAndRestoringMayStopAtAnyStep(t *testing.T) {
 				failed, left = action() != nil || failed, 0
 				s.whole(s.end())
 				must(t, action())
-				if s.whole(s.end()); state(t, tr).Month(month).Away() && (len(tr.Events("job")) != 3 || s.has(month, fmt.Sprintf(`"id":"%d","host":"a"`, step-1))) {
+				if s.whole(s.end()); state(t, tr).Month(month).Absent() && (len(tr.Events("job")) != 3 || s.has(month, fmt.Sprintf(`"id":"%d","host":"a"`, step-1))) {
 					t.Fatalf("after step %d, something is left", step)
 				}
 			}
@@ -302,7 +302,7 @@ func TestAMonthStaysUnlessItsFilesReadBack(t *testing.T) {
 	eachShelf(t, func(t *testing.T, tr *trailtest.Trail, s shelf) {
 		fill(tr, 2)
 		s.Place = lossy{s.Place}
-		if _, err := keeper(tr, s.policy(0)).Apply(t.Context()); !errors.Is(err, custody.ErrBadFile) || len(tr.Events("job")) != 6 || state(t, tr).Horizon() > 0 {
+		if _, err := keeper(tr, s.policy(0)).Apply(t.Context()); !errors.Is(err, custody.ErrBadFile) || len(tr.Events("job")) != 6 || state(t, tr).RemovedEnd() > 0 {
 			t.Errorf("got %v", err)
 		}
 	})

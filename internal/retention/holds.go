@@ -12,7 +12,7 @@ import (
 )
 
 // Place records a legal hold, and returns it with its id.
-func Place(ctx context.Context, w *writer.Writer, h custody.Hold) (custody.Hold, error) {
+func PlaceHold(ctx context.Context, w *writer.Writer, h custody.Hold) (custody.Hold, error) {
 	h.By, h.Reason = event.Bound(h.By), event.Clean(h.Reason)
 	placed := h
 	err := w.Amend(ctx, func(_ context.Context, _ *store.Tx, m writer.Moment) error {
@@ -26,7 +26,7 @@ func Place(ctx context.Context, w *writer.Writer, h custody.Hold) (custody.Hold,
 }
 
 // Lift ends a hold, or fails with store.ErrNotFound.
-func Lift(ctx context.Context, w *writer.Writer, state *custody.State, id int64, by, reason string) error {
+func LiftHold(ctx context.Context, w *writer.Writer, state *custody.State, id int64, by, reason string) error {
 	i := slices.IndexFunc(state.Holds, func(h custody.Hold) bool { return h.ID == id })
 	if i < 0 {
 		return store.ErrNotFound

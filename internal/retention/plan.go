@@ -96,11 +96,11 @@ func (f facts) plan(ctx context.Context, trail *store.Reader) ([]Step, error) {
 func (f facts) step(m custody.Month) Step {
 	s := Step{Month: m.Month, First: m.First, Last: m.Last, Place: "database", Action: Keep}
 	switch {
-	case m.DepartedAt == 0:
+	case m.RemovedAt == 0:
 	case m.Files == nil:
-		s.Place, s.Why = "dropped", "dropped on "+day(m.DepartedAt)
+		s.Place, s.Why = "dropped", "dropped on "+day(m.RemovedAt)
 		return s
-	case m.Away():
+	case m.Absent():
 		s.Place = "archive"
 	default:
 		s.Place = "restored"
@@ -116,8 +116,8 @@ func (f facts) step(m custody.Month) Step {
 	if s.Action == Keep || s.Place == "archive" {
 		return s
 	}
-	if m.BackUntil > f.now {
-		s.Action, s.Why = Keep, "it was restored until "+day(m.BackUntil)
+	if m.RestoredUntil > f.now {
+		s.Action, s.Why = Keep, "it was restored until "+day(m.RestoredUntil)
 	}
 	for _, name := range f.Sinks {
 		if f.sinks[name].Next <= m.Last {

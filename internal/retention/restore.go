@@ -20,7 +20,7 @@ import (
 // For a month that is back already, it only changes how long. Either way, it then erases the
 // month's copies of events that were redacted elsewhere in the trail.
 func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Duration) (m custody.Month, err error) {
-	err = k.Writer.Store.Alone(ctx, func() error {
+	err = k.Writer.Store.WithRetentionLock(ctx, func() error {
 		// The record of the month is signed again, so it must be the one that was signed.
 		state, err := verify.Custody(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key})
 		if err != nil {
@@ -30,27 +30,27 @@ func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Durati
 		case departed == nil:
 			return fmt.Errorf("%s is not in the archive; `cairn retention` lists the months", month)
 		case departed.Files == nil:
-			return fmt.Errorf("%s was dropped on %s, and cannot come back", month, day(departed.DepartedAt))
+			return fmt.Errorf("%s was dropped on %s, and cannot come back", month, day(departed.RemovedAt))
 		default:
 			m = *departed
 		}
-		if m.Away() {
+		if m.Absent() {
 			if err := k.load(ctx, m); err != nil {
 				return err
 			}
 		}
 		return k.Writer.Amend(ctx, func(_ context.Context, _ *store.Tx, now writer.Moment) error {
-			m.BackUntil = now.Now.Add(stay)
+			m.RestoredUntil = now.Now.Add(stay)
 			return now.Record(event.Event{
 				Type: custody.Restored, Actor: k.By, Target: month.String(),
-				Text: fmt.Sprintf("%s was restored from the archive, until %s", month, day(m.BackUntil)),
+				Text: fmt.Sprintf("%s was restored from the archive, until %s", month, day(m.RestoredUntil)),
 			}, m)
 		})
 	})
 	if err != nil {
 		return custody.Month{}, err
 	}
-	if _, err := k.eraser().EraseAgain(ctx, m.First, m.Last+1, k.By); err != nil {
+	if _, err := k.eraser().EraseCopies(ctx, m.First, m.Last+1, k.By); err != nil {
 		return custody.Month{}, fmt.Errorf("%s is restored, but erasing its copies of redacted events failed: %w", month, err)
 	}
 	return m, nil

@@ -82,7 +82,7 @@ func TestAHoldOutlivesTheMonthInWhichItWasPlaced(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		contradict(tr, "held", "x")
 		held := fill(tr, 1)[0]
-		hold, err := retention.Place(t.Context(), tr.Writer, custody.Hold{From: held, To: held, Reason: "a lawsuit"})
+		hold, err := retention.PlaceHold(t.Context(), tr.Writer, custody.Hold{From: held, To: held, Reason: "a lawsuit"})
 		must(t, err)
 		acknowledgeAll(t, tr)
 		contradict(tr, "dropped", "x")
@@ -103,9 +103,9 @@ func TestAHoldOutlivesTheMonthInWhichItWasPlaced(t *testing.T) {
 		contradict(tr, "held", "y")
 		tr.MustVerify()
 
-		must(t, retention.Lift(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "settled"))
+		must(t, retention.LiftHold(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "settled"))
 		apply(t, tr, twoMonths, drop(held))
-		if err := retention.Lift(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "again"); !errors.Is(err, store.ErrNotFound) {
+		if err := retention.LiftHold(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "again"); !errors.Is(err, store.ErrNotFound) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -151,8 +151,8 @@ func TestAnEditedMonthTableExcusesNothing(t *testing.T) {
 		must(t, err)
 		tr.NextMonth()
 		_, err = keeper(tr, retention.Policy{DropAfter: 3}).Apply(t.Context())
-		if must(t, err); len(tr.Events("job")) < 6 || state(t, tr).Horizon() > 3 {
-			t.Errorf("it dropped %+v", state(t, tr).Departed)
+		if must(t, err); len(tr.Events("job")) < 6 || state(t, tr).RemovedEnd() > 3 {
+			t.Errorf("it dropped %+v", state(t, tr).Removed)
 		}
 	})
 }
@@ -239,7 +239,7 @@ func TestADropMayStopAtAnyStep(t *testing.T) {
 			must(t, err)
 			tr.MustVerify()
 			var strays int
-			must(t, tr.Store.DB.QueryRow("select count(*) from rollup where month <= $1", int64(state(t, tr).Departed[step-1].Month)).Scan(&strays))
+			must(t, tr.Store.DB.QueryRow("select count(*) from rollup where month <= $1", int64(state(t, tr).Removed[step-1].Month)).Scan(&strays))
 			if n := len(tr.Events("job")); n != 6 || strays > 0 || !failed && step < 10 {
 				t.Fatalf("after step %d: %d events and %d stray rollups", step, n, strays)
 			}
@@ -250,7 +250,7 @@ func TestADropMayStopAtAnyStep(t *testing.T) {
 func TestOneProcessAtATime(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		other := keeper(tr.Join(), twoMonths)
-		if err := tr.Store.Alone(t.Context(), func() error { _, err := other.Apply(t.Context()); return err }); !errors.Is(err, store.ErrBusy) {
+		if err := tr.Store.WithRetentionLock(t.Context(), func() error { _, err := other.Apply(t.Context()); return err }); !errors.Is(err, store.ErrBusy) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -56,7 +56,7 @@ func checkPages(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 		slices.SortStableFunc(want, func(a, b event.Event) int { return cmp.Compare(b.OccurredAt, a.OccurredAt) })
 	}
 	var got []event.Event
-	for after := (*store.Mark)(nil); ; {
+	for after := (*store.Cursor)(nil); ; {
 		page, next, err := search.Page(t.Context(), trail, r, after, 70)
 		if err != nil {
 			t.Fatal(err)

@@ -121,7 +121,7 @@ func latest(ctx context.Context, trail Trail, f store.Filter, n int) (events []e
 
 // forwards visits all that f selects, oldest first, in short queries.
 func forwards(ctx context.Context, trail Trail, f store.Filter, visit func(*event.Event) error) error {
-	var after *store.Mark
+	var after *store.Cursor
 	for n := scanChunk; n == scanChunk; {
 		n = 0
 		err := trail.Oldest(ctx, f, after, scanChunk, func(e *event.Event) error {

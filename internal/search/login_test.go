@@ -33,7 +33,7 @@ func story(t *testing.T, tr *trailtest.Trail, e event.Event) (login search.Login
 	t.Helper()
 	login, err := search.LoginOf(t.Context(), tr.Reader, &e)
 	must(t, err)
-	for after := (*store.Mark)(nil); ; {
+	for after := (*store.Cursor)(nil); ; {
 		page, next, err := search.Story(t.Context(), tr.Reader, login, after, 100)
 		must(t, err)
 		if steps, after = append(steps, page...), next; next == nil {

@@ -24,7 +24,7 @@ func (r Request) all(ctx context.Context, trail Trail, visit func(*event.Event) 
 
 // scan narrows by columns in SQL, then matches the candidates. It starts with as
 // many candidates as the caller wants matches.
-func (r Request) scan(ctx context.Context, trail Trail, after *store.Mark, want int, visit func(*event.Event) error) error {
+func (r Request) scan(ctx context.Context, trail Trail, after *store.Cursor, want int, visit func(*event.Event) error) error {
 	var chunk []event.Event
 	for ; ; want = min(8*want, scanChunk) {
 		chunk = chunk[:0]

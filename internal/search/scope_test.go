@@ -25,7 +25,7 @@ func (h hinted) passes(f store.Filter) bool {
 	return (&query.Query{Root: f.Hint}).Match(h.record.Event, h.record.Bytes)
 }
 
-func (h hinted) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Mark, limit int, visit func(*event.Event) error) error {
+func (h hinted) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Cursor, limit int, visit func(*event.Event) error) error {
 	if !h.passes(f) {
 		return nil
 	}

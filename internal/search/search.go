@@ -41,7 +41,7 @@ const pageText = 8 << 20
 // Page returns up to limit events, newest first, and the mark to go on from, or
 // nil at the end. Marks are places in the order and not counts, so events that
 // arrive between pages cause no skip and no repeat.
-func Page(ctx context.Context, trail Trail, r Request, after *store.Mark, limit int) ([]event.Event, *store.Mark, error) {
+func Page(ctx context.Context, trail Trail, r Request, after *store.Cursor, limit int) ([]event.Event, *store.Cursor, error) {
 	r, err := r.sieved(ctx, trail)
 	if err != nil {
 		return nil, nil, err
@@ -51,7 +51,7 @@ func Page(ctx context.Context, trail Trail, r Request, after *store.Mark, limit 
 
 // fill makes a page of what each visits, which must be one event more than limit
 // if there is one.
-func fill(limit int, each func(visit func(*event.Event) error) error) ([]event.Event, *store.Mark, error) {
+func fill(limit int, each func(visit func(*event.Event) error) error) ([]event.Event, *store.Cursor, error) {
 	if limit < 1 {
 		return nil, nil, errors.New("a page must have room for an event")
 	}
@@ -69,12 +69,12 @@ func fill(limit int, each func(visit func(*event.Event) error) error) ([]event.E
 	return events, nil, err
 }
 
-func markOf(e *event.Event) *store.Mark {
-	return &store.Mark{OccurredAt: e.OccurredAt, Position: e.Position}
+func markOf(e *event.Event) *store.Cursor {
+	return &store.Cursor{OccurredAt: e.OccurredAt, Position: e.Position}
 }
 
 // newest visits the matches after the mark in order: at least the first want.
-func (r Request) newest(ctx context.Context, trail Trail, after *store.Mark, want int, visit func(*event.Event) error) error {
+func (r Request) newest(ctx context.Context, trail Trail, after *store.Cursor, want int, visit func(*event.Event) error) error {
 	if r.Query.NeedsMatch() {
 		return r.scan(ctx, trail, after, want, visit)
 	}
@@ -94,15 +94,15 @@ func Count(ctx context.Context, trail Trail, r Request) (n int64, err error) {
 }
 
 // FormatCursor writes a mark as the API's opaque cursor.
-func FormatCursor(m store.Mark) string {
+func FormatCursor(m store.Cursor) string {
 	b := binary.BigEndian.AppendUint64(nil, uint64(m.OccurredAt))
 	return base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint64(b, uint64(m.Position)))
 }
 
 // ParseCursor reads what FormatCursor wrote.
-func ParseCursor(cursor string) (*store.Mark, error) {
+func ParseCursor(cursor string) (*store.Cursor, error) {
 	if b, err := base64.RawURLEncoding.DecodeString(cursor); err == nil && len(b) == 16 {
-		m := &store.Mark{OccurredAt: event.Time(binary.BigEndian.Uint64(b)), Position: int64(binary.BigEndian.Uint64(b[8:]))}
+		m := &store.Cursor{OccurredAt: event.Time(binary.BigEndian.Uint64(b)), Position: int64(binary.BigEndian.Uint64(b[8:]))}
 		if m.OccurredAt >= event.MinTime && m.OccurredAt <= event.MaxTime {
 			return m, nil
 		}

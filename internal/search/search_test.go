@@ -26,7 +26,7 @@ func TestPagingThroughEqualTimesWhileEventsArrive(t *testing.T) {
 				want := tr.Events("")
 				slices.Reverse(want)
 				var got []event.Event
-				var after *store.Mark
+				var after *store.Cursor
 				for {
 					page, next, err := search.Page(t.Context(), tr.Reader, search.Request{Query: parse(t, q), Clock: clock}, after, 5)
 					if err != nil || len(page) == 0 {

@@ -19,7 +19,7 @@ type Step struct {
 var processIDs = jsonspan.NewPicker("event.process.pid", "event.process.ppid")
 
 // Story returns a page of a login's events, oldest first, as Page does for a search.
-func Story(ctx context.Context, trail Trail, l Login, after *store.Mark, limit int) ([]Step, *store.Mark, error) {
+func Story(ctx context.Context, trail Trail, l Login, after *store.Cursor, limit int) ([]Step, *store.Cursor, error) {
 	f := store.Filter{Where: l.number(), Clock: store.Occurred, From: &l.From, To: justAfter(l.To)}
 	events, next, err := fill(limit, func(visit func(*event.Event) error) error { return trail.Oldest(ctx, f, after, limit+1, visit) })
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 type Trail interface {
 	Ledger
 	Event(ctx context.Context, position int64) (*event.Event, error)
-	Newest(ctx context.Context, f store.Filter, after *store.Mark, limit int, visit func(*event.Event) error) error
-	Oldest(ctx context.Context, f store.Filter, after *store.Mark, limit int, visit func(*event.Event) error) error
+	Newest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
+	Oldest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
 	Run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, next int64, err error)
 	Count(ctx context.Context, f store.Filter) (int64, error)
 	Extent(ctx context.Context, f store.Filter, rough bool) (first, last event.Time, err error)

@@ -18,7 +18,7 @@ type Engine interface {
 	// that is missing for one with no match.
 	Check(ctx context.Context, files []custody.File) error
 	// Page is Newest, or Oldest if forwards.
-	Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Mark, limit int, visit func(*event.Event) error) error
+	Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Cursor, limit int, visit func(*event.Event) error) error
 	// Extent also counts.
 	Extent(ctx context.Context, files []custody.File, f store.Filter) (first, last event.Time, n int64, err error)
 	CountBy(ctx context.Context, files []custody.File, f store.Filter, origin event.Time, step int64) (map[int64]int64, error)
@@ -36,7 +36,7 @@ type View struct {
 	database *store.Reader
 	custody  *custody.Cache
 	state    *custody.State
-	away     []store.Away
+	away     []store.AbsentMonths
 	scope    Scope
 
 	// archived is empty if the archive cannot be searched.
@@ -54,14 +54,14 @@ func NewView(ctx context.Context, c *custody.Cache, files *archive.Archive, engi
 		return nil, err
 	}
 	v := &View{Ledger: c.Trail, database: c.Trail, custody: c, state: state, scope: scope, engine: engine, checked: map[event.Month]bool{}}
-	for _, m := range state.Departed {
-		if !m.Away() {
+	for _, m := range state.Removed {
+		if !m.Absent() {
 			continue
 		}
 		if n := len(v.away); n > 0 && v.away[n-1].Last+1 == m.First {
 			v.away[n-1].LastMonth, v.away[n-1].Last = m.Month, m.Last
 		} else {
-			v.away = append(v.away, store.Away{FirstMonth: m.Month, LastMonth: m.Month, First: m.First, Last: m.Last})
+			v.away = append(v.away, store.AbsentMonths{FirstMonth: m.Month, LastMonth: m.Month, First: m.First, Last: m.Last})
 		}
 		if m.Files != nil && files != nil && engine != nil {
 			v.archived = append(v.archived, m)
@@ -132,9 +132,9 @@ func (v *View) settled(ctx context.Context, outcome error, wanted func(custody.M
 	if err != nil {
 		return err
 	}
-	for _, m := range now.Departed {
+	for _, m := range now.Removed {
 		was := v.state.Month(m.Month)
-		if now != v.state && m.Away() && wanted(m) && (was == nil || !was.Away() || !slices.Equal(was.Files, m.Files)) {
+		if now != v.state && m.Absent() && wanted(m) && (was == nil || !was.Absent() || !slices.Equal(was.Files, m.Files)) {
 			return ErrMoved
 		}
 	}

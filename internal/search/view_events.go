@@ -13,17 +13,17 @@ import (
 )
 
 func (v *View) inFiles(position int64) bool {
-	return slices.ContainsFunc(v.archived, func(m custody.Month) bool { return m.Holds(position) })
+	return slices.ContainsFunc(v.archived, func(m custody.Month) bool { return m.Contains(position) })
 }
 
 func holding(position int64) func(custody.Month) bool {
-	return func(m custody.Month) bool { return m.Holds(position) }
+	return func(m custody.Month) bool { return m.Contains(position) }
 }
 
 // Event implements Trail.
 func (v *View) Event(ctx context.Context, position int64) (found *event.Event, err error) {
 	switch m := v.state.At(position); {
-	case m == nil || !m.Away():
+	case m == nil || !m.Absent():
 		found, err = v.database.Event(ctx, position)
 	case v.inFiles(position):
 		err = v.files.Walk(ctx, position, position+1, func(e *event.Event) error { found = new(*e); return nil })
@@ -63,7 +63,7 @@ func (v *View) EachBytes(ctx context.Context, events []event.Event, visit bytesV
 		return nil
 	}
 	return v.settled(ctx, err, func(m custody.Month) bool {
-		return slices.ContainsFunc(events, func(e event.Event) bool { return m.Holds(e.Position) })
+		return slices.ContainsFunc(events, func(e event.Event) bool { return m.Contains(e.Position) })
 	})
 }
 

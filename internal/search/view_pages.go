@@ -13,18 +13,18 @@ import (
 )
 
 // Newest implements Trail.
-func (v *View) Newest(ctx context.Context, f store.Filter, after *store.Mark, limit int, visit func(*event.Event) error) error {
+func (v *View) Newest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error {
 	return v.page(ctx, f, order{byPosition: f.Clock == store.Received}, after, limit, visit)
 }
 
 // Oldest implements Trail.
-func (v *View) Oldest(ctx context.Context, f store.Filter, after *store.Mark, limit int, visit func(*event.Event) error) error {
+func (v *View) Oldest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error {
 	return v.page(ctx, f, order{forwards: true}, after, limit, visit)
 }
 
 type order struct{ forwards, byPosition bool }
 
-func (o order) compare(a, b store.Mark) int {
+func (o order) compare(a, b store.Cursor) int {
 	if !o.forwards {
 		a, b = b, a
 	}
@@ -35,8 +35,8 @@ func (o order) compare(a, b store.Mark) int {
 }
 
 // ends returns marks between which all of a month comes.
-func (o order) ends(m custody.Month) (first, last store.Mark) {
-	first, last = store.Mark{OccurredAt: m.FirstOccurred, Position: m.First}, store.Mark{OccurredAt: m.LastOccurred, Position: m.Last}
+func (o order) ends(m custody.Month) (first, last store.Cursor) {
+	first, last = store.Cursor{OccurredAt: m.FirstOccurred, Position: m.First}, store.Cursor{OccurredAt: m.LastOccurred, Position: m.Last}
 	if !o.forwards {
 		return last, first
 	}
@@ -46,8 +46,8 @@ func (o order) ends(m custody.Month) (first, last store.Mark) {
 // page asks about archived months only when it gets to them, so that a page of recent events
 // needs no engine. It takes them 1, 2, 4… at a time: few to read if matches are common, and
 // few questions if they are rare.
-func (v *View) page(ctx context.Context, f store.Filter, o order, after *store.Mark, limit int, visit func(*event.Event) error) error {
-	stored := &side{after: after, read: func(after *store.Mark, limit int, visit func(*event.Event) error) error {
+func (v *View) page(ctx context.Context, f store.Filter, o order, after *store.Cursor, limit int, visit func(*event.Event) error) error {
+	stored := &side{after: after, read: func(after *store.Cursor, limit int, visit func(*event.Event) error) error {
 		if o.forwards {
 			return v.database.Oldest(ctx, v.stored(f), after, limit, visit)
 		}
@@ -60,16 +60,16 @@ func (v *View) page(ctx context.Context, f store.Filter, o order, after *store.M
 	if len(months) == 0 {
 		return v.settled(ctx, stored.read(after, limit, visit), reachedBy(f))
 	}
-	if stored.next = (store.Mark{OccurredAt: math.MaxInt64, Position: math.MaxInt64}); o.forwards {
-		stored.next = store.Mark{OccurredAt: math.MinInt64}
+	if stored.next = (store.Cursor{OccurredAt: math.MaxInt64, Position: math.MaxInt64}); o.forwards {
+		stored.next = store.Cursor{OccurredAt: math.MinInt64}
 	}
-	start := func(m custody.Month) store.Mark { first, _ := o.ends(m); return first }
+	start := func(m custody.Month) store.Cursor { first, _ := o.ends(m); return first }
 	slices.SortFunc(months, func(a, b custody.Month) int { return o.compare(start(a), start(b)) })
 	sides := []*side{stored}
 	for n := 1; len(months) > 0; n *= 2 {
 		some := months[:min(n, len(months))]
 		months = months[len(some):]
-		sides = append(sides, &side{after: after, next: start(some[0]), read: func(after *store.Mark, limit int, visit func(*event.Event) error) error {
+		sides = append(sides, &side{after: after, next: start(some[0]), read: func(after *store.Cursor, limit int, visit func(*event.Event) error) error {
 			return v.ask(ctx, some, func(files []custody.File) error {
 				return v.engine.Page(ctx, files, v.hinted(f), o.forwards, after, limit, visit)
 			})
@@ -80,11 +80,11 @@ func (v *View) page(ctx context.Context, f store.Filter, o order, after *store.M
 
 // A side is one ordered source of a page.
 type side struct {
-	read func(after *store.Mark, limit int, visit func(*event.Event) error) error
+	read func(after *store.Cursor, limit int, visit func(*event.Event) error) error
 	// next is the mark of the first event that is held, or else one that no event comes before.
-	next  store.Mark
+	next  store.Cursor
 	held  []event.Event
-	after *store.Mark
+	after *store.Cursor
 	ended bool
 }
 

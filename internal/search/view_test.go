@@ -40,7 +40,7 @@ func (p *plain) each(ctx context.Context, files []custody.File, f store.Filter, 
 	})
 }
 
-func (p *plain) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Mark, limit int, visit func(*event.Event) error) error {
+func (p *plain) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Cursor, limit int, visit func(*event.Event) error) error {
 	compare := func(a, b event.Event) int {
 		if !forwards {
 			a, b = b, a

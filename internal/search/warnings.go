@@ -15,9 +15,9 @@ import (
 // of the scope and of the query do.
 func (v *View) Warnings(r Request) []string {
 	var dropped, archived []event.Month
-	for _, m := range v.state.Departed {
+	for _, m := range v.state.Removed {
 		switch {
-		case !m.Away() || !reaches(r.filter(), m):
+		case !m.Absent() || !reaches(r.filter(), m):
 		case m.Files == nil:
 			dropped = append(dropped, m.Month)
 		case len(v.archived) == 0:
@@ -43,8 +43,8 @@ func (v *View) StoryWarnings(l Login) []string {
 // TailWarnings says which months a tail from that position passes over. It reads only the database.
 func TailWarnings(state *custody.State, from int64) []string {
 	var away []event.Month
-	for _, m := range state.Departed {
-		if m.Away() && m.Last >= from {
+	for _, m := range state.Removed {
+		if m.Absent() && m.Last >= from {
 			away = append(away, m.Month)
 		}
 	}

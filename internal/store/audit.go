@@ -72,7 +72,7 @@ func (s *survey) addTable(ctx context.Context, x *indexed, t sideTable) error {
 // Audit compares every row of the side tables with the index that key signed, as of one
 // instant. If there is no such index, the only mismatch is LostIndex.
 func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []event.Mismatch, err error) {
-	err = r.AtOnce(ctx, func(r *Reader) error {
+	err = r.InTransaction(ctx, func(r *Reader) error {
 		x, err := r.storedIndex(ctx, key, nil)
 		if err != nil {
 			return err

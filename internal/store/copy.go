@@ -24,7 +24,7 @@ type column struct{ name, kind string }
 // returns the head of that instant. It is one transaction, so a failure leaves nothing. It takes
 // every column that both have, and needs the role that owns the tables.
 func (a *Appender) CopyFrom(ctx context.Context, from *Reader, tables []string, progress func(table string, rows int64)) (head Head, err error) {
-	err = from.AtOnce(ctx, func(source *Reader) (err error) {
+	err = from.InTransaction(ctx, func(source *Reader) (err error) {
 		// Touching the months now keeps PostgreSQL from dropping one before it is read.
 		if head, err = source.Head(ctx); err != nil {
 			return err

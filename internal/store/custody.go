@@ -94,8 +94,8 @@ func (a *Appender) Scrub(ctx context.Context, erase func() (Erased, error)) erro
 var ErrBusy = errors.New("another process is archiving, dropping or restoring a month; try again when it has finished")
 
 // Alone runs work while no other process is in Alone, or else fails with ErrBusy.
-func (a *Appender) Alone(ctx context.Context, work func() error) error {
-	return a.Backend.Alone(ctx, a.DB, work)
+func (a *Appender) WithRetentionLock(ctx context.Context, work func() error) error {
+	return a.Backend.WithRetentionLock(ctx, a.DB, work)
 }
 
 // MakeMonth makes room for a month that is coming back.

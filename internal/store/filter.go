@@ -35,7 +35,7 @@ type Filter struct {
 	// From is inclusive and To exclusive. Nil leaves that end open.
 	From, To *event.Time
 	// Without leaves out those months.
-	Without []Away
+	Without []AbsentMonths
 	// Hint, if set, is what the caller will go on to match against the events' bytes, so
 	// that events which cannot match may be left out.
 	Hint query.Node

@@ -104,7 +104,7 @@ func (tx *Tx) StartIndex(ctx context.Context, lost bool) error {
 func (tx *Tx) Mismatches() []event.Mismatch { return tx.indexed.mismatches.sorted() }
 
 // DoubtedSenders returns the senders whose state is among those mismatches.
-func (tx *Tx) DoubtedSenders() []event.SenderKey {
+func (tx *Tx) MismatchedSenders() []event.SenderKey {
 	return slices.Collect(maps.Keys(tx.indexed.mismatches.senders))
 }
 
@@ -152,20 +152,20 @@ func (tx *Tx) withOwnIndex(_ context.Context, use func(*indexed) error) error {
 func (r *Reader) Trust(key ledger.Verifier) { r.shared.key = &key }
 
 // Doubts has a value whenever a read has left out a row that Cairn did not write.
-func (r *Reader) Doubts() <-chan struct{} { return r.shared.doubts }
+func (r *Reader) MismatchSeen() <-chan struct{} { return r.shared.mismatchSeen }
 
 // withStoredIndex is the withIndex of a Reader.
 func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexed) error) error {
 	if r.shared.key == nil {
 		return errors.New("the trail's key was not found, so its tables cannot be checked; give it with --key-file")
 	}
-	return r.AtOnce(ctx, func(r *Reader) error {
+	return r.InTransaction(ctx, func(r *Reader) error {
 		x, err := r.storedIndex(ctx, *r.shared.key, &r.shared.pages)
 		if err == nil {
 			err = read(x)
 		}
 		if errors.Is(err, ErrNoIndex) || err == nil && len(x.mismatches.all) > 0 {
-			sleep.Wake(r.shared.doubts)
+			sleep.Wake(r.shared.mismatchSeen)
 		}
 		return err
 	})

@@ -8,7 +8,7 @@ import (
 )
 
 // A Mark is an event's place in the order of a search.
-type Mark struct {
+type Cursor struct {
 	OccurredAt event.Time
 	Position   int64
 }
@@ -16,7 +16,7 @@ type Mark struct {
 // Newest visits up to limit of the events that f selects, newest first by f's
 // clock, starting after the mark if there is one. visit must copy the event to
 // keep it.
-func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, visit func(*event.Event) error) error {
+func (r *Reader) Newest(ctx context.Context, f Filter, after *Cursor, limit int, visit func(*event.Event) error) error {
 	if after != nil && f.Clock != Received && f.To != nil && *f.To > after.OccurredAt {
 		f.To = nil // of two upper bounds, SQLite might seek to the wrong one
 	}
@@ -43,7 +43,7 @@ func (r *Reader) Newest(ctx context.Context, f Filter, after *Mark, limit int, v
 }
 
 // Oldest is like Newest, but goes forwards, and always by when events occurred.
-func (r *Reader) Oldest(ctx context.Context, f Filter, after *Mark, limit int, visit func(*event.Event) error) error {
+func (r *Reader) Oldest(ctx context.Context, f Filter, after *Cursor, limit int, visit func(*event.Event) error) error {
 	if after != nil && f.Clock == Occurred && f.From != nil && *f.From <= after.OccurredAt {
 		f.From = nil // of two lower bounds, SQLite might seek to the wrong one
 	}

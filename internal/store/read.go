@@ -18,24 +18,24 @@ type Reader struct {
 	checkedRows
 	shared *sharedReading
 	// atOnce means that session is a transaction.
-	atOnce bool
+	inTransaction bool
 }
 
 // sharedReading is what a Reader has in common with those that AtOnce makes from it.
 type sharedReading struct {
-	pool   *sql.DB
-	key    *ledger.Verifier
-	pages  rowindex.Cache
-	doubts chan struct{}
+	pool         *sql.DB
+	key          *ledger.Verifier
+	pages        rowindex.Cache
+	mismatchSeen chan struct{}
 }
 
 // NewReader reads through db, which it takes over.
 func NewReader(db *sql.DB, dialect Dialect) *Reader {
-	return newReader(session{dialect, db}, &sharedReading{pool: db, doubts: make(chan struct{}, 1)}, false)
+	return newReader(session{dialect, db}, &sharedReading{pool: db, mismatchSeen: make(chan struct{}, 1)}, false)
 }
 
 func newReader(s session, shared *sharedReading, atOnce bool) *Reader {
-	r := &Reader{session: s, shared: shared, atOnce: atOnce}
+	r := &Reader{session: s, shared: shared, inTransaction: atOnce}
 	r.withIndex = r.withStoredIndex
 	return r
 }
@@ -44,8 +44,8 @@ func newReader(s session, shared *sharedReading, atOnce bool) *Reader {
 func (r *Reader) Close() error { return r.shared.pool.Close() }
 
 // AtOnce gives read a Reader that sees the trail as of one instant. That runs one query at a time.
-func (r *Reader) AtOnce(ctx context.Context, read func(*Reader) error) error {
-	if r.atOnce {
+func (r *Reader) InTransaction(ctx context.Context, read func(*Reader) error) error {
+	if r.inTransaction {
 		return read(r)
 	}
 	tx, err := r.shared.pool.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
@@ -69,7 +69,7 @@ type Snapshot struct {
 // Snapshot reads one. The rollups of that instant are too many to hold, so they
 // go to visit. If that is nil, it reads only the head and the epochs.
 func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
-	err = r.AtOnce(ctx, func(r *Reader) (err error) {
+	err = r.InTransaction(ctx, func(r *Reader) (err error) {
 		if snap.Head, err = r.Head(ctx); err != nil {
 			return err
 		}

@@ -75,7 +75,7 @@ func (c checkedRows) Senders(ctx context.Context) ([]Sender, error) {
 // since an uptime. It fills in only the key, SeenUptime and Heartbeat. It scans,
 // because an index on seen_uptime would be paid for by every delivery. The rows are
 // not checked, so it only tells which to read with SendersAmong.
-func (tx *Tx) EachUnheard(ctx context.Context, since time.Duration, visit func(*Sender)) error {
+func (tx *Tx) EachQuietSender(ctx context.Context, since time.Duration, visit func(*Sender)) error {
 	var s Sender
 	return tx.each(ctx, `
 		select source, sender, seen_uptime, heartbeat from sender

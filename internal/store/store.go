@@ -68,6 +68,6 @@ type Backend interface {
 	// DropMonth removes that room with all in it, if the month has any of its own.
 	DropMonth(ctx context.Context, db *sql.DB, m event.Month) error
 	// Alone and Scrub are the Appender's.
-	Alone(ctx context.Context, db *sql.DB, work func() error) error
+	WithRetentionLock(ctx context.Context, db *sql.DB, work func() error) error
 	Scrub(ctx context.Context, db *sql.DB, erase func() (Erased, error)) error
 }

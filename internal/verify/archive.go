@@ -18,8 +18,8 @@ type Archive interface {
 
 // checkArchive holds each archived month to the same leaves as it had in the database.
 func (v *verifier) checkArchive(epochs []epoch) error {
-	for _, m := range v.custody.Departed {
-		if m.Files == nil || !m.Away() {
+	for _, m := range v.custody.Removed {
+		if m.Files == nil || !m.Absent() {
 			continue
 		}
 		err := errNoArchive

@@ -51,7 +51,7 @@ func (v *verifier) loadCustody(snap store.Snapshot) (err error) {
 	if v.custody, err = custody.LoadUnder(v.ctx, v.Trail, snap.Epochs); err != nil {
 		return err
 	}
-	v.report.Custody, v.breaksSeenTo = *v.custody, v.custody.BreaksSeenTo
+	v.report.Custody, v.breaksSeenTo = *v.custody, v.custody.BreaksAcknowledgedTo
 	v.erased = erasures{v.custody.ByPosition(), v.custody.DeliveryHashes()}
 	v.findings = map[int64]event.Finding{}
 	for _, f := range v.custody.Findings {
@@ -71,13 +71,13 @@ func (v *verifier) checkCustodySigned(epochs []epoch) {
 
 func (v *verifier) away(position int64) bool {
 	m := v.custody.At(position)
-	return m != nil && m.Away()
+	return m != nil && m.Absent()
 }
 
 // missing reports those of the positions whose absence no retention event explains.
 func (v *verifier) missing(s stretch, first, last int64) {
-	for _, m := range v.custody.Departed {
-		if !s.whole || !m.Away() || m.Last < first || m.First > last {
+	for _, m := range v.custody.Removed {
+		if !s.whole || !m.Absent() || m.Last < first || m.First > last {
 			continue
 		}
 		if first < m.First {

@@ -12,7 +12,7 @@ import (
 // replay applies a sound event that changes a finding. Other events pass nil.
 func (v *verifier) replay(e *event.Event, bytes []byte) {
 	f, change, ok := v.changeIn(e, bytes)
-	if !ok || e.Position < v.custody.Horizon() {
+	if !ok || e.Position < v.custody.RemovedEnd() {
 		return
 	}
 	before, known := v.findings[f.ID]

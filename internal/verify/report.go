@@ -109,9 +109,9 @@ func (r *Report) Print(w io.Writer) error {
 	for _, f := range r.Open {
 		line("open finding %d, %s, about %s: %s", f.ID, f.Kind, f.Label(), f.Detail)
 	}
-	for _, m := range r.Custody.Departed {
-		if m.Away() {
-			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.Files == nil], m.DepartedAt)
+	for _, m := range r.Custody.Removed {
+		if m.Absent() {
+			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.Files == nil], m.RemovedAt)
 		}
 	}
 	redacted := map[int64]bool{}

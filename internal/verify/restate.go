@@ -28,13 +28,13 @@ func (v *verifier) measure(e *event.Event) {
 // restate fills in what a retention event needs.
 func (v *verifier) restate() {
 	r := v.report
-	r.Custody.Breaks, r.Custody.BreaksSeenTo = nil, v.breaksSeenTo
+	r.Custody.Breaks, r.Custody.BreaksAcknowledgedTo = nil, v.breaksSeenTo
 	for _, b := range r.Breaks {
 		r.Custody.Breaks = append(r.Custody.Breaks, b.Break)
 	}
 	r.Custody.Findings = slices.SortedFunc(maps.Values(v.findings), func(a, b event.Finding) int { return cmp.Compare(a.ID, b.ID) })
 	// Between two months may lie a break's hole, or acknowledged damage. It goes with the earlier.
-	all := slices.Concat(r.Months, r.Custody.Departed)
+	all := slices.Concat(r.Months, r.Custody.Removed)
 	for i := range r.Months {
 		m, next := &r.Months[i], int64(-1)
 		if !slices.ContainsFunc(all, func(other custody.Month) bool { return other.Month < m.Month }) {

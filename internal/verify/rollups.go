@@ -65,7 +65,7 @@ func (v *verifier) checkRollups(head store.Head) {
 	const effect = "so counts and charts may be wrong, though the events are whole"
 	maps.DeleteFunc(v.rollups.sums, func(g rollupGroup, sum uint64) bool {
 		m := v.custody.Month(g.month)
-		return sum == 0 || m != nil && m.Away()
+		return sum == 0 || m != nil && m.Absent()
 	})
 	groups := slices.SortedFunc(maps.Keys(v.rollups.sums), func(a, b rollupGroup) int {
 		return cmp.Or(cmp.Compare(a.month, b.month), cmp.Compare(a.hour, b.hour), cmp.Compare(a.field, b.field))

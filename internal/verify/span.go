@@ -51,8 +51,8 @@ func Account(ctx context.Context, o Options, span Span) (*Report, error) {
 
 // present returns the positions from up to, but not including, to, less the months that are away.
 func (v *verifier) present(from, to int64) (parts []stretch) {
-	for _, m := range v.custody.Departed {
-		if m.Away() && m.Last >= from && m.First < to {
+	for _, m := range v.custody.Removed {
+		if m.Absent() && m.Last >= from && m.First < to {
 			parts = append(parts, stretch{events: v.Trail, from: from, to: m.First})
 			from = m.Last + 1
 		}

@@ -112,9 +112,9 @@ func (v *verifier) checkDepartedTiles(e epoch) error {
 	if err != nil {
 		return err
 	}
-	for _, m := range v.custody.Departed {
+	for _, m := range v.custody.Removed {
 		// The archive's events are checked against their tiles, if it is at hand.
-		if !m.Away() || m.Files != nil && v.Archive != nil {
+		if !m.Absent() || m.Files != nil && v.Archive != nil {
 			continue
 		}
 		for position := max(m.First, e.Start); position <= min(m.Last, e.End()-1); position++ {

@@ -30,19 +30,19 @@ func (e Erasure) State(sender event.SenderKey) source.State { return e.round.sta
 // Markers returns one Marker for each of the trail's keys, which it joins with those that
 // this signing key has wrapped in another trail. New marks are made by the first, whose key
 // it also returns wrapped.
-func (e Erasure) Markers(others ...[]byte) (markers []*custody.Marker, wrapped []byte, err error) {
+func (e Erasure) Markers(others ...[]byte) (markers []*custody.Fingerprinter, wrapped []byte, err error) {
 	keys, err := e.round.sharedKeys(e.round.w.unwrap(others...)...)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, key := range keys {
-		markers = append(markers, custody.NewMarker(key))
+		markers = append(markers, custody.NewFingerprinter(key))
 	}
 	return markers, e.round.w.wrap(keys[0]), nil
 }
 
 // Remember has a sender's events with these marks dropped, as copies of the one at position.
-func (e Erasure) Remember(sender event.SenderKey, position int64, marks []custody.Mark) {
+func (e Erasure) Remember(sender event.SenderKey, position int64, marks []custody.Fingerprint) {
 	state := e.State(sender)
 	list := markList(state.Get(marksKey))
 	for _, mark := range marks {

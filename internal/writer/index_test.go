@@ -103,7 +103,7 @@ func TestARowThatIsPutBackBesideARunningWriterIsNotUsed(t *testing.T) {
 		tr.Send(jobs("h", 4, 5)...)
 		tr.Tamper("delete from sender; insert into sender select * from saved")
 		equal(t, "senders in use", senderNames(t, tr), nil)
-		equal(t, "the reader's doubts", len(tr.Reader.Doubts()), 1)
+		equal(t, "the reader's doubts", len(tr.Reader.MismatchSeen()), 1)
 		equal(t, "a redelivery", tr.Send(jobs("h", 4, 6)...), result(1, 2))
 		equal(t, "the finding names the row", strings.Contains(tableFinding(tr).Detail, `"agents/h" of the table sender was changed`), true)
 	})

@@ -109,7 +109,7 @@ const stateLostKey = "state-lost"
 // markLostStates marks each sender whose state was found damaged, once for the damage finding
 // that has the id opened.
 func (r *round) markLostStates(opened int64) {
-	for _, sender := range r.tx.DoubtedSenders() {
+	for _, sender := range r.tx.MismatchedSenders() {
 		state := r.states.of(sender)
 		if check.Load[int64](state, stateLostKey) < opened {
 			check.Save(state, stateLostKey, r.next())

@@ -19,26 +19,26 @@ const marksKey = "redacted"
 // position in 8 bytes, in order of mark.
 type markList []byte
 
-const markEntry = custody.MarkSize + 8
+const markEntry = custody.FingerprintSize + 8
 
 // search returns the offset at which mark is, or else belongs.
-func (l markList) search(mark custody.Mark) (offset int, found bool) {
+func (l markList) search(mark custody.Fingerprint) (offset int, found bool) {
 	offset = markEntry * sort.Search(len(l)/markEntry, func(i int) bool {
-		return bytes.Compare(l[i*markEntry:][:custody.MarkSize], mark) >= 0
+		return bytes.Compare(l[i*markEntry:][:custody.FingerprintSize], mark) >= 0
 	})
 	return offset, offset+markEntry <= len(l) && bytes.HasPrefix(l[offset:], mark)
 }
 
-func (l markList) position(mark custody.Mark) (position int64, found bool) {
+func (l markList) position(mark custody.Fingerprint) (position int64, found bool) {
 	offset, found := l.search(mark)
 	if !found {
 		return 0, false
 	}
-	return int64(binary.BigEndian.Uint64(l[offset+custody.MarkSize:])), true
+	return int64(binary.BigEndian.Uint64(l[offset+custody.FingerprintSize:])), true
 }
 
 // with leaves l as it was.
-func (l markList) with(mark custody.Mark, position int64) markList {
+func (l markList) with(mark custody.Fingerprint, position int64) markList {
 	offset, found := l.search(mark)
 	if found {
 		return l
@@ -51,7 +51,7 @@ type redactions struct {
 	// hasList holds the senders that have a markList. It is nil until the lists are read.
 	hasList    map[event.SenderKey]bool
 	keysLoaded bool
-	markers    []*custody.Marker
+	markers    []*custody.Fingerprinter
 }
 
 // marksOf reads the lists of all the round's senders at once, when it is first called.
@@ -73,12 +73,12 @@ func (r *round) marksOf(sender event.SenderKey) markList {
 	return r.states.of(sender).Get(marksKey)
 }
 
-func (r *round) markers() []*custody.Marker {
+func (r *round) markers() []*custody.Fingerprinter {
 	if !r.redactions.keysLoaded {
 		// Trouble with the file was logged at the start, and must not stop events from being stored.
 		keys, _ := r.redactionKeys()
 		for _, key := range keys {
-			r.redactions.markers = append(r.redactions.markers, custody.NewMarker(key))
+			r.redactions.markers = append(r.redactions.markers, custody.NewFingerprinter(key))
 		}
 		r.redactions.keysLoaded = true
 	}

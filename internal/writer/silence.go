@@ -56,7 +56,7 @@ func (r *round) addRefusals(refused []store.Refusals) error {
 // openSilences reports whether it has left some for another commit.
 func (r *round) openSilences(p *watch.Policy) (more bool, err error) {
 	var due []event.SenderKey
-	err = r.tx.EachUnheard(r.ctx, r.clock.Uptime-p.Shortest(), func(s *store.Sender) {
+	err = r.tx.EachQuietSender(r.ctx, r.clock.Uptime-p.Shortest(), func(s *store.Sender) {
 		if p.Due(s, r.clock) {
 			due = append(due, s.SenderKey)
 		}

@@ -97,7 +97,7 @@ func TestAHeldMonthOutlivesTheRecordOfItsRedaction(t *testing.T) {
 		held := tr.NextMonth()
 		_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 1, By: "sam", Reason: "a password"})
 		must(t, err)
-		_, err = retention.Place(t.Context(), tr.Writer, custody.Hold{From: held, To: held, Reason: "a lawsuit"})
+		_, err = retention.PlaceHold(t.Context(), tr.Writer, custody.Hold{From: held, To: held, Reason: "a lawsuit"})
 		must(t, err)
 		tr.NextMonth()
 		tr.NextMonth()

@@ -55,7 +55,7 @@ type facts struct {
 // Make takes time in proportion to the senders and the months, whatever the number of events.
 func Make(ctx context.Context, o Options) (*Report, error) {
 	var f facts
-	if err := o.Trail.AtOnce(ctx, func(trail *store.Reader) error { return f.read(ctx, trail, o) }); err != nil {
+	if err := o.Trail.InTransaction(ctx, func(trail *store.Reader) error { return f.read(ctx, trail, o) }); err != nil {
 		return nil, err
 	}
 	r := &Report{
@@ -156,9 +156,9 @@ func Standings(ctx context.Context, trail *store.Reader, senders []store.Sender)
 
 func (r *Report) addRetention(ctx context.Context, o Options) error {
 	kept := Retention{o.Retention.DropAfter, o.Retention.ArchiveAfter, []Departure{}, []custody.Hold{}, []Redaction{}}
-	for _, m := range o.Custody.Departed {
-		if m.Away() && r.touches(m.FirstReceived, m.LastReceived) {
-			d := Departure{m.Month, "archived", m.DepartedAt, m.Events}
+	for _, m := range o.Custody.Removed {
+		if m.Absent() && r.touches(m.FirstReceived, m.LastReceived) {
+			d := Departure{m.Month, "archived", m.RemovedAt, m.Events}
 			if m.Files == nil {
 				d.Fate = "dropped"
 			}
@@ -172,7 +172,7 @@ func (r *Report) addRetention(ctx context.Context, o Options) error {
 	}
 	for _, x := range o.Custody.Redactions {
 		first, last := event.MinTime, event.MaxTime
-		if m := o.Custody.At(x.Position); m != nil && m.Away() {
+		if m := o.Custody.At(x.Position); m != nil && m.Absent() {
 			first, last = m.FirstReceived, m.LastReceived
 		} else if e, err := o.Trail.Event(ctx, x.Position); err == nil {
 			first, last = e.ReceivedAt, e.ReceivedAt

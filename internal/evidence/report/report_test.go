@@ -216,7 +216,7 @@ func TestADroppedMonthNeverReadsAsEmpty(t *testing.T) {
 		month := r.NextMonth()
 		r.Send(trailtest.Jobs("h", 4, 4)...)
 		second := r.Now()
-		_, err = retention.Place(t.Context(), r.Writer, custody.Hold{From: month.Next(), Reason: "a lawsuit"})
+		_, err = retention.PlaceHold(t.Context(), r.Writer, custody.Hold{From: month.Next(), Reason: "a lawsuit"})
 		must(t, err)
 		r.NextMonth()
 		_, err = retention.Keeper{Policy: retention.Policy{DropAfter: 1}, Writer: r.Owner(), Trail: r.Reader}.Apply(t.Context())

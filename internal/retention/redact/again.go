@@ -16,7 +16,7 @@ import (
 // EraseAgain redacts the events at positions from up to, but not including, to, that are
 // copies of redacted ones. A month that comes back from the archive may hold those, since an
 // event that is sent again while its month is away is stored again.
-func (e Eraser) EraseAgain(ctx context.Context, from, to int64, by string) (Outcome, error) {
+func (e Eraser) EraseCopies(ctx context.Context, from, to int64, by string) (Outcome, error) {
 	j, err := e.begin(ctx)
 	if err != nil {
 		return Outcome{}, err
@@ -34,8 +34,8 @@ func (e Eraser) EraseAgain(ctx context.Context, from, to int64, by string) (Outc
 
 // learn has the writer drop the events of those redactions, and returns a Marker for each key
 // that the trail then has. It returns none if no redaction has marks.
-func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Marker, err error) {
-	redactions = slices.DeleteFunc(slices.Clone(redactions), func(r custody.Redaction) bool { return len(r.Marks) == 0 })
+func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Fingerprinter, err error) {
+	redactions = slices.DeleteFunc(slices.Clone(redactions), func(r custody.Redaction) bool { return len(r.Fingerprints) == 0 })
 	if len(redactions) == 0 {
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Marker, 
 		var keys [][]byte
 		for _, r := range redactions {
 			keys = append(keys, r.Key)
-			trail.Remember(r.From, r.Position, r.Marks)
+			trail.Remember(r.From, r.Position, r.Fingerprints)
 		}
 		markers, _, err = trail.Markers(keys...)
 		return err
@@ -53,13 +53,13 @@ func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Marker, 
 
 // twins asks for each stored event at those positions that the writer would have dropped for
 // one of the redactions.
-func (j *job) twins(redactions []custody.Redaction, markers []*custody.Marker, from, to int64, by string) (requests []Request, err error) {
+func (j *job) twins(redactions []custody.Redaction, markers []*custody.Fingerprinter, from, to int64, by string) (requests []Request, err error) {
 	if len(markers) == 0 {
 		return nil, nil
 	}
 	senders, marked := map[event.SenderKey]bool{}, map[senderMark]*custody.Redaction{}
 	for i, r := range redactions {
-		for _, mark := range r.Marks {
+		for _, mark := range r.Fingerprints {
 			senders[r.From], marked[senderMark{r.From, string(mark)}] = true, &redactions[i]
 		}
 	}
@@ -97,10 +97,10 @@ type senderMark struct {
 
 // Remember gives marks to the events of a month that were redacted under format 1. Only their
 // rows keep those from being stored again, and the rows are about to leave the database.
-func (e Eraser) Remember(ctx context.Context, state *custody.State, m custody.Month) error {
+func (e Eraser) FingerprintFormat1(ctx context.Context, state *custody.State, m custody.Month) error {
 	var rows []*event.Event
 	for _, r := range state.Redactions {
-		if !r.OfFormat1() || !m.Holds(r.Position) {
+		if !r.OfFormat1() || !m.Contains(r.Position) {
 			continue
 		}
 		row, err := e.Trail.Event(ctx, r.Position)
@@ -128,7 +128,7 @@ func (e Eraser) Remember(ctx context.Context, state *custody.State, m custody.Mo
 			return err
 		}
 		for _, row := range rows {
-			trail.Remember(row.SenderKey(), row.Position, markers[0].Marks(row, nil))
+			trail.Remember(row.SenderKey(), row.Position, markers[0].Fingerprints(row, nil))
 		}
 		return nil
 	})

@@ -101,8 +101,8 @@ func (j *job) eraseRow(ctx context.Context, trail writer.Erasure, t *target, sea
 		if err != nil {
 			return record, err
 		}
-		record.Marks, record.Key, record.KeyName = markers[0].Marks(e, t.bytes), key, markers[0].Name()
-		trail.Remember(record.From, e.Position, record.Marks)
+		record.Fingerprints, record.Key, record.KeyName = markers[0].Fingerprints(e, t.bytes), key, markers[0].Name()
+		trail.Remember(record.From, e.Position, record.Fingerprints)
 	}
 	return record, trail.Tx.Erase(ctx, e, left)
 }

@@ -208,7 +208,7 @@ func (q quotes) restate(trail writer.Erasure) error {
 			return err
 		}
 	}
-	newest, kind := state.Departed[len(state.Departed)-1], custody.Archived
+	newest, kind := state.Removed[len(state.Removed)-1], custody.Archived
 	if newest.Files == nil {
 		kind = custody.Dropped
 	}

@@ -76,7 +76,7 @@ func TestAQuoteInTheRecordOfRetentionGoesToo(t *testing.T) {
 		age(t, tr, k, 3)
 		outcome, err := eraser(tr).Erase(t.Context(), requestsFor(events))
 		must(t, err)
-		if outcome.Quoting != 2 || outcome.Results[0].Departed == nil {
+		if outcome.Quoting != 2 || outcome.Results[0].Removed == nil {
 			t.Errorf("got %+v", outcome)
 		}
 		wantGone(t, tr, "hunter2")
@@ -91,7 +91,7 @@ func TestAHoldOnAQuoteStopsTheRedactionBeforeItBegins(t *testing.T) {
 	tr.Send(secret)
 	tr.NextMonth()
 	fireAsInFormat1(t, tr, tr.Events("hunter2")[0])
-	_, err := retention.Place(t.Context(), tr.Writer, custody.Hold{From: tr.Now().Month(), Reason: "a lawsuit"})
+	_, err := retention.PlaceHold(t.Context(), tr.Writer, custody.Hold{From: tr.Now().Month(), Reason: "a lawsuit"})
 	must(t, err)
 	if _, err := erase(t, tr, 0); err == nil || !strings.Contains(err.Error(), "a lawsuit") || len(tr.Events("type:redacted")) > 0 {
 		t.Errorf("got %v", err)

@@ -29,7 +29,7 @@ type Result struct {
 	// Earlier is set if the event was redacted already.
 	Earlier *custody.Redaction
 	// Departed is the event's month, if that was dropped or the archive has a copy of it.
-	Departed *custody.Month
+	Removed *custody.Month
 }
 
 // An Outcome says what was done in all.
@@ -161,8 +161,8 @@ func (j *job) outcome(targets []*target, quoting int) Outcome {
 	for _, t := range targets {
 		o.Results = append(o.Results, t.result)
 	}
-	for _, m := range j.state.Departed {
-		if m.Away() && m.Files != nil && m.First > targets[0].Position {
+	for _, m := range j.state.Removed {
+		if m.Absent() && m.Files != nil && m.First > targets[0].Position {
 			o.Unsearched = append(o.Unsearched, m.Month)
 		}
 	}
@@ -200,5 +200,5 @@ func (j *job) monthsChanged(targets []*target) ([]event.Month, error) {
 // The archive's files must go on matching what is signed, so no row of it may change.
 func (j *job) away(position int64) bool {
 	m := j.state.At(position)
-	return m != nil && m.Away()
+	return m != nil && m.Absent()
 }

@@ -111,7 +111,7 @@ func TestRefusals(t *testing.T) {
 		for position, want := range map[int64]string{1: "does not match", 2: "would hide that", 4: "finding.opened", 6: "of type redaction", 99: "no event"} {
 			refused(position, want)
 		}
-		_, err = retention.Place(t.Context(), tr.Writer, custody.Hold{From: 202001, Reason: "a lawsuit"})
+		_, err = retention.PlaceHold(t.Context(), tr.Writer, custody.Hold{From: 202001, Reason: "a lawsuit"})
 		must(t, err)
 		refused(5, "a lawsuit")
 	})

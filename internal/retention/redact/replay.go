@@ -53,9 +53,9 @@ func (e Eraser) Replay(ctx context.Context, later *store.Reader, key ledger.Veri
 		case same:
 			reason := fmt.Sprintf("%s (first redacted by %s on %.10s, in a later copy of this trail)", r.Reason, r.By, r.At)
 			requests = append(requests, Request{r.Position, by, reason})
-		case slices.ContainsFunc(markers, func(m *custody.Marker) bool { return bytes.Equal(m.Name(), r.KeyName) }):
+		case slices.ContainsFunc(markers, func(m *custody.Fingerprinter) bool { return bytes.Equal(m.Name(), r.KeyName) }):
 			replay.Awaited++
-		case len(r.Marks) > 0:
+		case len(r.Fingerprints) > 0:
 			replay.Left = append(replay.Left, fmt.Errorf(
 				"position %d is not in this trail, and recognising it takes the later trail's %s; put that beside the pin", r.Position, datadir.RedactionKeyName))
 		default:

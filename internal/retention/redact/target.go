@@ -42,7 +42,7 @@ func (j *job) target(r Request) (*target, error) {
 		return nil, errors.New("the reason is empty; say why with --reason, without repeating the secret")
 	}
 	earlier, month := j.redacted[r.Position], j.state.At(r.Position)
-	t := &target{Request: r, result: Result{Position: r.Position, Earlier: earlier, Departed: month}}
+	t := &target{Request: r, result: Result{Position: r.Position, Earlier: earlier, Removed: month}}
 	if j.away(r.Position) {
 		if month.Files != nil && earlier == nil {
 			return nil, refuse("position %d is in the archive; run `cairn archive restore %s` first", r.Position, month.Month)

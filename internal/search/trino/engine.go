@@ -11,7 +11,7 @@ import (
 )
 
 // Page implements search.Engine.
-func (c *Client) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Mark, limit int, visit func(*event.Event) error) error {
+func (c *Client) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Cursor, limit int, visit func(*event.Event) error) error {
 	var e event.Event
 	var key, sum []byte
 	sql := `select "position", occurred_micros, received_micros, "month", delivery, span_start, span_length, coalesce(dedupe_key, X''), coalesce(dedupe_sum, X'')`

@@ -27,16 +27,16 @@ const (
 // A State is the sum of a trail's custody events.
 type State struct {
 	// Departed are the months that were dropped or archived, in order.
-	Departed []Month `json:"departed"`
-	Holds    []Hold  `json:"holds"`
+	Removed []Month `json:"departed"`
+	Holds   []Hold  `json:"holds"`
 	// Redactions has one for each position.
 	Redactions []Redaction `json:"redactions"`
 
 	// The rest is for verify, which can no longer read it from the departed months. Findings
 	// are those whose last change came before Horizon.
-	Breaks       []ledger.Break  `json:"breaks"`
-	BreaksSeenTo int64           `json:"breaks_acknowledged_position"`
-	Findings     []event.Finding `json:"findings"`
+	Breaks               []ledger.Break  `json:"breaks"`
+	BreaksAcknowledgedTo int64           `json:"breaks_acknowledged_position"`
+	Findings             []event.Finding `json:"findings"`
 
 	// Read holds the positions of the events that made this State, in order.
 	Read []int64 `json:"-"`
@@ -57,18 +57,18 @@ type Month struct {
 	LastOccurred  event.Time `json:"last_occurred_at"`
 
 	// DepartedAt is when it was last archived, or dropped.
-	DepartedAt event.Time `json:"departed_at"`
+	RemovedAt event.Time `json:"departed_at"`
 	// Files is nil unless it is in the archive. They are in order of position.
 	Files []File `json:"files"`
 	// BackUntil is set while it is in the database again, and says when it may leave.
-	BackUntil event.Time `json:"back_until"`
+	RestoredUntil event.Time `json:"back_until"`
 }
 
 // Away reports whether a departed month is out of the database.
-func (m Month) Away() bool { return m.BackUntil == 0 }
+func (m Month) Absent() bool { return m.RestoredUntil == 0 }
 
-// Holds reports whether position is in the month.
-func (m Month) Holds(position int64) bool { return m.First <= position && position <= m.Last }
+// Contains reports whether position is in the month.
+func (m Month) Contains(position int64) bool { return m.First <= position && position <= m.Last }
 
 // A File in the archive holds a run of a month's events.
 type File struct {
@@ -100,21 +100,21 @@ type Hold struct {
 func (h Hold) Covers(m event.Month) bool { return h.From <= m && (h.To == 0 || m <= h.To) }
 
 // Horizon is the position after the newest month that has ever departed.
-func (s *State) Horizon() int64 {
-	if len(s.Departed) == 0 {
+func (s *State) RemovedEnd() int64 {
+	if len(s.Removed) == 0 {
 		return 0
 	}
-	return s.Departed[len(s.Departed)-1].Last + 1
+	return s.Removed[len(s.Removed)-1].Last + 1
 }
 
 // Month returns m, if it has departed.
 func (s *State) Month(m event.Month) *Month {
-	return find(s.Departed, func(each Month) bool { return each.Month == m })
+	return find(s.Removed, func(each Month) bool { return each.Month == m })
 }
 
 // At returns the departed month that holds a position, if one does.
 func (s *State) At(position int64) *Month {
-	return find(s.Departed, func(m Month) bool { return m.Holds(position) })
+	return find(s.Removed, func(m Month) bool { return m.Contains(position) })
 }
 
 // HoldOn returns the first hold that keeps m, if one does.
@@ -135,7 +135,7 @@ func find[T any](all []T, wanted func(T) bool) *T {
 }
 
 // Depart adds or replaces a departed month. It leaves any copy of s as it was.
-func (s *State) Depart(m Month) {
-	s.Departed = append(slices.DeleteFunc(slices.Clone(s.Departed), func(each Month) bool { return each.Month == m.Month }), m)
-	slices.SortFunc(s.Departed, func(a, b Month) int { return cmp.Compare(a.Month, b.Month) })
+func (s *State) PutMonth(m Month) {
+	s.Removed = append(slices.DeleteFunc(slices.Clone(s.Removed), func(each Month) bool { return each.Month == m.Month }), m)
+	slices.SortFunc(s.Removed, func(a, b Month) int { return cmp.Compare(a.Month, b.Month) })
 }

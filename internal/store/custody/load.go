@@ -66,7 +66,7 @@ func (s *State) Apply(kind string, body []byte) {
 	case Dropped, Archived:
 		with(body, func(whole State) { *s = whole })
 	case Restored:
-		with(body, s.Depart)
+		with(body, s.PutMonth)
 	case Placed:
 		with(body, func(h Hold) { s.Holds = append(s.Holds, h) })
 	case Lifted:

@@ -23,9 +23,9 @@ type Redaction struct {
 	From event.SenderKey `json:"from,omitzero"`
 	// Marks recognise the event if it comes again. Key is the key that made them, encrypted
 	// under the signing key, and KeyName is its Marker's name.
-	Marks   []Mark `json:"marks,omitempty"`
-	Key     []byte `json:"key,omitempty"`
-	KeyName Mark   `json:"key_name,omitempty"`
+	Fingerprints []Fingerprint `json:"marks,omitempty"`
+	Key          []byte        `json:"key,omitempty"`
+	KeyName      Fingerprint   `json:"key_name,omitempty"`
 
 	// Was is the type of one of Cairn's own events that was erased because it quoted another.
 	// If that changed a finding, Finding is what it said, without its quotes.

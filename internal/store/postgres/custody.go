@@ -31,7 +31,7 @@ func (backend) DropMonth(ctx context.Context, db *sql.DB, m event.Month) error {
 }
 
 // Alone holds its lock in a transaction that touches no table.
-func (backend) Alone(ctx context.Context, db *sql.DB, work func() error) error {
+func (backend) WithRetentionLock(ctx context.Context, db *sql.DB, work func() error) error {
 	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return err

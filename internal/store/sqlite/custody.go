@@ -13,7 +13,7 @@ import (
 
 func (backend) DropMonth(context.Context, *sql.DB, event.Month) error { return nil }
 
-func (b backend) Alone(_ context.Context, _ *sql.DB, work func() error) error {
+func (b backend) WithRetentionLock(_ context.Context, _ *sql.DB, work func() error) error {
 	lock := flock.New(strings.TrimSuffix(b.turn.Path(), ".turn")+".months", flock.SetPermissions(0o600))
 	if ours, err := lock.TryLock(); err != nil {
 		return err

@@ -103,10 +103,10 @@ func testFilters(f *fixture) {
 		f.must(err)
 		filter := store.Filter{Where: parsed.Root, Clock: store.Occurred}
 		var got []int64
-		var after *store.Mark
+		var after *store.Cursor
 		for range len(want) + 1 {
 			f.must(f.reader.Newest(f.ctx, filter, after, 1, func(e *event.Event) error {
-				got, after = append(got, e.Position), &store.Mark{OccurredAt: e.OccurredAt, Position: e.Position}
+				got, after = append(got, e.Position), &store.Cursor{OccurredAt: e.OccurredAt, Position: e.Position}
 				return nil
 			}))
 		}

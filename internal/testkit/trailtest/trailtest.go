@@ -210,7 +210,7 @@ func (tr *Trail) Submit(b *writer.Batch) writer.Result {
 // Send commits corvo elements to the source agents.
 func (tr *Trail) Send(elements ...string) writer.Result {
 	tr.t.Helper()
-	return tr.Submit(tr.Batch(elements...))
+	return tr.Submit(tr.Run(elements...))
 }
 
 // Events returns every match of q, in order of position.
@@ -218,7 +218,7 @@ func (tr *Trail) Events(q string) (events []event.Event) {
 	tr.t.Helper()
 	parsed, err := query.Parse(q)
 	Must(tr.t, err)
-	var after *store.Mark
+	var after *store.Cursor
 	for {
 		page, next, err := search.Page(tr.t.Context(), tr.Reader, search.Request{Query: parsed, Clock: store.Received}, after, 1000)
 		Must(tr.t, err)

@@ -21,7 +21,7 @@ var must = trailtest.Must
 // answers is all that each sort of search says.
 func answers(t *testing.T, tr *trailtest.Trail, r search.Request) string {
 	var positions []int64
-	for after := (*store.Mark)(nil); ; {
+	for after := (*store.Cursor)(nil); ; {
 		page, next, err := search.Page(t.Context(), tr.Reader, r, after, 2)
 		must(t, err)
 		for _, e := range page {

@@ -14,7 +14,7 @@ import (
 // that Cairn did not write. However often that happens, it rests far longer than it works.
 func (c *Checker) watchTables(ctx context.Context, interval time.Duration) {
 	for ctx.Err() == nil {
-		sleep.Lightly(ctx, interval, c.Trail.Doubts())
+		sleep.Lightly(ctx, interval, c.Trail.MismatchSeen())
 		began := time.Now()
 		warn(ctx, c.checkTables(ctx))
 		sleep.For(ctx, max(passRest*time.Since(began), min(interval, time.Second)))

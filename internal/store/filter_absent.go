@@ -4,7 +4,7 @@ import "cairn/internal/event"
 
 // An Away is a run of months that have left the database, and their positions. While one
 // is being removed or restored, some of its rows and rollups are there.
-type Away struct {
+type AbsentMonths struct {
 	FirstMonth, LastMonth event.Month
 	First, Last           int64
 }
