@@ -210,7 +210,7 @@ func (tr *Trail) Submit(b *writer.Batch) writer.Result {
 // Send commits corvo elements to the source agents.
 func (tr *Trail) Send(elements ...string) writer.Result {
 	tr.t.Helper()
-	return tr.Submit(tr.Run(elements...))
+	return tr.Submit(tr.Batch(elements...))
 }
 
 // Events returns every match of q, in order of position.
