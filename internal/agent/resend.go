@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"time"
+
+	"cairn/internal/sys/retry"
 )
 
 // byHand returns a courier for a command, which stops at the first failure. It is
@@ -22,7 +24,7 @@ func byHand(s Server, state string) (*courier, error) {
 	err = spool.load(&saved)
 	return &courier{
 		client: client, heartbeat: time.Duration(saved.HeartbeatSeconds) * time.Second, again: true, most: math.MaxInt,
-		pause: func(_ context.Context, cause error) error { return cause },
+		retries: retry.Policy{Tries: 1},
 	}, err
 }
 

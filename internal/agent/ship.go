@@ -2,15 +2,12 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"math"
 	"net/http"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // longestPause is short enough that senders are back well within the time that a
@@ -24,21 +21,30 @@ type courier struct {
 	again     bool
 	// refused keeps a batch that the server will never take.
 	refused func(batch, answer) error
-	// pause waits before another try. An error from it gives up.
-	pause func(ctx context.Context, cause error) error
+	retries retry.Policy
 	// most is a body's size in bytes. It is lowered when the server finds one too large.
 	most int
 }
 
 // deliver returns nil once each event of b is stored or has gone to refused.
 func (c *courier) deliver(ctx context.Context, b batch) error {
+	return c.retries.Do(ctx, func() (err error) {
+		b, err = c.postInParts(ctx, b)
+		return err
+	})
+}
+
+// postInParts sends b in bodies of a size that the server takes. After a failure, it
+// returns what is still to be sent.
+func (c *courier) postInParts(ctx context.Context, b batch) (unsent batch, _ error) {
 	for {
 		head, rest := b.cut(c.most)
 		a, err := c.post(ctx, head, c.heartbeat, c.again)
-		switch tooLarge := a.status == http.StatusRequestEntityTooLarge; {
+		tooLarge := a.status == http.StatusRequestEntityTooLarge
+		switch {
 		case err != nil || a.ok():
 		case !tooLarge && a.status != http.StatusBadRequest:
-			err = a
+			err = retry.After(a.retryAfter, a)
 		case tooLarge && len(head.elements) > 1:
 			c.most = head.size() / 2
 			continue
@@ -46,12 +52,12 @@ func (c *courier) deliver(ctx context.Context, b batch) error {
 			err = c.refused(head, a)
 		}
 		if err != nil {
-			if err := c.pause(ctx, err); err != nil {
-				return err
-			}
-		} else if b = rest; len(b.elements) == 0 {
-			return nil
+			return b, err
 		}
+		if len(rest.elements) == 0 {
+			return rest, nil
+		}
+		b = rest
 	}
 }
 
@@ -59,25 +65,34 @@ func (c *courier) deliver(ctx context.Context, b batch) error {
 type shipper struct {
 	courier
 	agent   *Agent
-	backoff *backoff.ExponentialBackOff
 	trouble trouble
 }
 
 func (a *Agent) newShipper() *shipper {
-	s := &shipper{agent: a, backoff: backoff.NewExponentialBackOff(), trouble: trouble{what: "delivering"}}
-	s.backoff.MaxInterval = longestPause * 2 / 3
-	s.courier = courier{client: a.client, heartbeat: a.Heartbeat, refused: a.deadLetters.add, pause: s.wait, most: math.MaxInt}
+	s := &shipper{agent: a, trouble: trouble{what: "delivering"}}
+	retries := retry.Policy{
+		First: 750 * time.Millisecond, Growth: 1.5, Longest: longestPause, Jitter: 2.0 / 3,
+		LongestAsked: 10 * longestPause,
+		Wake:         a.reloaded,
+		OnFailure:    func(err error, _ int) { s.trouble.note(err) },
+	}
+	s.courier = courier{client: a.client, heartbeat: a.Heartbeat, refused: a.deadLetters.add, retries: retries, most: math.MaxInt}
 	return s
 }
 
 // run returns when ctx ends, or once the reader has stopped and all is sent.
 func (s *shipper) run(ctx context.Context, sent int64, readerStopped <-chan struct{}) {
 	var end place
-	for stopping := false; ctx.Err() == nil; {
-		b, last, err := s.agent.spool.after(sent)
+	stopping := false
+	for ctx.Err() == nil {
+		var b batch
+		var last int64
+		err := s.retries.Do(ctx, func() (err error) {
+			b, last, err = s.agent.spool.after(sent)
+			return err
+		})
 		if err != nil {
-			_ = s.wait(ctx, err)
-			continue
+			return
 		}
 		if last == sent {
 			if stopping {
@@ -92,16 +107,18 @@ func (s *shipper) run(ctx context.Context, sent int64, readerStopped <-chan stru
 			case <-time.After(s.heartbeat):
 			}
 			// An agent that cannot read must not look like an idle host.
-			if b.place = end; end.Stream == "" || s.agent.blind.Load() {
+			if end.Stream == "" || s.agent.blind.Load() {
 				continue
 			}
+			// The heartbeat is an empty batch at the place where the last one ended.
+			b.place = end
 		}
-		if s.deliver(ctx, b) != nil {
+		if err := s.deliver(ctx, b); err != nil {
 			return
 		}
 		s.trouble.note(nil)
-		s.backoff.Reset()
-		if end = b.end(); last != sent {
+		end = b.end()
+		if last != sent {
 			// If this is not saved, a restart repeats a batch, which the server drops.
 			if err := s.agent.spool.markSent(last, s.agent.KeepSent); err != nil {
 				slog.Error("the spool cannot be written", "error", err)
@@ -109,15 +126,6 @@ func (s *shipper) run(ctx context.Context, sent int64, readerStopped <-chan stru
 			sent = last
 		}
 	}
-}
-
-func (s *shipper) wait(ctx context.Context, cause error) error {
-	if ctx.Err() == nil {
-		s.trouble.note(cause)
-	}
-	a, _ := errors.AsType[answer](cause)
-	sleep.Lightly(ctx, max(s.backoff.NextBackOff(), min(a.retryAfter, 10*longestPause)), s.agent.reloaded)
-	return ctx.Err()
 }
 
 // A trouble logs the start, each change and the end of a failure, not each try.

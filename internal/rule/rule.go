@@ -17,6 +17,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
@@ -81,14 +82,20 @@ func (e Engine) follower(r config.Rule) *follower {
 }
 
 func (f *follower) run(ctx context.Context) {
-	for troubled := false; ctx.Err() == nil; {
-		pause, err := f.step(ctx)
-		if err != nil && !troubled && ctx.Err() == nil {
+	retries := retry.Every(poll)
+	retries.OnFailure = func(err error, failures int) {
+		if failures == 1 {
 			slog.Warn("a rule is waiting for the database", "rule", f.rule.Name, "error", err)
 		}
-		if troubled = err != nil; troubled {
-			pause, f.stored = poll, unknown
-		}
+		f.stored = unknown
+	}
+	for ctx.Err() == nil {
+		var pause time.Duration
+		// This fails only once ctx has ended.
+		_ = retries.Do(ctx, func() (err error) {
+			pause, err = f.step(ctx)
+			return err
+		})
 		sleep.For(ctx, pause)
 	}
 }

@@ -32,6 +32,7 @@ import (
 	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/sys/peer"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/trail"
 	"cairn/internal/verify"
@@ -227,16 +228,14 @@ func (s *Server) close() (err error) {
 	return err
 }
 
-// every runs chore now and then at each interval. It tries again sooner after a
-// failure.
+// every runs chore at once, and again after each interval. It tries again sooner after a failure.
 func every(ctx context.Context, interval time.Duration, what string, chore func(context.Context) error) {
+	retries := retry.Every(min(interval, time.Minute))
+	retries.OnFailure = func(err error, _ int) { slog.Warn(what+" failed", "error", err) }
 	for {
-		pause := interval
-		if err := chore(ctx); err != nil && ctx.Err() == nil {
-			slog.Warn(what+" failed", "error", err)
-			pause = min(interval, time.Minute)
-		}
-		if sleep.For(ctx, pause); ctx.Err() != nil {
+		_ = retries.Do(ctx, func() error { return chore(ctx) }) // It fails only once ctx has ended.
+		sleep.For(ctx, interval)
+		if ctx.Err() != nil {
 			return
 		}
 	}

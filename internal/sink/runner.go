@@ -4,12 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	mathrand "math/rand/v2"
 	"time"
 
 	"cairn/internal/search"
 	"cairn/internal/search/follow"
 	"cairn/internal/store"
+	"cairn/internal/sys/retry"
 	"cairn/internal/writer"
 )
 
@@ -42,10 +42,9 @@ var usualPace = pace{
 	look: 5 * time.Second, alarmAfter: 30 * time.Second, calmAfter: time.Minute,
 }
 
-// backoff is shortened by up to a quarter, so that servers do not retry in step.
-func (p pace) backoff(failures int) time.Duration {
-	full := min(p.firstRetry<<min(failures-1, 20), p.lastRetry)
-	return full - mathrand.N(full/4) //nolint:gosec // jitter is no secret
+// retries spaces the tries of a send that keeps failing.
+func (p pace) retries() retry.Policy {
+	return retry.Policy{First: p.firstRetry, Growth: 2, Longest: p.lastRetry, Jitter: 0.25, LongestAsked: p.lastRetry}
 }
 
 // A runner serves one sink. Every instance runs one, and only the one that holds the
@@ -199,7 +198,7 @@ func (r *runner) attempt(ctx context.Context, send func(context.Context) error) 
 // noteFailure logs and counts a send that failed, and says when to try again.
 func (s *Set) noteFailure(w *way, failures int, err error) (code string, retryAt time.Time) {
 	f := classify(err)
-	pause := min(max(s.pace.backoff(failures), f.retryAfter), s.pace.lastRetry)
+	pause := s.pace.retries().Pause(failures, f.retryAfter)
 	s.metrics.failures.WithLabelValues(w.Name).Inc()
 	slog.Warn("a sink failed", "sink", w.Name, "code", f.code, "error", f.cause, "retry_in", pause.Round(time.Millisecond))
 	return f.code, time.Now().Add(pause)

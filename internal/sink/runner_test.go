@@ -134,7 +134,7 @@ func TestBackoff(t *testing.T) {
 	for failures, full := range map[int]time.Duration{1: time.Second, 2: 2 * time.Second, 9: 256 * time.Second, 10: 5 * time.Minute, 1000: 5 * time.Minute} {
 		seen := map[time.Duration]bool{}
 		for range 100 {
-			pause := usualPace.backoff(failures)
+			pause := usualPace.retries().Pause(failures, 0)
 			if seen[pause] = true; pause > full || pause < full*3/4 {
 				t.Fatalf("after %d failures it waits %v", failures, pause)
 			}

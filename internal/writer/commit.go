@@ -10,6 +10,7 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -29,6 +30,12 @@ type committed struct {
 // out a short outage in the queue, and those that gave up are never begun.
 func (w *Writer) commitGroups() {
 	defer close(w.committed)
+	// Closing the queue ends the tries, so no context does.
+	_ = retry.Every(retryPause).Do(context.Background(), w.commitQueued)
+}
+
+// commitQueued commits groups until the queue is closed, or a commit fails before it has taken a group.
+func (w *Writer) commitQueued() error {
 	for w.queue.wait() {
 		var group []*job
 		err := w.commit(context.Background(), consent{}, func() []*job { group = w.queue.take(); return group })
@@ -37,7 +44,7 @@ func (w *Writer) commitGroups() {
 		case err == nil:
 			w.committed <- committed{group, w.tip.checkpoint}
 		case len(group) == 0:
-			time.Sleep(retryPause)
+			return err
 		case !group[0].alone && !errors.Is(err, store.ErrUnknownOutcome):
 			w.queue.retry(group)
 		default:
@@ -46,6 +53,7 @@ func (w *Writer) commitGroups() {
 			}
 		}
 	}
+	return nil
 }
 
 // noteTrouble logs the start and the end of a failure, not each attempt.

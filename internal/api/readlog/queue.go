@@ -11,6 +11,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/event"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
@@ -99,22 +100,20 @@ func (l *Log) Flush(ctx context.Context) error {
 	l.mu.Lock()
 	l.endPeriod()
 	l.mu.Unlock()
-	for {
-		tried, err := l.writeSome(ctx)
-		if !tried {
-			return nil
+	err := retry.Every(pause).Do(ctx, func() error {
+		for {
+			tried, err := l.writeSome(ctx)
+			if !tried || err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			continue
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			return fmt.Errorf("%d records of sign-ins and reads were not stored: %w", len(l.queue.events)+l.queue.lost, err)
-		}
+	})
+	if err == nil {
+		return nil
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return fmt.Errorf("%d records of sign-ins and reads were not stored: %w", len(l.queue.events)+l.queue.lost, err)
 }
 
 // writeSome tries to write the oldest events, if there are any.

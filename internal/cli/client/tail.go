@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -24,18 +24,21 @@ const (
 // out any outage, and goes on where it was.
 func (c *Client) Tail(ctx context.Context, params url.Values) error {
 	t := c.eventTable()
-	for begun := false; ; {
+	retries := retry.Policy{First: reconnect, LongestAsked: longestPause}
+	retries.OnFailure = func(err error, _ int) { c.note("The tail is broken, and will go on where it stopped: %v", err) }
+	begun := false
+	err := retries.Do(ctx, func() error {
 		err := c.listen(ctx, params, t, &begun)
 		refused, _ := errors.AsType[refusal](err)
-		switch {
-		case ctx.Err() != nil:
-			return nil //nolint:nilerr // Ctrl-C is how a tail ends.
-		case !begun || refused.isFinal() || errors.As(err, &unprinted{}):
-			return err
+		if !begun || refused.isFinal() || errors.As(err, &unprinted{}) {
+			return retry.Final(err)
 		}
-		c.note("The tail is broken, and will go on where it stopped: %v", err)
-		sleep.For(ctx, max(reconnect, min(refused.retryAfter, longestPause)))
+		return retry.After(refused.retryAfter, err)
+	})
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // Ctrl-C is how a tail ends.
 	}
+	return err
 }
 
 // unprinted is a failure that reconnecting would not cure.

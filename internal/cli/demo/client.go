@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/sys/retry"
 )
 
 // A client reaches the demo's own server.
@@ -51,18 +53,18 @@ func (c *client) deliver(ctx context.Context, source string, header http.Header,
 
 // awaitSilence waits for the one finding that takes time, and not a delivery, to open.
 func (c *client) awaitSilence(ctx context.Context) error {
-	for {
+	return retry.Every(100*time.Millisecond).Do(ctx, func() error {
 		answer, err := c.call(ctx, http.MethodGet, "/api/findings", bearer(c.admin), nil, http.StatusOK)
 		if err != nil {
-			return err
+			return retry.Final(err)
 		}
 		var list struct{ Findings []event.Finding }
 		if err := json.Unmarshal(answer, &list); err != nil {
-			return err
+			return retry.Final(err)
 		}
-		if slices.ContainsFunc(list.Findings, func(f event.Finding) bool { return f.Kind == event.KindSilent }) {
-			return nil
+		if !slices.ContainsFunc(list.Findings, func(f event.Finding) bool { return f.Kind == event.KindSilent }) {
+			return errors.New("no sender has fallen silent")
 		}
-		time.Sleep(100 * time.Millisecond)
-	}
+		return nil
+	})
 }

@@ -16,6 +16,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/store"
 	"cairn/internal/sys/remote"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
@@ -110,8 +111,8 @@ func (p *party) pause(upToDate bool) time.Duration {
 	if upToDate {
 		return p.Every
 	}
-	asked := min(time.Duration(p.retryAfter.Load()), longestRetryAfter)
-	return max(min(p.Every, time.Minute), asked)
+	retries := retry.Policy{First: min(p.Every, time.Minute), LongestAsked: longestRetryAfter}
+	return retries.Pause(1, time.Duration(p.retryAfter.Load()))
 }
 
 // catchUpTimeout is how long a bundle waits for a witness.

@@ -14,6 +14,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
@@ -82,18 +83,24 @@ func (f *feed) close(ctx context.Context) {
 // trail, and the writer drops what it is given twice.
 func (f *feed) drainSpool(ctx context.Context) {
 	f.scrubSpool()
-	var said string
-	for last := false; ; {
-		size, err := f.deliver(ctx)
+	var logged string
+	retries := retry.Every(retryPause)
+	retries.OnFailure = func(err error, _ int) {
+		if err.Error() != logged {
+			slog.Warn("syslog messages wait in the spool", "source", f.name, "error", err)
+		}
+		logged = err.Error()
+	}
+	last := false
+	for {
+		var size int
+		err := retries.Do(ctx, func() (err error) {
+			size, err = f.deliver(ctx)
+			return err
+		})
 		switch {
-		case ctx.Err() != nil, err == nil && size == 0 && last:
+		case err != nil, ctx.Err() != nil, size == 0 && last:
 			return
-		case err != nil:
-			if err.Error() != said {
-				slog.Warn("syslog messages wait in the spool", "source", f.name, "error", err)
-			}
-			said = err.Error()
-			sleep.For(ctx, retryPause)
 		case size == 0:
 			select {
 			case <-f.spooled:

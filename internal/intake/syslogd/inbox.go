@@ -1,11 +1,13 @@
 package syslogd
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 	"time"
 
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 )
 
@@ -146,9 +148,8 @@ func (f *feed) take() (b batch) {
 // fillSpool moves the inbox to the spool until it is closed and empty.
 func (f *feed) fillSpool() {
 	for b := f.take(); len(b.body) > 0; b = f.take() {
-		for !f.write(b) {
-			time.Sleep(retryPause)
-		}
+		// write gives up by itself at a stop, so no context ends the tries.
+		_ = retry.Every(retryPause).Do(context.Background(), func() error { return f.write(b) })
 		sleep.Wake(f.spooled)
 		if len(b.body) < inboxSize/8 {
 			time.Sleep(gather)
@@ -156,8 +157,8 @@ func (f *feed) fillSpool() {
 	}
 }
 
-// write reports whether b is dealt with: on disk, or given up at a stop.
-func (f *feed) write(b batch) bool {
+// write adds b to the spool. If that fails during a stop, it counts b as lost, and the error is final.
+func (f *feed) write(b batch) error {
 	err := f.spool.add(b)
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -168,6 +169,7 @@ func (f *feed) write(b batch) bool {
 	f.changed.Broadcast()
 	if f.failing && f.closed {
 		f.lose(syslog.SpoolFailed, b.messages, "")
+		return retry.Final(err)
 	}
-	return !f.failing || f.closed
+	return err
 }

@@ -2,6 +2,7 @@ package syslogd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"maps"
@@ -12,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"cairn/internal/sys/retry"
 )
 
 // largeFrames is how many connections of a port may be inside a large frame at
@@ -50,18 +53,28 @@ func (s *streams) rerouted() {
 	}
 }
 
-func (s *streams) serve() {
+// acceptUntilDeadline admits each connection. It returns nil when the listener's deadline passes.
+func (s *streams) acceptUntilDeadline() error {
 	for {
 		tcp, err := s.AcceptTCP()
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			break
-		} else if err != nil {
-			slog.Warn("accepting a syslog connection failed", "source", s.route.Load().Name, "error", err)
-			time.Sleep(retryPause)
-			continue
+			return nil
+		}
+		if err != nil {
+			return err
 		}
 		s.admit(tcp)
 	}
+}
+
+func (s *streams) serve() {
+	retries := retry.Every(retryPause)
+	retries.OnFailure = func(err error, _ int) {
+		slog.Warn("accepting a syslog connection failed", "source", s.route.Load().Name, "error", err)
+	}
+	// The listener's deadline ends the accepting, so no context does.
+	_ = retries.Do(context.Background(), s.acceptUntilDeadline)
+
 	// Closed first, so that a sender which reconnects keeps its messages.
 	_ = s.Close()
 	open := s.open()

@@ -1,6 +1,7 @@
 package syslogd
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"cairn/internal/source/syslog"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -40,7 +42,17 @@ func (u *datagrams) serve() {
 	defer counting.Wait()
 	defer close(done)
 
-	buffer := make([]byte, 1<<16) // no datagram is larger
+	retries := retry.Every(retryPause)
+	retries.OnFailure = func(err error, _ int) {
+		slog.Warn("reading syslog failed", "source", u.route.Load().Name, "error", err)
+	}
+	// The socket's deadline ends the reading, so no context does.
+	_ = retries.Do(context.Background(), u.readUntilDeadline)
+}
+
+// readUntilDeadline passes on each datagram. It returns nil when the socket's deadline passes.
+func (u *datagrams) readUntilDeadline() error {
+	buffer := make([]byte, 1<<16) // No datagram is larger.
 	for {
 		u.deadline.renew()
 		n, from, err := u.ReadFromUDPAddrPort(buffer)
@@ -49,17 +61,18 @@ func (u *datagrams) serve() {
 			if _, over := u.deadline.state(); over {
 				r.feed.lose(syslog.Closed, 1, "")
 			}
-			return
-		} else if err != nil {
-			slog.Warn("reading syslog failed", "source", r.Name, "error", err)
-			time.Sleep(retryPause)
-			continue
+			return nil
+		}
+		if err != nil {
+			return err
 		}
 		from = plain(from)
-		if frame := syslog.Datagram(buffer[:n]); !r.refuses(from.Addr()) && len(frame.Bytes) > 0 {
-			sender := syslog.Sender(frame.Bytes, from.Addr().String(), "", r.feed.isHost)
-			r.feed.put(syslog.Record{Peer: from.String(), Sender: sender, Frame: frame}, nil)
+		frame := syslog.Datagram(buffer[:n])
+		if r.refuses(from.Addr()) || len(frame.Bytes) == 0 {
+			continue
 		}
+		sender := syslog.Sender(frame.Bytes, from.Addr().String(), "", r.feed.isHost)
+		r.feed.put(syslog.Record{Peer: from.String(), Sender: sender, Frame: frame}, nil)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/sys/remote"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // ErrFailed starts every error that is Trino's, or the way to it.
@@ -124,32 +124,40 @@ func (c *Client) send(ctx context.Context, method, address, body string) (r resu
 		return r, err
 	}
 	u.Scheme, u.Host = c.server.Scheme, c.server.Host
-	for attempt := 1; ; attempt++ {
-		request, err := http.NewRequestWithContext(ctx, method, u.String(), strings.NewReader(body))
-		if err != nil {
-			return r, err
-		}
-		request.Header = http.Header{"X-Trino-User": {c.user}, "X-Trino-Source": {"cairn"}}
-		if c.password != "" {
-			request.SetBasicAuth(c.user, c.password)
-		}
-		reply, err := c.http.Do(request)
-		if err != nil {
-			return r, errors.Unwrap(err) // without the address, which lets one read the query's rows
-		}
-		if reply.StatusCode == http.StatusOK {
-			err = json.NewDecoder(reply.Body).Decode(&r)
-		} else {
-			err = fmt.Errorf("it answered %s", reply.Status)
-		}
-		_, _ = io.Copy(io.Discard, reply.Body)
-		_ = reply.Body.Close()
-		pause, again := retryPause(reply)
-		if !again || attempt == maxAttempts {
-			return r, err
-		}
-		sleep.For(ctx, pause)
+	retries := retry.Policy{Tries: maxAttempts, LongestAsked: longestPause}
+	err = retries.Do(ctx, func() error { return c.sendOnce(ctx, method, u.String(), body, &r) })
+	if err != nil && ctx.Err() != nil {
+		return r, context.Cause(ctx)
 	}
+	return r, err
+}
+
+// sendOnce decodes the reply into r. Its error says whether, and when, to try again.
+func (c *Client) sendOnce(ctx context.Context, method, address, body string, r *result) error {
+	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
+	if err != nil {
+		return retry.Final(err)
+	}
+	request.Header = http.Header{"X-Trino-User": {c.user}, "X-Trino-Source": {"cairn"}}
+	if c.password != "" {
+		request.SetBasicAuth(c.user, c.password)
+	}
+	reply, err := c.http.Do(request)
+	if err != nil {
+		// The outer error holds the address, which lets one read the query's rows.
+		return retry.Final(errors.Unwrap(err))
+	}
+	if reply.StatusCode == http.StatusOK {
+		err = json.NewDecoder(reply.Body).Decode(r)
+	} else {
+		err = fmt.Errorf("it answered %s", reply.Status)
+	}
+	_, _ = io.Copy(io.Discard, reply.Body)
+	_ = reply.Body.Close()
+	if pause, again := retryPause(reply); again {
+		return retry.After(pause, err)
+	}
+	return retry.Final(err)
 }
 
 const (

@@ -15,6 +15,7 @@ import (
 	"cairn/internal/auth/ldap"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/sys/retry"
 	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
@@ -100,12 +101,10 @@ func (l *Log) enqueue(write func(context.Context) error) {
 
 // Run writes until ctx ends.
 func (l *Log) Run(ctx context.Context) {
+	retries := retry.Every(retryPause)
+	retries.OnFailure = func(err error, _ int) { slog.Warn("recording a change of the settings failed", "error", err) }
 	for ctx.Err() == nil {
-		if err := l.Flush(ctx); err != nil && ctx.Err() == nil {
-			slog.Warn("recording a change of the settings failed", "error", err)
-			sleep.For(ctx, retryPause)
-			continue
-		}
+		_ = retries.Do(ctx, func() error { return l.Flush(ctx) }) // It fails only once ctx has ended.
 		select {
 		case <-ctx.Done():
 		case <-l.wake:

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"cairn/internal/store"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -84,30 +84,27 @@ func outliveOldTransactions(ctx context.Context, db *sql.DB) error {
 	}
 	waiting, cancel := context.WithTimeout(ctx, scrubPatience)
 	defer cancel()
-	for waiting.Err() == nil {
+	return retry.Every(100*time.Millisecond).Do(waiting, func() error {
 		var older bool
-		if err := db.QueryRowContext(ctx, anyOlder, now).Scan(&older); err != nil || !older {
-			return err
+		err := db.QueryRowContext(ctx, anyOlder, now).Scan(&older)
+		if err != nil || !older {
+			return retry.Final(err)
 		}
-		sleep.For(waiting, 100*time.Millisecond)
-	}
-	return errors.New("a long transaction, a standby or a replication slot still needs the old rows")
+		return errors.New("a long transaction, a standby or a replication slot still needs the old rows")
+	})
 }
 
 // rewrite tries again while a reader has the table. Ingest queues behind each try, so it rests between them.
 func rewrite(ctx context.Context, db *sql.DB, table string) error {
 	waiting, cancel := context.WithTimeout(ctx, scrubPatience)
 	defer cancel()
-	for {
+	return retry.Every(2*time.Second).Do(waiting, func() error {
 		err := cluster(ctx, db, table)
-		if !hasCode(err, lockNotAvailable) {
-			return err
-		}
-		sleep.For(waiting, 2*time.Second)
-		if waiting.Err() != nil {
+		if hasCode(err, lockNotAvailable) {
 			return errors.New("a long read keeps it in use")
 		}
-	}
+		return retry.Final(err)
+	})
 }
 
 // cluster does what VACUUM FULL does, but inside a transaction, where the wait for the lock can

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/store"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // scrubPatience is how long a scrub waits for readers to let go of the log.
@@ -67,20 +67,17 @@ var errLogInUse = errors.New("a long read, such as an export or a copy, keeps SQ
 func (b backend) emptyLog(ctx context.Context, db *sql.DB) error {
 	waiting, cancel := context.WithTimeout(ctx, scrubPatience)
 	defer cancel()
-	for {
+	return retry.Every(500*time.Millisecond).Do(waiting, func() error {
 		var busy bool
 		err := b.inTurn(context.WithoutCancel(ctx), db, func(conn *sql.Conn) (err error) {
 			busy, err = checkpoint(context.WithoutCancel(ctx), conn)
 			return err
 		})
 		if err != nil || !busy {
-			return err
+			return retry.Final(err)
 		}
-		sleep.For(waiting, 500*time.Millisecond)
-		if waiting.Err() != nil {
-			return errLogInUse
-		}
-	}
+		return errLogInUse
+	})
 }
 
 func checkpoint(ctx context.Context, conn *sql.Conn) (busy bool, err error) {
