@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"cairn/internal/source/corvo"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // Options configure an Agent.
@@ -90,7 +90,7 @@ func Open(o Options) (a *Agent, err error) {
 
 // Reload reads the token and the filter again. What fails stays as it was.
 func (a *Agent) Reload() error {
-	defer sleep.Wake(a.reloaded)
+	defer retry.Wake(a.reloaded)
 	return errors.Join(a.client.readToken(), a.reloadFilter())
 }
 

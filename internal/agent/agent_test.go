@@ -16,7 +16,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 func TestStartStopAndHeartbeat(t *testing.T) {
@@ -58,7 +58,7 @@ func TestOtherAnswersAreRetried(t *testing.T) {
 	r.answer(func(*http.Request, []source.Event) (status int) {
 		if len(statuses) > 0 {
 			status, statuses = statuses[0], statuses[1:]
-			sleep.Wake(r.agent.reloaded) // spares the wait
+			retry.Wake(r.agent.reloaded) // spares the wait
 		}
 		return status
 	})

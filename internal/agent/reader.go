@@ -18,7 +18,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/auditd"
 	"cairn/internal/source/corvo"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -87,7 +87,7 @@ func (r *reader) run(ctx context.Context) error {
 		trouble.note(err)
 		r.agent.blind.Store(err != nil || r.full)
 		if !moved || err != nil {
-			sleep.For(ctx, poll)
+			retry.Sleep(ctx, poll)
 		}
 	}
 	r.say("agent_stop", "the agent stopped")
@@ -124,7 +124,7 @@ func (r *reader) save() error {
 	}
 	r.state, r.elements, r.unsaved, r.savedAt = next, nil, false, time.Now()
 	if len(b.elements) > 0 {
-		sleep.Wake(r.agent.spooled)
+		retry.Wake(r.agent.spooled)
 	}
 	return r.checkRoom()
 }

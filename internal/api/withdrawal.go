@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // recheck is how often the credential of an open tail or export is checked again.
@@ -28,7 +28,7 @@ func (a *API) serveWhileAllowed(rt route, c call) error {
 	defer watching.Wait()
 	defer cancel(nil)
 	watching.Go(func() {
-		for sleep.For(ctx, recheck); ctx.Err() == nil; sleep.For(ctx, recheck) {
+		for retry.Sleep(ctx, recheck); ctx.Err() == nil; retry.Sleep(ctx, recheck) {
 			if err := a.stillAllowed(ctx, c); err != nil {
 				cancel(withdrawal{err})
 			}

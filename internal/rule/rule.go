@@ -18,7 +18,6 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 
@@ -96,7 +95,7 @@ func (f *follower) run(ctx context.Context) {
 			pause, err = f.step(ctx)
 			return err
 		})
-		sleep.For(ctx, pause)
+		retry.Sleep(ctx, pause)
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"cairn/internal/auth"
 	"cairn/internal/intake"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // tokenPoll is how often the token file is read. A change takes effect at the second reading.
@@ -57,7 +57,7 @@ func (s *Server) followTokens(ctx context.Context) {
 			logged = err.Error()
 			slog.Error(badTokenFile, "error", err)
 		}
-		sleep.For(ctx, tokenPoll)
+		retry.Sleep(ctx, tokenPoll)
 	}
 }
 

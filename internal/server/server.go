@@ -33,7 +33,6 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/sys/peer"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 	"cairn/internal/trail"
 	"cairn/internal/verify"
 	"cairn/internal/verify/selfcheck"
@@ -234,7 +233,7 @@ func every(ctx context.Context, interval time.Duration, what string, chore func(
 	retries.OnFailure = func(err error, _ int) { slog.Warn(what+" failed", "error", err) }
 	for {
 		_ = retries.Do(ctx, func() error { return chore(ctx) }) // It fails only once ctx has ended.
-		sleep.For(ctx, interval)
+		retry.Sleep(ctx, interval)
 		if ctx.Err() != nil {
 			return
 		}

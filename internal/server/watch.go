@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"cairn/internal/store"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 	"cairn/internal/writer/watch"
 )
 
@@ -27,7 +27,7 @@ func (s *Server) keepWatch(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("looking for silent senders failed", "error", err)
 		}
-		if sleep.Lightly(ctx, policy.Interval(), settings.replaced); ctx.Err() != nil {
+		if retry.SleepUnlessWoken(ctx, policy.Interval(), settings.replaced); ctx.Err() != nil {
 			return
 		}
 	}

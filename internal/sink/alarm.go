@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/check"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // An Instance is what an alarm says about the server that raises it.
@@ -69,7 +69,7 @@ func (s *Set) WatchCommits(ctx context.Context, instance Instance) {
 	var latest bulletin
 	lookedAt, failures := time.Now(), s.Writer.FailedCommits()
 	for {
-		sleep.For(ctx, s.pace.look)
+		retry.Sleep(ctx, s.pace.look)
 		// On a disk that is nearly full, a ping may fit where a delivery does not. So the
 		// failures of all other commits count too.
 		pinged := s.ping(ctx)

@@ -11,7 +11,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store/rowindex"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -165,7 +165,7 @@ func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexed) error)
 			err = read(x)
 		}
 		if errors.Is(err, ErrNoIndex) || err == nil && len(x.mismatches.all) > 0 {
-			sleep.Wake(r.shared.mismatchSeen)
+			retry.Wake(r.shared.mismatchSeen)
 		}
 		return err
 	})

@@ -3,7 +3,7 @@ package writer
 import (
 	"runtime"
 
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // AwaitQueued returns once n jobs wait for a commit.
@@ -25,7 +25,7 @@ func (w *Writer) Together(batches ...*Batch) (results []Result, errs []error) {
 		w.queue.backlog += j.size()
 	}
 	w.queue.mu.Unlock()
-	sleep.Wake(w.queue.wake)
+	retry.Wake(w.queue.wake)
 	for _, j := range jobs {
 		errs = append(errs, <-j.done)
 		results = append(results, j.result)

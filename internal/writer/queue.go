@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"cairn/internal/event"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 // The sizes of a group and of the queue, in events. Past largeBacklog only small
@@ -79,7 +79,7 @@ func (q *queue) add(j *job) error {
 	}
 	q.jobs = append(q.jobs, j)
 	q.backlog += j.size()
-	sleep.Wake(q.wake)
+	retry.Wake(q.wake)
 	return nil
 }
 
@@ -128,7 +128,7 @@ func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.closed = true
-	sleep.Wake(q.wake)
+	retry.Wake(q.wake)
 }
 
 // take removes a group: every lane's first job, then every lane's second, and so

@@ -12,7 +12,6 @@ import (
 	"cairn/internal/auth"
 	"cairn/internal/event"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 
@@ -83,7 +82,7 @@ func (l *Log) Run(ctx context.Context) {
 	defer tick.Stop()
 	for ctx.Err() == nil {
 		if tried, _ := l.writeSome(ctx); tried {
-			sleep.For(ctx, pause)
+			retry.Sleep(ctx, pause)
 			continue
 		}
 		select {

@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/internal/cli/demo/sample"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 )
 
 const (
@@ -145,7 +145,7 @@ func trickle(ctx context.Context, c *client, hosts []*host) error {
 			if err := h.ship(ctx, c, h.shell.Run(time.Now(), command)); err != nil {
 				return err
 			}
-			if sleep.For(ctx, 2*time.Second); ctx.Err() != nil {
+			if retry.Sleep(ctx, 2*time.Second); ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}

@@ -17,7 +17,6 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/sys/remote"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 
@@ -98,7 +97,7 @@ func (s *Set) Run(ctx context.Context, setup *Setup) {
 		defer p.client.CloseIdleConnections()
 		for ctx.Err() == nil {
 			upToDate := s.round(ctx, p)
-			sleep.For(ctx, p.pause(upToDate))
+			retry.Sleep(ctx, p.pause(upToDate))
 		}
 	})
 }

@@ -15,7 +15,6 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/source/syslog"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 
@@ -108,7 +107,7 @@ func (f *feed) drainSpool(ctx context.Context) {
 				last = true
 			}
 		case size < deliverySize/8:
-			sleep.For(ctx, 5*gather) // A larger delivery compresses better.
+			retry.Sleep(ctx, 5*gather) // A larger delivery compresses better.
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"cairn/internal/source/syslog"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 )
 
 const (
@@ -150,7 +149,7 @@ func (f *feed) fillSpool() {
 	for b := f.take(); len(b.body) > 0; b = f.take() {
 		// write gives up by itself at a stop, so no context ends the tries.
 		_ = retry.Every(retryPause).Do(context.Background(), func() error { return f.write(b) })
-		sleep.Wake(f.spooled)
+		retry.Wake(f.spooled)
 		if len(b.body) < inboxSize/8 {
 			time.Sleep(gather)
 		}

@@ -16,7 +16,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sys/retry"
-	"cairn/internal/sys/sleep"
 	"cairn/internal/writer"
 )
 
@@ -96,7 +95,7 @@ func (l *Log) recordOnce(kind, text string, s Start) {
 // enqueue needs l.mu.
 func (l *Log) enqueue(write func(context.Context) error) {
 	l.waiting = append(l.waiting, write)
-	sleep.Wake(l.wake)
+	retry.Wake(l.wake)
 }
 
 // Run writes until ctx ends.

@@ -1,4 +1,5 @@
-// Package retry holds the one loop that tries, pauses and tries again.
+// Package retry holds the one loop that tries, pauses and tries again. Loops that poll use its
+// pauses too, because those end with their context.
 package retry
 
 import (
@@ -7,8 +8,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-
-	"cairn/internal/sys/sleep"
 )
 
 // A Policy says how long to pause between tries, and when to give up.
@@ -53,7 +52,7 @@ func (p Policy) Do(ctx context.Context, try func() error) error {
 		if p.OnFailure != nil {
 			p.OnFailure(err, failures)
 		}
-		sleep.Lightly(ctx, p.Pause(failures, asked), p.Wake)
+		SleepUnlessWoken(ctx, p.Pause(failures, asked), p.Wake)
 		if ctx.Err() != nil {
 			return err
 		}

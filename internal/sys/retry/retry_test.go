@@ -7,8 +7,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"cairn/internal/sys/sleep"
 )
 
 var errBusy = errors.New("busy")
@@ -40,7 +38,7 @@ func TestWhenDoTries(t *testing.T) {
 			if c.policy.Wake != nil {
 				// Time stands still for a test that waits on a channel from outside it.
 				wake := make(chan struct{}, 1)
-				sleep.Wake(wake)
+				Wake(wake)
 				c.policy.Wake = wake
 			}
 			began := time.Now()

@@ -14,7 +14,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/query/sieve"
 	"cairn/internal/store"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
 )
@@ -104,10 +104,10 @@ func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 	running.Go(func() { c.watchTables(ctx, interval) })
 	again := make(chan struct{}, 1)
 	running.Go(func() {
-		for from := int64(-1); ctx.Err() == nil; sleep.For(ctx, interval) {
+		for from := int64(-1); ctx.Err() == nil; retry.Sleep(ctx, interval) {
 			var failed bool
 			if from, failed = c.checkNew(ctx, from); failed {
-				sleep.Wake(again)
+				retry.Wake(again)
 			}
 		}
 	})
@@ -117,7 +117,7 @@ func (c *Checker) Run(ctx context.Context, interval time.Duration) {
 		if c.checkAll(ctx) {
 			rest = min(passRest*time.Since(began), longestRest)
 		}
-		sleep.Lightly(ctx, max(rest, interval), again)
+		retry.SleepUnlessWoken(ctx, max(rest, interval), again)
 	}
 }
 
@@ -130,7 +130,7 @@ func (c *Checker) pace(ctx context.Context, times int) func(done, total int64) {
 		if c.Writer.Pressed() {
 			rest = longestStepRest
 		}
-		sleep.For(ctx, rest)
+		retry.Sleep(ctx, rest)
 		stepped = time.Now()
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/store"
-	"cairn/internal/sys/sleep"
+	"cairn/internal/sys/retry"
 	"cairn/internal/verify"
 )
 
@@ -14,10 +14,10 @@ import (
 // that Cairn did not write. However often that happens, it rests far longer than it works.
 func (c *Checker) watchTables(ctx context.Context, interval time.Duration) {
 	for ctx.Err() == nil {
-		sleep.Lightly(ctx, interval, c.Trail.MismatchSeen())
+		retry.SleepUnlessWoken(ctx, interval, c.Trail.MismatchSeen())
 		began := time.Now()
 		warn(ctx, c.checkTables(ctx))
-		sleep.For(ctx, max(passRest*time.Since(began), min(interval, time.Second)))
+		retry.Sleep(ctx, max(passRest*time.Since(began), min(interval, time.Second)))
 	}
 }
 

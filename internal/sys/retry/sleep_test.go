@@ -1,4 +1,4 @@
-package sleep
+package retry
 
 import (
 	"context"
@@ -15,7 +15,8 @@ func TestWhatEndsASleep(t *testing.T) {
 		Wake(wake)
 		Wake(wake)
 		for i, want := range []time.Duration{0, time.Minute, 90 * time.Second} {
-			if Lightly(ctx, time.Minute, wake); time.Since(began) != want {
+			SleepUnlessWoken(ctx, time.Minute, wake)
+			if time.Since(began) != want {
 				t.Errorf("sleep %d ended at %v, want %v", i, time.Since(began), want)
 			}
 		}
