@@ -86,15 +86,19 @@ func (a *Archive) check(ctx context.Context, files []custody.File) error {
 		}
 		hash := sha256.New()
 		size, err := io.Copy(hash, io.LimitReader(content, f.Size+1))
-		if _ = content.Close(); err != nil {
+		_ = content.Close()
+		if err != nil {
 			return fmt.Errorf("reading %s: %w", f.Name, err)
-		} else if size != f.Size || ledger.Hash(hash.Sum(nil)) != f.SHA256 {
+		}
+		if size != f.Size || ledger.Hash(hash.Sum(nil)) != f.SHA256 {
 			return fmt.Errorf("%s: %w; put it back from a backup", f.Name, custody.ErrBadFile)
 		}
 	}
 	return nil
 }
 
+// missing returns the error for a file that is not there. That is damage only if the marker
+// shows that this is the right place.
 func (a *Archive) missing(ctx context.Context, f custody.File) error {
 	name := markerBeside(path.Dir(f.Name))
 	content, err := a.Place.Get(ctx, name, 0, 0)
@@ -117,15 +121,21 @@ func (a *Archive) Tidy(ctx context.Context, trail string, m custody.Month) error
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	if err = a.check(ctx, m.Files); errors.Is(err, custody.ErrBadFile) {
-		return nil // verify reports it
+	err = a.check(ctx, m.Files)
+	if errors.Is(err, custody.ErrBadFile) {
+		return nil // Reporting the bad file is verify's job.
 	}
-	for i := 0; i < len(names) && err == nil; i++ {
-		err = a.Place.Remove(ctx, names[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, name := range names {
+		if err := a.Place.Remove(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (a *Archive) mark(ctx context.Context, trail string) error {
+func (a *Archive) writeMarker(ctx context.Context, trail string) error {
 	return a.Place.Put(ctx, markerBeside(eventsOf(trail)), strings.NewReader(marker), int64(len(marker)))
 }

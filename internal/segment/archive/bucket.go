@@ -25,9 +25,9 @@ type bucket struct {
 	client func() (*minio.Client, error)
 }
 
-// patience bounds one request, whose body is at most a file. A stalled one would otherwise
+// requestTimeout bounds one request, whose body is at most a file. A stalled one would otherwise
 // hold up retention for ever.
-const patience = 30 * time.Minute
+const requestTimeout = 30 * time.Minute
 
 func newBucket(c *config.Archive) (*bucket, error) {
 	trust, err := remote.TLS(c.CAFile)
@@ -64,7 +64,7 @@ func (b *bucket) key(name string) string { return path.Join(b.prefix, name) }
 func (b *bucket) URL(name string) string { return "s3://" + b.name + "/" + b.key(name) }
 
 func (b *bucket) do(ctx context.Context, name string, request func(context.Context, *minio.Client) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	client, err := b.client()
 	if err != nil {
@@ -100,7 +100,7 @@ func (b *bucket) Get(ctx context.Context, name string, offset, length int64) (io
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	content, _, _, err := minio.Core{Client: client}.GetObject(ctx, b.name, b.key(name), o)
 	if err != nil {
 		cancel()

@@ -17,17 +17,18 @@ type file struct {
 	place   Place
 	parquet *parquet.File
 
-	// These serve ReadAt, which takes no context. held is the row group being decoded, so
+	// These serve ReadAt, which takes no context. buffer is the row group being decoded, so
 	// that all of its columns cost one request.
-	ctx    context.Context
-	held   []byte
-	heldAt int64
+	ctx          context.Context
+	buffer       []byte
+	bufferOffset int64
 }
 
 func openFile(ctx context.Context, place Place, f custody.File) (_ *file, err error) {
 	opened := &file{File: f, place: place, ctx: ctx}
-	defer malformed(&err)
-	if opened.parquet, err = parquet.OpenFile(opened, f.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.SkipMagicBytes(true)); err != nil {
+	defer recoverMalformed(&err)
+	opened.parquet, err = parquet.OpenFile(opened, f.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.SkipMagicBytes(true))
+	if err != nil {
 		return nil, err
 	}
 	if version, _ := opened.parquet.Lookup(formatKey); version != format {
@@ -36,16 +37,16 @@ func openFile(ctx context.Context, place Place, f custody.File) (_ *file, err er
 	return opened, nil
 }
 
-// malformed keeps a damaged file from ending the process. A search does not hash a file first.
-func malformed(err *error) {
+// recoverMalformed keeps a damaged file from ending the process. A search does not hash a file first.
+func recoverMalformed(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("it is malformed: %v", cause)
 	}
 }
 
 func (f *file) ReadAt(p []byte, offset int64) (int, error) {
-	if at := offset - f.heldAt; at >= 0 && at+int64(len(p)) <= int64(len(f.held)) {
-		return copy(p, f.held[at:]), nil
+	if at := offset - f.bufferOffset; at >= 0 && at+int64(len(p)) <= int64(len(f.buffer)) {
+		return copy(p, f.buffer[at:]), nil
 	}
 	if len(p) == 0 {
 		return 0, nil
@@ -64,21 +65,23 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 
 // group decodes the first row group that reaches position.
 func (f *file) group(ctx context.Context, position int64) (_ *group, err error) {
-	defer malformed(&err)
+	defer recoverMalformed(&err)
 	for i, rowGroup := range f.parquet.RowGroups() {
-		if _, last, _ := rowGroup.ColumnChunks()[0].(*parquet.FileColumnChunk).Bounds(); last.Int64() < position {
+		positions := rowGroup.ColumnChunks()[0].(*parquet.FileColumnChunk)
+		_, last, _ := positions.Bounds()
+		if last.Int64() < position {
 			continue
 		}
 		meta := &f.parquet.Metadata().RowGroups[i]
 		if meta.TotalCompressedSize > f.Size || meta.NumRows > f.Events {
 			break
 		}
-		held := make([]byte, meta.TotalCompressedSize)
+		buffer := make([]byte, meta.TotalCompressedSize)
 		f.ctx = ctx
-		if _, err := f.ReadAt(held, meta.FileOffset); err != nil {
+		if _, err := f.ReadAt(buffer, meta.FileOffset); err != nil {
 			return nil, err
 		}
-		f.held, f.heldAt = held, meta.FileOffset
+		f.buffer, f.bufferOffset = buffer, meta.FileOffset
 		return decode(rowGroup, position)
 	}
 	return nil, errOtherEvents
@@ -86,13 +89,19 @@ func (f *file) group(ctx context.Context, position int64) (_ *group, err error) 
 
 var errOtherEvents = errors.New("it does not hold the events that it should")
 
+// rowsPerRead is how many rows the Parquet library decodes in one call.
+const rowsPerRead = 1024
+
+// decode reads a whole row group, which must reach position.
 func decode(rowGroup parquet.RowGroup, position int64) (*group, error) {
 	reader := parquet.NewGenericRowGroupReader[row](rowGroup)
 	defer reader.Close()
 	rows := make([]row, rowGroup.NumRows())
 	for done := 0; done < len(rows); {
-		n, err := reader.Read(rows[done:min(done+1024, len(rows))])
-		if done += n; n == 0 || err != nil && done < len(rows) {
+		n, err := reader.Read(rows[done:min(done+rowsPerRead, len(rows))])
+		done += n
+		endedEarly := err != nil && done < len(rows)
+		if n == 0 || endedEarly {
 			return nil, errors.Join(errOtherEvents, err)
 		}
 	}
@@ -101,7 +110,9 @@ func decode(rowGroup parquet.RowGroup, position int64) (*group, error) {
 		run := rows[:runLength(rows)]
 		d, damage := join(run)
 		for i := range run {
-			g.events, g.deliveries, g.damage = append(g.events, run[i].event()), append(g.deliveries, d), append(g.damage, damage)
+			g.events = append(g.events, run[i].event())
+			g.deliveries = append(g.deliveries, d)
+			g.damage = append(g.damage, damage)
 		}
 		rows = rows[len(run):]
 	}

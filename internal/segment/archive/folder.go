@@ -10,20 +10,23 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/google/renameio/v2"
 )
 
 // A Folder is a Place on a file system. It is never created: its absence may mean that a
 // disk is not mounted.
 type Folder string
 
-// unfinished starts the name of a file that is being written. Trino passes over it, and
-// with its ending so does *.parquet.
+// unfinished is how renameio starts the name of a file that is being written. Trino ignores
+// such names. They end in random digits, so *.parquet does not match them either.
 const unfinished = "."
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), filepath.FromSlash(name)) }
 
-// reach does not wrap its error, which would pass for that of a missing file.
-func (f Folder) reach() (fs.FileMode, error) {
+// rootMode returns the folder's permissions, or fails if it is absent. It does not wrap its
+// error, because a caller would take fs.ErrNotExist to mean that one file is missing.
+func (f Folder) rootMode() (fs.FileMode, error) {
 	root, err := os.Stat(string(f))
 	if err != nil {
 		return 0, fmt.Errorf("the archive's folder: %s; create or mount it", err.Error())
@@ -34,31 +37,40 @@ func (f Folder) reach() (fs.FileMode, error) {
 // Put gives what it makes the permissions of the folder, so that whoever may read that, such
 // as Trino's group, may read the files.
 func (f Folder) Put(_ context.Context, name string, content io.ReadSeeker, _ int64) error {
-	mode, err := f.reach()
+	mode, err := f.rootMode()
 	if err != nil {
 		return err
 	}
-	dir, base := filepath.Split(f.path(name))
+	target := f.path(name)
+	dir := filepath.Dir(target)
 	if err := os.MkdirAll(dir, mode); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(dir+unfinished+base+".partial", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode&0o666)
+	const notExecutable = 0o666
+	file, err := renameio.NewPendingFile(target, renameio.WithTempDir(dir), renameio.WithPermissions(mode&notExecutable))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+	defer func() { _ = file.Cleanup() }()
+	if _, err := io.Copy(file, content); err != nil {
 		return err
 	}
-	if err := os.Rename(file.Name(), dir+base); err != nil {
+	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
-	for name != "." && err == nil {
+	return f.syncParents(name)
+}
+
+// syncParents makes a new name survive a power cut. renameio syncs only the file's content, and
+// each folder between the file and the archive's root may be new too.
+func (f Folder) syncParents(name string) error {
+	for name != "." {
 		name = path.Dir(name)
-		err = f.sync(name)
+		if err := f.sync(name); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (f Folder) sync(name string) error {
@@ -71,7 +83,7 @@ func (f Folder) sync(name string) error {
 
 // Get implements Place.
 func (f Folder) Get(ctx context.Context, name string, offset, _ int64) (io.ReadCloser, error) {
-	if _, err := f.reach(); err != nil {
+	if _, err := f.rootMode(); err != nil {
 		return nil, err
 	}
 	file, err := os.Open(f.path(name))
@@ -81,6 +93,7 @@ func (f Folder) Get(ctx context.Context, name string, offset, _ int64) (io.ReadC
 	return &cancellable{ctx, file, offset}, nil
 }
 
+// A cancellable reads a file from an offset until its context ends.
 type cancellable struct {
 	ctx    context.Context
 	file   *os.File
@@ -103,7 +116,7 @@ func (f Folder) List(_ context.Context, prefix string) (names []string, err erro
 	dir, start := path.Split(prefix)
 	entries, err := os.ReadDir(f.path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err = f.reach()
+		_, err = f.rootMode()
 	}
 	for _, e := range entries {
 		if strings.HasPrefix(strings.TrimPrefix(e.Name(), unfinished), start) {

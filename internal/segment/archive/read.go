@@ -26,7 +26,7 @@ type Reader struct {
 	recent []*group
 }
 
-// Open reads files, which are in order of position. It takes them on trust, where Read does not.
+// Open reads files, which are in order of position. Unlike Read, it does not check their hashes.
 func (a *Archive) Open(files []custody.File) *Reader { return &Reader{place: a.Place, files: files} }
 
 // A group is a row group, with each event's delivery or else the damage that hides it.
@@ -38,16 +38,17 @@ type group struct {
 
 func (g *group) last() int64 { return g.events[len(g.events)-1].Position }
 
-// from returns the index of the first event at or after position.
-func (g *group) from(position int64) int {
+// indexFrom returns the index of the first event at or after position.
+func (g *group) indexFrom(position int64) int {
 	return sort.Search(len(g.events), func(i int) bool { return g.events[i].Position >= position })
 }
 
-// kept is enough groups for verify, whose Walk runs ahead of its EachBytes.
-const kept = 4
+// cachedGroups is how many row groups a Reader keeps. It is enough for verify, whose Walk runs
+// ahead of its EachBytes.
+const cachedGroups = 4
 
-// from returns the group with the first event at or after position, or nil if there is none.
-func (r *Reader) from(ctx context.Context, position int64) (g *group, err error) {
+// groupFrom returns the group with the first event at or after position, or nil if there is none.
+func (r *Reader) groupFrom(ctx context.Context, position int64) (g *group, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, g := range r.recent {
@@ -68,7 +69,7 @@ func (r *Reader) from(ctx context.Context, position int64) (g *group, err error)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s: %w", ErrUnreadable, r.files[i].Name, err)
 	}
-	r.recent = slices.Insert(r.recent[:min(len(r.recent), kept-1)], 0, g)
+	r.recent = slices.Insert(r.recent[:min(len(r.recent), cachedGroups-1)], 0, g)
 	return g, nil
 }
 
@@ -78,11 +79,11 @@ var ErrUnreadable = errors.New("the archive could not be read")
 // Walk visits every event at positions from up to, but not including, to, in order.
 func (r *Reader) Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error {
 	for from < to {
-		g, err := r.from(ctx, from)
+		g, err := r.groupFrom(ctx, from)
 		if g == nil || err != nil {
 			return err
 		}
-		for _, e := range g.events[g.from(from):g.from(to)] {
+		for _, e := range g.events[g.indexFrom(from):g.indexFrom(to)] {
 			if err := visit(&e); err != nil {
 				return err
 			}
@@ -104,7 +105,8 @@ func (r *Reader) EachBytes(ctx context.Context, events []event.Event, visit func
 	for _, i := range order {
 		var err error
 		if g == nil || g.last() < events[i].Position {
-			if g, err = r.from(ctx, events[i].Position); err != nil {
+			g, err = r.groupFrom(ctx, events[i].Position)
+			if err != nil {
 				return err
 			}
 		}
@@ -120,7 +122,7 @@ func (g *group) bytes(e *event.Event) ([]byte, *store.Delivery, error) {
 	if g == nil {
 		return nil, &store.Delivery{}, store.ErrNoDelivery
 	}
-	i := g.from(e.Position)
+	i := g.indexFrom(e.Position)
 	if g.events[i].Delivery != e.Delivery || g.damage[i] != nil {
 		return nil, &store.Delivery{}, cmp.Or(g.damage[i], store.ErrNoDelivery)
 	}

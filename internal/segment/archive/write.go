@@ -22,7 +22,7 @@ import (
 // a row group in memory, and a file in the temporary folder.
 func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) ([]custody.File, error) {
 	// First, so as to fail early if the place is out of reach.
-	if err := a.mark(ctx, trail); err != nil {
+	if err := a.writeMarker(ctx, trail); err != nil {
 		return nil, err
 	}
 	spool, err := os.CreateTemp("", "cairn-archive")
@@ -35,21 +35,31 @@ func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from
 		return nil, err
 	}
 	w := &writer{Archive: a, from: from, prefix: eventsOf(trail) + "/" + m.Month.String(), spool: spool}
-	for next := m.First; next <= m.Last && err == nil; {
+	for next := m.First; next <= m.Last; {
 		var events []event.Event
-		if events, next, err = w.gather(ctx, next, m.Last+1); err == nil && len(events) > 0 {
-			err = w.add(ctx, events)
+		events, next, err = w.gather(ctx, next, m.Last+1)
+		if err != nil {
+			return nil, err
+		}
+		if len(events) == 0 {
+			continue
+		}
+		if err := w.add(ctx, events); err != nil {
+			return nil, err
 		}
 	}
-	if err == nil && w.parquet != nil {
-		err = w.finish(ctx)
+	if w.parquet != nil {
+		if err := w.finish(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil && len(w.files) == 0 {
-		err = errors.New("it has no events; run `cairn verify`")
+	if len(w.files) == 0 {
+		return nil, errors.New("it has no events; run `cairn verify`")
 	}
-	return w.files, err
+	return w.files, nil
 }
 
+// A writer writes the files of one month.
 type writer struct {
 	*Archive
 	from   store.EventSource
@@ -77,7 +87,8 @@ func (w *writer) gather(ctx context.Context, from, to int64) (events []event.Eve
 			next = e.Position
 			return errFull
 		}
-		events, size = append(events, *e), size+int64(rowSize+len(e.Text)+e.Span.Length)
+		events = append(events, *e)
+		size += int64(rowSize + len(e.Text) + e.Span.Length)
 		return nil
 	})
 	if errors.Is(err, errFull) {
@@ -92,19 +103,23 @@ func (w *writer) add(ctx context.Context, events []event.Event) error {
 	for i := range events {
 		rows[i] = rowOf(&events[i])
 	}
+	// For each delivery, starts has the index of its first row, and firsts that row's event.
 	var starts []int
 	var firsts []event.Event
 	for i := 0; i < len(rows); i += runLength(rows[i:]) {
-		starts, firsts = append(starts, i), append(firsts, events[i])
+		starts = append(starts, i)
+		firsts = append(firsts, events[i])
 	}
-	besides := int64(0)
+	// overhead counts the bytes of the deliveries that belong to no event.
+	overhead := int64(0)
 	err := w.from.EachBytes(ctx, firsts, func(i int, _ []byte, d *store.Delivery, damage error) error {
 		if damage != nil {
 			return nil //nolint:nilerr // an unsigned row may have no delivery; a signed one then fails to verify
 		}
 		run := rows[starts[i]:]
 		cut(d, run[:runLength(run)])
-		if besides += int64(len(run[0].Rest) + len(d.Headers)); besides > w.GroupSize && len(starts) > 1 {
+		overhead += int64(len(run[0].Rest) + len(d.Headers))
+		if overhead > w.GroupSize && len(starts) > 1 {
 			return errFull
 		}
 		return nil
@@ -140,9 +155,13 @@ func (w *writer) write(ctx context.Context, rows []row) error {
 	if _, err := w.parquet.Write(rows); err != nil {
 		return err
 	}
-	w.file.Last, w.file.Events = rows[len(rows)-1].Position, w.file.Events+int64(len(rows))
-	if err := w.parquet.Flush(); err != nil || w.parquet.Size() < w.FileSize {
+	w.file.Last = rows[len(rows)-1].Position
+	w.file.Events += int64(len(rows))
+	if err := w.parquet.Flush(); err != nil {
 		return err
+	}
+	if w.parquet.Size() < w.FileSize {
+		return nil
 	}
 	return w.finish(ctx)
 }
