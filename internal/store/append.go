@@ -30,7 +30,7 @@ type Tx struct {
 
 	memory *indexMemory
 	// indexed is nil until the row index is opened or started. stored is the statement that it was opened from.
-	indexed *indexed
+	indexed *indexedSession
 	stored  *statement
 	// compactIndex is set once a key has been removed that must not linger in the index's journal.
 	compactIndex bool

@@ -19,8 +19,11 @@ const (
 	Chained Way = iota
 	// Unchained came under a credential, and no more.
 	Unchained
+	// Imported was read from a file by `cairn import`.
 	Imported
+	// Unauthenticated came with no credential.
 	Unauthenticated
+	// ways is the number of ways.
 	ways
 )
 
@@ -29,7 +32,7 @@ type Arrivals [ways]int64
 
 // MonthOfArrivals holds one sender's Arrivals for each day of a calendar month, in UTC.
 // It is kept with the checkers' state, and so outlives retention. The hourly rollups
-// cannot stand in for it: they know no way, and a fleet makes 700 times as many rows.
+// cannot stand in for it: they do not record the way, and a fleet makes 700 times as many rows.
 type MonthOfArrivals [31]Arrivals
 
 const arrivalsPrefix = "arrivals/"
@@ -37,7 +40,7 @@ const arrivalsPrefix = "arrivals/"
 // ArrivalsKey is the state that holds a month's MonthOfArrivals.
 func ArrivalsKey(m event.Month) string { return arrivalsPrefix + m.String() }
 
-// Bytes returns the day, the way and the count of each that is not zero.
+// Bytes encodes each count that is not zero as a byte for the day, a byte for the way, and a varint.
 func (m *MonthOfArrivals) Bytes() (b []byte) {
 	for day, arrivals := range m {
 		for way, n := range arrivals {
@@ -56,7 +59,9 @@ func ReadArrivals(b []byte) (m MonthOfArrivals) {
 		if size <= 0 || n > math.MaxInt64 {
 			break
 		}
-		m[b[0]][b[1]], b = int64(n), b[2+size:]
+		day, way := b[0], b[1]
+		m[day][way] = int64(n)
+		b = b[2+size:]
 	}
 	return m
 }
@@ -69,7 +74,7 @@ func (c checkedRows) ArrivalsOf(ctx context.Context, senders []event.SenderKey, 
 	keyRange := func(k event.SenderKey) rowindex.Range {
 		return rowindex.Range{From: stateTable.key(k.Source, k.Sender, firstKey), To: stateTable.under(k.Source, k.Sender, lastKey).To}
 	}
-	for batch := range slices.Chunk(senders, 500) {
+	for batch := range slices.Chunk(senders, itemsPerStatement) {
 		states, err := stateTable.read(ctx, c, ofSenders(stateTable.sideTable, " and key >= wanted.column3 and key <= wanted.column4", batch, values, keyRange))
 		if err != nil {
 			return nil, err

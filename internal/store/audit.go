@@ -10,32 +10,33 @@ import (
 	"cairn/internal/store/rowindex"
 )
 
-// A survey is the result of comparing every row of the side tables with the index.
-type survey struct {
+// An auditResult is the result of comparing every row of the side tables with the index.
+type auditResult struct {
 	// sound holds the entries of the rows that are intact, and of those that are unvouched.
 	sound []rowindex.Entry
-	// foreign holds the primary keys of the rows that were changed or added, by table.
-	foreign map[string][][]any
+	// tampered holds the primary keys of the rows that were changed or added, by table.
+	tampered map[string][][]any
 	// lost holds the hashes that the changed and the deleted rows should have, by key.
 	lost map[string]ledger.Hash
 }
 
-// survey adds what it finds to x's mismatches. It takes nothing from memory, so it also finds
+// audit checks every row, and adds what it finds to x's mismatches. It uses no cache, so
+// it also finds
 // damage to the index itself. It holds the keys and hashes of all rows, but not their values.
-func (x *indexed) survey(ctx context.Context) (*survey, error) {
+func (x *indexedSession) audit(ctx context.Context) (*auditResult, error) {
 	index, pages, err := x.index.Reread()
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{foreign: map[string][][]any{}, lost: map[string]ledger.Hash{}}
-	fresh := &indexed{session: x.session, index: index, mismatches: x.mismatches, surveying: true}
+	s := &auditResult{tampered: map[string][][]any{}, lost: map[string]ledger.Hash{}}
+	fresh := &indexedSession{session: x.session, index: index, mismatches: x.mismatches, auditing: true}
 	for _, t := range sideTables {
 		if err := s.addTable(ctx, fresh, t); err != nil {
 			return nil, err
 		}
 	}
 	if index.Incomplete() {
-		return s, nil // The pages below a damaged one cannot be told from strangers.
+		return s, nil // The children of a damaged page would look like pages that someone added.
 	}
 	var page int64
 	return s, x.each(ctx, "select page from row_index", nil, []any{&page}, func() error {
@@ -46,19 +47,19 @@ func (x *indexed) survey(ctx context.Context) (*survey, error) {
 	})
 }
 
-func (s *survey) addTable(ctx context.Context, x *indexed, t sideTable) error {
+func (s *auditResult) addTable(ctx context.Context, x *indexedSession, t sideTable) error {
 	c, err := x.compareWith([]rowindex.Range{t.under()})
 	if err != nil {
 		return err
 	}
 	err = x.eachRow(ctx, t, sqlQuery{text: t.selectAll()}, func(values []any, _ func(...any) error) {
 		e := t.entry(values)
-		how := c.judge(e)
+		how := c.check(e)
 		if how == event.RowIntact || how == event.RowUnvouched {
 			s.sound = append(s.sound, e)
 			return
 		}
-		s.foreign[t.name] = append(s.foreign[t.name], slices.Clone(values[:t.primary]))
+		s.tampered[t.name] = append(s.tampered[t.name], slices.Clone(values[:t.primary]))
 		if how == event.RowChanged {
 			s.lost[e.Key] = c.expected[e.Key]
 		}
@@ -77,7 +78,7 @@ func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []event.
 		if err != nil {
 			return err
 		}
-		_, err = x.survey(ctx)
+		_, err = x.audit(ctx)
 		found = x.mismatches.sorted()
 		return err
 	})
@@ -90,14 +91,15 @@ func (r *Reader) Audit(ctx context.Context, key ledger.Verifier) (found []event.
 // Audit compares every row of the side tables with the index. What it finds is among the
 // transaction's Mismatches from then on.
 func (tx *Tx) Audit(ctx context.Context) error {
-	_, err := tx.indexed.survey(ctx)
+	_, err := tx.indexed.audit(ctx)
 	return err
 }
 
 // EverIndexed reports whether the database shows that its rows have had an index: it holds
-// a part of one, or an event of one of these types, which format 1 never wrote.
+// a part of one, or an event of a type that format 1 never wrote.
 func (s session) EverIndexed(ctx context.Context) (ever bool, err error) {
-	if err := s.one(ctx, "select exists (select 1 from row_index)", nil, &ever); err != nil || ever {
+	err = s.one(ctx, "select exists (select 1 from row_index)", nil, &ever)
+	if err != nil || ever {
 		return ever, err
 	}
 	own, args := s.dialect.Equals("sender", event.Own)

@@ -13,18 +13,18 @@ import (
 // the rows with the row index, and leaves out those that Cairn did not write.
 type checkedRows struct {
 	// withIndex calls read with the rows and their index as of one instant.
-	withIndex func(ctx context.Context, read func(*indexed) error) error
+	withIndex func(ctx context.Context, read func(*indexedSession) error) error
 }
 
-// An indexed is a transaction, and the row index as that sees it.
-type indexed struct {
+// An indexedSession is a transaction together with the row index that it sees.
+type indexedSession struct {
 	session
 	index *rowindex.Index
 	// mismatches are those that the transaction's reads have met.
 	mismatches *mismatches
-	// surveying means that rows are only being looked over. An unvouched row then takes nothing
-	// from its sender, since it may yet be adopted.
-	surveying bool
+	// auditing means that all rows are being checked, and none is being used. A row that the
+	// index cannot vouch for then does not count against its sender, since Repair may adopt it.
+	auditing bool
 }
 
 // A selection is some rows of a table: the queries that return them, and the ranges of
@@ -45,13 +45,13 @@ func (t sideTable) everyRow(order string) selection {
 }
 
 // ofSenders selects rows by a list of keys. The values of a key start with a source and a
-// sender, and the condition and calls the others wanted.column3 and so on.
-func ofSenders[K any](t sideTable, and string, keys []K, values func(K) []any, keyRange func(K) rowindex.Range) selection {
+// sender. extraCondition may refer to any further values as wanted.column3 and so on.
+func ofSenders[K any](t sideTable, extraCondition string, keys []K, values func(K) []any, keyRange func(K) rowindex.Range) selection {
 	var s selection
-	_ = inBatches(keys, values, func(marks string, args []any) error {
+	_ = inBatches(keys, values, func(placeholders string, args []any) error {
 		// SQLite keeps the order of a cross join, so it looks each key up.
-		text := "select " + t.columns + " from (values " + marks + ") as wanted cross join " + t.name +
-			" where source = wanted.column1 and sender = wanted.column2" + and
+		text := "select " + t.columns + " from (values " + placeholders + ") as wanted cross join " + t.name +
+			" where source = wanted.column1 and sender = wanted.column2" + extraCondition
 		s.queries = append(s.queries, sqlQuery{text, args})
 		return nil
 	})
@@ -67,7 +67,7 @@ func (t table[T]) read(ctx context.Context, c checkedRows, s selection) ([]T, er
 	if len(s.queries) == 0 {
 		return genuine, nil
 	}
-	err := c.withIndex(ctx, func(x *indexed) error {
+	err := c.withIndex(ctx, func(x *indexedSession) error {
 		var rows []T
 		var entries []rowindex.Entry
 		for _, query := range s.queries {
@@ -87,16 +87,16 @@ func (t table[T]) read(ctx context.Context, c checkedRows, s selection) ([]T, er
 				s.ranges = append(s.ranges, rowindex.Only(e.Key))
 			}
 		}
-		c, err := x.compareWith(s.ranges)
+		compared, err := x.compareWith(s.ranges)
 		if err != nil {
 			return err
 		}
 		for i, e := range entries {
-			if c.judge(e) == event.RowIntact {
+			if compared.check(e) == event.RowIntact {
 				genuine = append(genuine, rows[i])
 			}
 		}
-		c.finish()
+		compared.finish()
 		return nil
 	})
 	return genuine, err
@@ -129,7 +129,7 @@ func (tx *Tx) putSideRows(ctx context.Context, t sideTable, rows [][]any) error 
 	if len(rows) == 0 {
 		return nil
 	}
-	return tx.withIndex(ctx, func(x *indexed) error {
+	return tx.withIndex(ctx, func(x *indexedSession) error {
 		entries := make([]rowindex.Entry, len(rows))
 		for i, row := range rows {
 			entries[i] = t.entry(row)
@@ -144,7 +144,7 @@ func (t table[T]) unindex(ctx context.Context, tx *Tx, rows []T) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	return tx.withIndex(ctx, func(x *indexed) error {
+	return tx.withIndex(ctx, func(x *indexedSession) error {
 		removals := make([]rowindex.Entry, len(rows))
 		for i, row := range rows {
 			removals[i].Key = t.entry(t.values(row)).Key
@@ -169,7 +169,7 @@ func (t table[T]) remove(ctx context.Context, tx *Tx, rows []T) error {
 // deleteRows deletes the rows that have those primary keys.
 func (s session) deleteRows(ctx context.Context, t sideTable, keys [][]any) error {
 	columns := strings.Join(t.columnNames()[:t.primary], ", ")
-	return inBatches(keys, func(key []any) []any { return key }, func(marks string, args []any) error {
-		return s.exec(ctx, "delete from "+t.name+" where ("+columns+") in ("+s.dialect.Rows(marks, t.primary)+")", args...)
+	return inBatches(keys, func(key []any) []any { return key }, func(placeholders string, args []any) error {
+		return s.exec(ctx, "delete from "+t.name+" where ("+columns+") in ("+s.dialect.Rows(placeholders, t.primary)+")", args...)
 	})
 }

@@ -14,30 +14,37 @@ import (
 // ErrHasTrail means that a copy would have replaced a trail.
 var ErrHasTrail = errors.New("it holds a trail already")
 
-// A batch of a copy ends at either bound.
-const copyRows, copyBytes = 4096, 8 << 20
+// A copy inserts its batch of rows once that reaches either bound.
+const (
+	copyRows  = 4096
+	copyBytes = 8 << 20
+)
 
-// A column is as one database describes it.
+// A column is a name and a type, as one database reports them.
 type column struct{ name, kind string }
 
-// CopyFrom fills an empty database with those tables of from, as they were at one instant, and
-// returns the head of that instant. It is one transaction, so a failure leaves nothing. It takes
-// every column that both have, and needs the role that owns the tables.
-func (a *Appender) CopyFrom(ctx context.Context, from *Reader, tables []string, progress func(table string, rows int64)) (head Head, err error) {
-	err = from.InTransaction(ctx, func(source *Reader) (err error) {
-		// Touching the months now keeps PostgreSQL from dropping one before it is read.
-		if head, err = source.Head(ctx); err != nil {
+// CopyTo fills an empty database with the named tables, as they were at one instant, and returns
+// the head of that instant. It writes in one transaction, so a failure leaves nothing. It copies
+// every column that both databases have. target needs the role that owns the tables.
+func (r *Reader) CopyTo(ctx context.Context, target *Appender, tables []string, progress func(table string, rows int64)) (head Head, err error) {
+	err = r.InTransaction(ctx, func(source *Reader) (err error) {
+		// Reading the head locks every partition, which keeps PostgreSQL from dropping a month
+		// before it is copied.
+		head, err = source.Head(ctx)
+		if err != nil {
 			return err
 		}
-		return a.Append(ctx, func(tx *Tx) error { return tx.copyTrail(ctx, source.session, tables, progress) })
+		return target.Append(ctx, func(tx *Tx) error { return tx.copyTrail(ctx, source.session, tables, progress) })
 	})
 	return head, err
 }
 
 func (tx *Tx) copyTrail(ctx context.Context, source session, tables []string, progress func(string, int64)) error {
-	if there, err := tx.Head(ctx); err != nil {
+	existing, err := tx.Head(ctx)
+	if err != nil {
 		return err
-	} else if !there.Empty() {
+	}
+	if !existing.Empty() {
 		return ErrHasTrail
 	}
 	for _, table := range tables {
@@ -78,7 +85,8 @@ func (tx *Tx) copyTable(ctx context.Context, source session, table string, progr
 	var converters []func(any) any
 	for _, to := range ours {
 		if i := slices.IndexFunc(theirs, func(c column) bool { return c.name == to.name }); i >= 0 {
-			names, converters = append(names, to.name), append(converters, converter(theirs[i].kind, to.kind, tx.dialect))
+			names = append(names, to.name)
+			converters = append(converters, converter(theirs[i].kind, to.kind, tx.dialect))
 		}
 	}
 
@@ -87,7 +95,8 @@ func (tx *Tx) copyTable(ctx context.Context, source session, table string, progr
 	var done int64
 	flush := func() error {
 		err := tx.putRows(ctx, table, names, batch)
-		done, batch, size = done+int64(len(batch)), nil, 0
+		done += int64(len(batch))
+		batch, size = nil, 0
 		progress(table, done)
 		return err
 	}
@@ -98,9 +107,11 @@ func (tx *Tx) copyTable(ctx context.Context, source session, table string, progr
 	err = source.each(ctx, "select "+strings.Join(names, ", ")+" from "+table, nil, dest, func() error {
 		converted := make([]any, len(row))
 		for i, value := range row {
-			converted[i], size = converters[i](value), size+sizeOf(value)
+			converted[i] = converters[i](value)
+			size += sizeOf(value)
 		}
-		if batch = append(batch, converted); len(batch) < copyRows && size < copyBytes {
+		batch = append(batch, converted)
+		if len(batch) < copyRows && size < copyBytes {
 			return nil
 		}
 		return flush()
@@ -111,26 +122,37 @@ func (tx *Tx) copyTable(ctx context.Context, source session, table string, progr
 	return flush()
 }
 
+// makeMonthsOf creates the partitions that rows need. monthColumn is where a row has its month.
+func (tx *Tx) makeMonthsOf(ctx context.Context, rows [][]any, monthColumn int) error {
+	made := map[int64]bool{}
+	for _, row := range rows {
+		month, _ := row[monthColumn].(int64)
+		if made[month] {
+			continue
+		}
+		if err := tx.backend.MakeMonth(ctx, tx.conn, event.Month(month)); err != nil {
+			return err
+		}
+		made[month] = true
+	}
+	return nil
+}
+
 func (tx *Tx) putRows(ctx context.Context, table string, names []string, rows [][]any) error {
-	switch {
-	case len(rows) == 0:
+	if len(rows) == 0 {
 		return nil
-	case table == "audit_event" || table == "delivery":
-		at, made := slices.Index(names, "month"), map[int64]bool{}
-		for _, row := range rows {
-			if month, _ := row[at].(int64); !made[month] {
-				if err := tx.backend.MakeMonth(ctx, tx.conn, event.Month(month)); err != nil {
-					return err
-				}
-				made[month] = true
-			}
+	}
+	if table == "audit_event" || table == "delivery" {
+		if err := tx.makeMonthsOf(ctx, rows, slices.Index(names, "month")); err != nil {
+			return err
 		}
 	}
 	return tx.backend.Insert(ctx, tx.conn, table, names, len(rows), func(values []any, i int) []any { return append(values, rows[i]...) })
 }
 
-// converter goes by way of SQLite's form, in which times are numbers and digests are bytes.
-// It leaves what it does not know for the database to take or refuse.
+// converter returns a function that converts values between two types of column. It converts
+// first to SQLite's form, in which times are numbers and digests are bytes, and then to the
+// target's. Any other value is left for the database to take or refuse.
 func converter(from, to string, dialect Dialect) func(any) any {
 	return func(value any) any {
 		switch v := value.(type) {
@@ -142,7 +164,7 @@ func converter(from, to string, dialect Dialect) func(any) any {
 			}
 		case []byte:
 			if v == nil {
-				value = []byte{} // which is not NULL
+				value = []byte{} // A nil slice would be stored as NULL.
 			}
 		}
 		if micros, ok := value.(int64); ok && to == "TIMESTAMPTZ" {

@@ -43,7 +43,8 @@ func (c checkedRows) LastCosignature(ctx context.Context, w ledger.Witness) (Cos
 // PutCosignature keeps c in the place of the day's earlier one. Two instances may
 // store theirs in either order, so the smaller tree never replaces the larger.
 func (tx *Tx) PutCosignature(ctx context.Context, w ledger.Witness, c ledger.Cosignature) error {
-	row := Cosignature{Witness: w.String(), Epoch: c.Start, Day: int64(tx.Now) / (24 * time.Hour).Microseconds(), Note: c.Note}
+	day := int64(tx.Now) / (24 * time.Hour).Microseconds()
+	row := Cosignature{Witness: w.String(), Epoch: c.Start, Day: day, Note: c.Note}
 	key := []any{row.Witness, row.Epoch, row.Day}
 	query := sqlQuery{cosignatureTable.selectAll() + " where witness = ? and epoch = ? and day = ?", key}
 	kept, err := cosignatureTable.read(ctx, tx.checkedRows, selection{[]sqlQuery{query}, []rowindex.Range{cosignatureTable.under(key...)}})

@@ -7,27 +7,28 @@ import (
 	"cairn/internal/event"
 )
 
-// What changes or removes events is here, and takes the role that owns the tables.
+// This file holds everything that changes or removes events. Those statements need the role
+// that owns the tables.
 
-// custodial is word for word the condition of the index audit_event_custody.
-const custodial = ` where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction')`
+// whereCustody is word for word the condition of the index audit_event_custody.
+const whereCustody = ` where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction')`
 
-// CustodyEvents returns the events about the trail's own keeping, in order.
+// CustodyEvents returns the events that record retention, holds and redactions, in order.
 func (s session) CustodyEvents(ctx context.Context) ([]event.Event, error) {
 	// The "+ 0" keeps a planner from walking every position instead.
-	return list(ctx, s, eventFields, selectEvents+custodial+" order by position + 0")
+	return list(ctx, s, eventFields, selectEvents+whereCustody+" order by position + 0")
 }
 
 // LastCustodyEvent returns the position of the newest of them, or -1.
 func (s session) LastCustodyEvent(ctx context.Context) (position int64, err error) {
-	err = s.one(ctx, "select coalesce(max(position + 0), -1) from audit_event"+custodial, nil, &position)
+	err = s.one(ctx, "select coalesce(max(position + 0), -1) from audit_event"+whereCustody, nil, &position)
 	return position, err
 }
 
 // EventsAt returns the rows at those positions.
 func (s session) EventsAt(ctx context.Context, positions []int64) (events []event.Event, err error) {
-	err = inBatches(positions, func(position int64) []any { return []any{position} }, func(marks string, args []any) error {
-		found, err := list(ctx, s, eventFields, selectEvents+" where position in ("+marks+")", args...)
+	err = inBatches(positions, func(position int64) []any { return []any{position} }, func(placeholders string, args []any) error {
+		found, err := list(ctx, s, eventFields, selectEvents+" where position in ("+placeholders+")", args...)
 		events = append(events, found...)
 		return err
 	})
@@ -43,8 +44,8 @@ func (r *Reader) DeliveriesFrom(ctx context.Context, sender event.SenderKey, fro
 		append(args, sender.Source, from, to)...)
 }
 
-// Erase replaces an event's row with what is left of it, and its rollups likewise.
-func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
+// Erase replaces an event's row with what remains of it, and corrects the rollups.
+func (tx *Tx) Erase(ctx context.Context, was, remains *event.Event) error {
 	if err := tx.exec(ctx, "delete from audit_event where position = ?", was.Position); err != nil {
 		return err
 	}
@@ -53,10 +54,10 @@ func (tx *Tx) Erase(ctx context.Context, was, left *event.Event) error {
 	}
 	t := tally{}
 	RollUp(was, func(r Rollup) { t.add(Rollup{r.RollupKey, -r.Occurred, -r.Received}) })
-	if err := errors.Join(tx.addRollups(ctx, t), tx.PutEvents(ctx, []Row{{Event: left}})); err != nil {
+	if err := errors.Join(tx.addRollups(ctx, t), tx.PutEvents(ctx, []Row{{Event: remains}})); err != nil {
 		return err
 	}
-	// A rollup's key may be the very text that is to go.
+	// A rollup's key may hold the text that is being erased, so an empty rollup is deleted.
 	for key := range t {
 		err := tx.exec(ctx, "delete from rollup where field = ? and hour = ? and month = ? and source = ? and value = ? and occurred = 0 and received = 0",
 			key.Field, int64(key.Hour), int64(key.Month), key.Source, key.Value)
@@ -93,12 +94,13 @@ func (a *Appender) Scrub(ctx context.Context, erase func() (Erased, error)) erro
 // ErrBusy means that another process is archiving, dropping or restoring months.
 var ErrBusy = errors.New("another process is archiving, dropping or restoring a month; try again when it has finished")
 
-// Alone runs work while no other process is in Alone, or else fails with ErrBusy.
+// WithRetentionLock runs work under a lock that all processes share. It does not wait for the
+// lock: if another process holds it, the error is ErrBusy.
 func (a *Appender) WithRetentionLock(ctx context.Context, work func() error) error {
 	return a.Backend.WithRetentionLock(ctx, a.DB, work)
 }
 
-// MakeMonth makes room for a month that is coming back.
+// MakeMonth creates the partitions of a month that is being restored.
 func (a *Appender) MakeMonth(ctx context.Context, m event.Month) error {
 	conn, err := a.DB.Conn(ctx)
 	if err != nil {
@@ -112,13 +114,12 @@ func (a *Appender) MakeMonth(ctx context.Context, m event.Month) error {
 // between them. Events go before their deliveries, so that none is ever without its bytes.
 func (a *Appender) Purge(ctx context.Context, m event.Month, first, last int64) error {
 	s := session{a.Backend, a.DB}
-	lowest := func(table string) (position int64, err error) {
-		err = s.one(ctx, "select coalesce(min(position), -1) from "+table+" where position >= ? and position <= ?", []any{first, last}, &position)
-		return position, err
-	}
-	if left, err := lowest("delivery"); err != nil {
+	// Deliveries go last, so a month that has none has no sieves or rollups either.
+	lowestDelivery, err := s.lowestPosition(ctx, "delivery", first, last)
+	if err != nil {
 		return err
-	} else if left >= 0 {
+	}
+	if lowestDelivery >= 0 {
 		if err := errors.Join(s.dropSieves(ctx, first, last), a.purgeRollups(ctx, m)); err != nil {
 			return err
 		}
@@ -126,23 +127,33 @@ func (a *Appender) Purge(ctx context.Context, m event.Month, first, last int64) 
 	if err := a.Backend.DropMonth(ctx, a.DB, m); err != nil {
 		return err
 	}
-	for _, table := range []string{"audit_event", "delivery"} {
-		for {
-			from, err := lowest(table)
-			if err != nil {
-				return err
-			} else if from < 0 {
-				break
-			}
-			err = a.Append(ctx, func(tx *Tx) error {
-				return tx.exec(ctx, "delete from "+table+" where position >= ? and position <= ?", from, min(from+walkWindow, last))
-			})
-			if err != nil {
-				return err
-			}
+	if err := a.deletePositions(ctx, "audit_event", first, last); err != nil {
+		return err
+	}
+	return a.deletePositions(ctx, "delivery", first, last)
+}
+
+// lowestPosition returns the lowest position from first to last that has a row in table, or -1.
+func (s session) lowestPosition(ctx context.Context, table string, first, last int64) (position int64, err error) {
+	err = s.one(ctx, "select coalesce(min(position), -1) from "+table+" where position >= ? and position <= ?", []any{first, last}, &position)
+	return position, err
+}
+
+// deletePositions deletes a table's rows from first to last, one window to a transaction.
+func (a *Appender) deletePositions(ctx context.Context, table string, first, last int64) error {
+	s := session{a.Backend, a.DB}
+	for {
+		from, err := s.lowestPosition(ctx, table, first, last)
+		if err != nil || from < 0 {
+			return err
+		}
+		err = a.Append(ctx, func(tx *Tx) error {
+			return tx.exec(ctx, "delete from "+table+" where position >= ? and position <= ?", from, min(from+walkWindow, last))
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return nil
 }
 
 func (a *Appender) purgeRollups(ctx context.Context, m event.Month) error {

@@ -111,23 +111,28 @@ func (s session) EachBytes(ctx context.Context, events []event.Event, visit func
 	}
 	var row Delivery
 	var packed sql.RawBytes
-	var room []byte
+	var buffer []byte // Each body is unpacked into the memory of the one before.
 	dest := append(deliveryFields(&row), &packed)
-	err := inBatches(slices.Sorted(maps.Keys(wanted)), func(p int64) []any { return []any{p} }, func(marks string, args []any) error {
+	err := inBatches(slices.Sorted(maps.Keys(wanted)), func(p int64) []any { return []any{p} }, func(placeholders string, args []any) error {
 		// If a second row was planted in another month, search and verify take the same one.
-		return s.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+marks+") order by position, month", args, dest, func() error {
+		return s.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+placeholders+") order by position, month", args, dest, func() error {
 			d := row
 			var damage error
-			if d.Body, damage = d.Frames.Unpack(room, packed, d.Size); damage == nil {
-				room = d.Body
+			d.Body, damage = d.Frames.Unpack(buffer, packed, d.Size)
+			if damage == nil {
+				buffer = d.Body
 			}
 			return visitAll(d.Position, &d, damage)
 		})
 	})
+	if err != nil {
+		return err
+	}
+	// The deliveries that are still wanted have no row.
 	for position := range wanted {
-		if err == nil {
-			err = visitAll(position, &Delivery{}, ErrNoDelivery)
+		if err := visitAll(position, &Delivery{}, ErrNoDelivery); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

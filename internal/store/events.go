@@ -44,14 +44,16 @@ type Row struct {
 // PutEvents adds rows, and counts them in the rollups.
 func (tx *Tx) PutEvents(ctx context.Context, rows []Row) error {
 	t := tally{}
-	var counting sync.WaitGroup // while the database is busy with the rows
+	// The rollups are counted while the database is busy inserting the rows.
+	var counting sync.WaitGroup
 	counting.Go(func() {
 		for _, row := range rows {
 			RollUp(row.Event, t.add)
 		}
 	})
 	err := tx.insertEvents(ctx, rows)
-	if counting.Wait(); err != nil {
+	counting.Wait()
+	if err != nil {
 		return err
 	}
 	return tx.addRollups(ctx, t)
@@ -83,11 +85,14 @@ func (tx *Tx) insertEvents(ctx context.Context, rows []Row) error {
 	})
 }
 
+// dedupeKeysPerQuery keeps a query within either database's limit on arguments.
+const dedupeKeysPerQuery = 2000
+
 // WithDedupeKeys returns the rows that hold those keys, over every month in the database,
 // in order of position. They are not checked against the ledger.
 func (tx *Tx) WithDedupeKeys(ctx context.Context, keys []event.Digest) ([]event.Event, error) {
 	var found []event.Event
-	for batch := range slices.Chunk(keys, 2000) {
+	for batch := range slices.Chunk(keys, dedupeKeysPerQuery) {
 		among, args := tx.dialect.Among("dedupe_key", batch)
 		rows, err := list(ctx, tx.session, eventFields, selectEvents+" where "+among, args...)
 		if err != nil {
@@ -122,6 +127,10 @@ func (s session) CountBetween(ctx context.Context, from, to int64) (n int64, err
 // SQLite checkpoint its log and PostgreSQL vacuum while a long walk goes on.
 const walkWindow = 8192
 
+// addCapped returns position + n, or the largest int64 if that would overflow. A row that
+// Cairn did not write may have any position.
+func addCapped(position, n int64) int64 { return min(position, math.MaxInt64-n) + n }
+
 // Walk visits every row at positions from up to, but not including, to, in
 // order. A to of math.MaxInt64 leaves that end open, so that no row is out of
 // reach. visit must copy the event to keep it.
@@ -135,13 +144,18 @@ func (r *Reader) Walk(ctx context.Context, from, to int64, visit func(*event.Eve
 	}
 	var e event.Event
 	for {
+		// Skip to the next row, since a gap may be as long as a dropped month.
 		err := r.one(ctx, "select position from audit_event where position >= ? order by position limit 1", []any{from}, &from)
-		if errors.Is(err, ErrNotFound) || err == nil && from > last {
+		if errors.Is(err, ErrNotFound) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		end := min(min(from, math.MaxInt64-walkWindow)+walkWindow, last)
+		if from > last {
+			return nil
+		}
+		end := min(addCapped(from, walkWindow), last)
 		err = r.each(ctx, selectEvents+" where position >= ? and position <= ? order by position", []any{from, end},
 			eventFields(&e), func() error { return visit(&e) })
 		if err != nil || end == last {

@@ -2,8 +2,8 @@ package store
 
 import "cairn/internal/event"
 
-// An Away is a run of months that have left the database, and their positions. While one
-// is being removed or restored, some of its rows and rollups are there.
+// AbsentMonths is a run of months that have left the database, and their positions. A search
+// must exclude them, because some rows and rollups remain while one is being removed or restored.
 type AbsentMonths struct {
 	FirstMonth, LastMonth event.Month
 	First, Last           int64

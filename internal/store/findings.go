@@ -9,8 +9,8 @@ import (
 	"cairn/internal/store/rowindex"
 )
 
-// The finding table is only an index of the events that change findings, and
-// verify compares the two.
+// The finding table only sums up the events that change findings. Those events are the record,
+// and verify compares the table with them.
 var findingTable = table[event.Finding]{
 	sideTable: sideTable{
 		name: "finding", primary: 1,
@@ -18,7 +18,7 @@ var findingTable = table[event.Finding]{
 		// A sender's live findings are one range of keys, so that none can be hidden from the writer.
 		path: func(row []any) []any {
 			id, source, sender, state := row[0], row[2], row[3], row[4]
-			if plain(state) == string(event.Resolved) {
+			if plainValue(state) == string(event.Resolved) {
 				return []any{event.Resolved, source, sender, id}
 			}
 			return []any{live, source, sender, id}
@@ -81,6 +81,7 @@ func (c checkedRows) OpenFindings(ctx context.Context) (map[event.FindingKind]in
 
 // PutFindings adds or replaces findings.
 func (tx *Tx) PutFindings(ctx context.Context, findings []*event.Finding) error {
+	// A finding's key in the index changes when it is resolved, so its old key must be removed.
 	var rows, whileLive []event.Finding
 	for _, f := range findings {
 		rows = append(rows, *f)
@@ -97,8 +98,8 @@ func (tx *Tx) PutFindings(ctx context.Context, findings []*event.Finding) error 
 // ForgetFindings removes findings from their table, unless they have changed since.
 func (tx *Tx) ForgetFindings(ctx context.Context, findings []event.Finding) error {
 	var unchanged selection
-	_ = inBatches(findings, func(f event.Finding) []any { return []any{f.Position} }, func(marks string, args []any) error {
-		unchanged.queries = append(unchanged.queries, sqlQuery{findingTable.selectAll() + " where position in (" + marks + ")", args})
+	_ = inBatches(findings, func(f event.Finding) []any { return []any{f.Position} }, func(placeholders string, args []any) error {
+		unchanged.queries = append(unchanged.queries, sqlQuery{findingTable.selectAll() + " where position in (" + placeholders + ")", args})
 		return nil
 	})
 	rows, err := findingTable.read(ctx, tx.checkedRows, unchanged)

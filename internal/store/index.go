@@ -30,7 +30,8 @@ type statement struct {
 	Index  rowindex.Head `json:"index"`
 }
 
-func (s statement) names(c ledger.Checkpoint) bool {
+// isFor reports whether the statement was made for c.
+func (s statement) isFor(c ledger.Checkpoint) bool {
 	return s.Origin == c.Origin && s.Size == c.Size && s.Root == c.Root
 }
 
@@ -49,20 +50,23 @@ type indexMemory struct {
 
 // openIndex fails with ErrNoIndex unless key signed the stored index together with c.
 // trusted is a statement page whose signature is known to be good, or empty.
-func (s session) openIndex(ctx context.Context, head Head, key ledger.Verifier, c ledger.Checkpoint, cache *rowindex.Cache, trusted string) (*indexed, statement, error) {
+func (s session) openIndex(ctx context.Context, head Head, key ledger.Verifier, c ledger.Checkpoint, cache *rowindex.Cache, trusted string) (*indexedSession, statement, error) {
 	var signed statement
 	body, note, _ := strings.Cut(head.statement, "\n")
-	if head.statement == "" || head.statement != trusted && key.CheckStatement(statementKind, []byte(body), note) != nil {
+	if head.statement == "" {
 		return nil, signed, ErrNoIndex
 	}
-	if err := json.Unmarshal([]byte(body), &signed); err != nil || !signed.names(c) {
+	if head.statement != trusted && key.CheckStatement(statementKind, []byte(body), note) != nil {
+		return nil, signed, ErrNoIndex
+	}
+	if err := json.Unmarshal([]byte(body), &signed); err != nil || !signed.isFor(c) {
 		return nil, signed, ErrNoIndex
 	}
 	index, err := rowindex.Open(signed.Index, s.indexPages(ctx), cache)
 	if errors.Is(err, rowindex.ErrDamaged) {
 		err = ErrNoIndex
 	}
-	return &indexed{session: s, index: index, mismatches: &mismatches{}}, signed, err
+	return &indexedSession{session: s, index: index, mismatches: &mismatches{}}, signed, err
 }
 
 func (s session) indexPages(ctx context.Context) rowindex.PageReader {
@@ -70,8 +74,8 @@ func (s session) indexPages(ctx context.Context) rowindex.PageReader {
 		pages := map[int64][]byte{}
 		var number int64
 		var content []byte
-		err := inBatches(numbers, func(n int64) []any { return []any{n} }, func(marks string, args []any) error {
-			query := "select page, content from row_index where page in (" + marks + ")"
+		err := inBatches(numbers, func(n int64) []any { return []any{n} }, func(placeholders string, args []any) error {
+			query := "select page, content from row_index where page in (" + placeholders + ")"
 			return s.each(ctx, query, args, []any{&number, &content}, func() error {
 				pages[number] = content
 				return nil
@@ -95,7 +99,7 @@ func (tx *Tx) OpenIndex(ctx context.Context, head Head, key ledger.Verifier, c l
 // StartIndex replaces the index by an empty one. If lost is set, the rows that are there may
 // be genuine: they are not used, but Repair adopts them.
 func (tx *Tx) StartIndex(ctx context.Context, lost bool) error {
-	tx.indexed = &indexed{session: tx.session, index: rowindex.New(lost, tx.indexPages(ctx), &tx.memory.pages), mismatches: &mismatches{}}
+	tx.indexed = &indexedSession{session: tx.session, index: rowindex.New(lost, tx.indexPages(ctx), &tx.memory.pages), mismatches: &mismatches{}}
 	tx.stored = nil
 	return tx.exec(ctx, "delete from row_index")
 }
@@ -103,7 +107,7 @@ func (tx *Tx) StartIndex(ctx context.Context, lost bool) error {
 // Mismatches returns those that this transaction's reads have met.
 func (tx *Tx) Mismatches() []event.Mismatch { return tx.indexed.mismatches.sorted() }
 
-// DoubtedSenders returns the senders whose state is among those mismatches.
+// MismatchedSenders returns the senders whose state is among those mismatches.
 func (tx *Tx) MismatchedSenders() []event.SenderKey {
 	return slices.Collect(maps.Keys(tx.indexed.mismatches.senders))
 }
@@ -129,8 +133,8 @@ func (tx *Tx) SignIndex(ctx context.Context, key *ledger.Key, c ledger.Checkpoin
 	tx.memory.signed = string(body) + "\n" + note
 	saved.Written[statementPage] = []byte(tx.memory.signed)
 
-	err = inBatches(saved.Removed, func(n int64) []any { return []any{n} }, func(marks string, args []any) error {
-		return tx.exec(ctx, "delete from row_index where page in ("+marks+")", args...)
+	err = inBatches(saved.Removed, func(n int64) []any { return []any{n} }, func(placeholders string, args []any) error {
+		return tx.exec(ctx, "delete from row_index where page in ("+placeholders+")", args...)
 	})
 	if err != nil {
 		return err
@@ -140,7 +144,7 @@ func (tx *Tx) SignIndex(ctx context.Context, key *ledger.Key, c ledger.Checkpoin
 }
 
 // withOwnIndex is the withIndex of a Tx.
-func (tx *Tx) withOwnIndex(_ context.Context, use func(*indexed) error) error {
+func (tx *Tx) withOwnIndex(_ context.Context, use func(*indexedSession) error) error {
 	if tx.indexed == nil {
 		return errIndexNotOpen
 	}
@@ -151,11 +155,11 @@ func (tx *Tx) withOwnIndex(_ context.Context, use func(*indexed) error) error {
 // cannot read the side tables. It must be called before the Reader is shared.
 func (r *Reader) Trust(key ledger.Verifier) { r.shared.key = &key }
 
-// Doubts has a value whenever a read has left out a row that Cairn did not write.
+// MismatchSeen returns a channel that receives a value after a read has left out a row that Cairn did not write.
 func (r *Reader) MismatchSeen() <-chan struct{} { return r.shared.mismatchSeen }
 
 // withStoredIndex is the withIndex of a Reader.
-func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexed) error) error {
+func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexedSession) error) error {
 	if r.shared.key == nil {
 		return errors.New("the trail's key was not found, so its tables cannot be checked; give it with --key-file")
 	}
@@ -164,7 +168,8 @@ func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexed) error)
 		if err == nil {
 			err = read(x)
 		}
-		if errors.Is(err, ErrNoIndex) || err == nil && len(x.mismatches.all) > 0 {
+		metMismatch := err == nil && len(x.mismatches.all) > 0
+		if metMismatch || errors.Is(err, ErrNoIndex) {
 			retry.Wake(r.shared.mismatchSeen)
 		}
 		return err
@@ -172,12 +177,12 @@ func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexed) error)
 }
 
 // storedIndex opens the index that was signed with the database's own checkpoint.
-func (r *Reader) storedIndex(ctx context.Context, key ledger.Verifier, cache *rowindex.Cache) (*indexed, error) {
+func (r *Reader) storedIndex(ctx context.Context, key ledger.Verifier, cache *rowindex.Cache) (*indexedSession, error) {
 	head, err := r.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A note that cannot be parsed gives the zero Checkpoint, which no writer names.
+	// A note that cannot be parsed gives the zero Checkpoint, for which no statement is made.
 	c, _ := ledger.ParseCheckpoint(head.Note)
 	x, _, err := r.openIndex(ctx, head, key, c, cache, "")
 	return x, err

@@ -42,7 +42,8 @@ func (r *Reader) compareJSONB(ctx context.Context, events []event.Event, visit f
 		if tame := jsonspan.Tame(bytes); tame != nil {
 			text = new(string(tame))
 		}
-		positions, texts = append(positions, events[i].Position), append(texts, text)
+		positions = append(positions, events[i].Position)
+		texts = append(texts, text)
 		return nil
 	})
 	if err != nil || len(positions) == 0 {

@@ -47,20 +47,20 @@ func (s *mismatches) sorted() []event.Mismatch {
 	})
 }
 
-// A comparison holds rows against what the index has for some ranges of keys.
+// A comparison checks rows against the hashes that the index has for some ranges of keys.
 type comparison struct {
-	*indexed
+	*indexedSession
 	expected map[string]ledger.Hash
 	seen     map[string]bool
 }
 
-func (x *indexed) compareWith(ranges []rowindex.Range) (*comparison, error) {
+func (x *indexedSession) compareWith(ranges []rowindex.Range) (*comparison, error) {
 	expected, err := x.index.Find(ranges)
 	return &comparison{x, expected, make(map[string]bool, len(expected))}, err
 }
 
-// judge notes a row that is not intact.
-func (c *comparison) judge(row rowindex.Entry) event.RowVerdict {
+// check compares one row with the index, and notes a mismatch if the row is not intact.
+func (c *comparison) check(row rowindex.Entry) event.RowVerdict {
 	want, listed := c.expected[row.Key]
 	c.seen[row.Key] = true
 	var how event.RowVerdict
@@ -74,13 +74,13 @@ func (c *comparison) judge(row rowindex.Entry) event.RowVerdict {
 	default:
 		how = event.RowAdded
 	}
-	if how != event.RowUnvouched || !c.surveying {
+	if how != event.RowUnvouched || !c.auditing {
 		c.mismatches.add(row.Key, how)
 	}
 	return how
 }
 
-// finish notes the rows that should have been judged and were not, and returns their keys.
+// finish notes the rows that should have been checked and were not, and returns their keys.
 func (c *comparison) finish() (deleted []string) {
 	if c.index.Incomplete() {
 		c.mismatches.note(event.LostIndex)

@@ -27,8 +27,8 @@ var monthTable = table[Month]{
 	values: func(m Month) []any { return []any{int64(m.Month), m.Start, m.OpenedAt, m.Uptime} },
 }
 
-// newestMonth reads the newest row unchecked, or returns the zero Month. It is for making
-// room, which decides nothing.
+// newestMonth reads the newest row unchecked, or returns the zero Month. It is only used to
+// create partitions, where a forged row can do no harm.
 func (s session) newestMonth(ctx context.Context) (m Month, err error) {
 	err = s.one(ctx, monthTable.selectAll()+" order by month desc limit 1", nil, monthTable.fields(&m)...)
 	if errors.Is(err, ErrNotFound) {
@@ -53,12 +53,12 @@ func (tx *Tx) CurrentMonth(ctx context.Context) (Month, error) {
 	return current, err
 }
 
-// HasMonth reports whether room has been made for m.
+// HasMonth reports whether m's rows can be inserted.
 func (tx *Tx) HasMonth(ctx context.Context, m event.Month) (bool, error) {
 	return tx.backend.HasMonth(ctx, tx.conn, m)
 }
 
-// PutMonth adds or replaces a month, and makes room for it if there is none.
+// PutMonth adds or replaces a month, and creates its partitions if they are absent.
 func (tx *Tx) PutMonth(ctx context.Context, m Month) error {
 	if err := tx.backend.MakeMonth(ctx, tx.conn, m.Month); err != nil {
 		return err
@@ -66,7 +66,7 @@ func (tx *Tx) PutMonth(ctx context.Context, m Month) error {
 	return monthTable.put(ctx, tx, []Month{m})
 }
 
-// PrepareMonths makes room for the current month and the next, outside the lock.
+// PrepareMonths creates the partitions of the current month and the next, outside the lock.
 func (a *Appender) PrepareMonths(ctx context.Context) error {
 	conn, err := a.DB.Conn(ctx)
 	if err != nil {

@@ -7,14 +7,14 @@ import (
 	"cairn/internal/event"
 )
 
-// A Mark is an event's place in the order of a search.
+// A Cursor is an event's place in the order of a search.
 type Cursor struct {
 	OccurredAt event.Time
 	Position   int64
 }
 
 // Newest visits up to limit of the events that f selects, newest first by f's
-// clock, starting after the mark if there is one. visit must copy the event to
+// clock, starting after the cursor if there is one. visit must copy the event to
 // keep it.
 func (r *Reader) Newest(ctx context.Context, f Filter, after *Cursor, limit int, visit func(*event.Event) error) error {
 	if after != nil && f.Clock != Received && f.To != nil && *f.To > after.OccurredAt {

@@ -17,11 +17,11 @@ type Reader struct {
 	session
 	checkedRows
 	shared *sharedReading
-	// atOnce means that session is a transaction.
+	// inTransaction means that session is a transaction.
 	inTransaction bool
 }
 
-// sharedReading is what a Reader has in common with those that AtOnce makes from it.
+// sharedReading is what a Reader has in common with those that InTransaction makes from it.
 type sharedReading struct {
 	pool         *sql.DB
 	key          *ledger.Verifier
@@ -34,8 +34,8 @@ func NewReader(db *sql.DB, dialect Dialect) *Reader {
 	return newReader(session{dialect, db}, &sharedReading{pool: db, mismatchSeen: make(chan struct{}, 1)}, false)
 }
 
-func newReader(s session, shared *sharedReading, atOnce bool) *Reader {
-	r := &Reader{session: s, shared: shared, inTransaction: atOnce}
+func newReader(s session, shared *sharedReading, inTransaction bool) *Reader {
+	r := &Reader{session: s, shared: shared, inTransaction: inTransaction}
 	r.withIndex = r.withStoredIndex
 	return r
 }
@@ -43,7 +43,8 @@ func newReader(s session, shared *sharedReading, atOnce bool) *Reader {
 // Close closes the read side's connections.
 func (r *Reader) Close() error { return r.shared.pool.Close() }
 
-// AtOnce gives read a Reader that sees the trail as of one instant. That runs one query at a time.
+// InTransaction calls read with a Reader that sees the trail as of one instant. That Reader has
+// one connection, so it can run only one query at a time.
 func (r *Reader) InTransaction(ctx context.Context, read func(*Reader) error) error {
 	if r.inTransaction {
 		return read(r)
@@ -66,20 +67,27 @@ type Snapshot struct {
 	Tiles    []TileCount
 }
 
-// Snapshot reads one. The rollups of that instant are too many to hold, so they
-// go to visit. If that is nil, it reads only the head and the epochs.
+// Snapshot reads a Snapshot. The rollups of the same instant are too many to hold, so they
+// go to visit. If visit is nil, only the head and the epochs are read.
 func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
 	err = r.InTransaction(ctx, func(r *Reader) (err error) {
-		if snap.Head, err = r.Head(ctx); err != nil {
+		snap.Head, err = r.Head(ctx)
+		if err != nil {
 			return err
 		}
-		if snap.Epochs, err = r.Epochs(ctx); err != nil || visit == nil {
+		snap.Epochs, err = r.Epochs(ctx)
+		if err != nil {
 			return err
 		}
-		if snap.Findings, err = list(ctx, r.session, findingFields, findingTable.selectAll()+" order by id desc"); err != nil {
+		if visit == nil {
+			return nil
+		}
+		snap.Findings, err = list(ctx, r.session, findingFields, findingTable.selectAll()+" order by id desc")
+		if err != nil {
 			return err
 		}
-		if snap.Tiles, err = r.countTiles(ctx); err != nil {
+		snap.Tiles, err = r.countTiles(ctx)
+		if err != nil {
 			return err
 		}
 		return r.eachRollup(ctx, visit)

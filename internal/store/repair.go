@@ -17,12 +17,12 @@ import (
 // adopted as it is. What was lost is put back as far as it can be. It returns the number
 // of rows that are left.
 func (tx *Tx) Repair(ctx context.Context) (rows int, err error) {
-	s, err := tx.indexed.survey(ctx)
+	s, err := tx.indexed.audit(ctx)
 	if err != nil {
 		return 0, err
 	}
 	for _, t := range sideTables {
-		if err := tx.deleteRows(ctx, t, s.foreign[t.name]); err != nil {
+		if err := tx.deleteRows(ctx, t, s.tampered[t.name]); err != nil {
 			return 0, err
 		}
 	}
@@ -37,7 +37,7 @@ func (tx *Tx) Repair(ctx context.Context) (rows int, err error) {
 	return len(s.sound), tx.restoreSenders(ctx, s.lost)
 }
 
-// pathsIn returns the paths of those keys that belong to t.
+// pathsIn returns the paths of those lost keys that belong to t.
 func pathsIn(t sideTable, lost map[string]ledger.Hash) (paths [][]string) {
 	for key := range lost {
 		if path, ours := strings.CutPrefix(key, t.key()); ours {
@@ -61,8 +61,8 @@ func (tx *Tx) restoreSenders(ctx context.Context, lost map[string]ledger.Hash) e
 // then looked up, so none is stored twice.
 const UnknownOrder = math.MaxInt64
 
-// restoreFindings puts lost findings back from the events that last changed them. An event
-// needs no other check than that it gives the hash which the index had.
+// restoreFindings puts lost findings back from the events that last changed them. The events
+// need no check against the ledger: a finding is restored only if it has the hash in the index.
 func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash) error {
 	var ids []string
 	for _, path := range pathsIn(findingTable.sideTable, lost) {
@@ -70,9 +70,9 @@ func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash) 
 	}
 	var changes []event.Event
 	own, ownArgs := tx.dialect.Equals("sender", event.Own)
-	err := inBatches(ids, func(id string) []any { return []any{id} }, func(marks string, args []any) error {
+	err := inBatches(ids, func(id string) []any { return []any{id} }, func(placeholders string, args []any) error {
 		found, err := list(ctx, tx.session, eventFields,
-			selectEvents+" where id in ("+marks+") and source = 'cairn' and type like 'finding.%' and "+own, append(args, ownArgs...)...)
+			selectEvents+" where id in ("+placeholders+") and source = 'cairn' and type like 'finding.%' and "+own, append(args, ownArgs...)...)
 		changes = append(changes, found...)
 		return err
 	})
@@ -83,7 +83,8 @@ func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash) 
 	err = tx.EachBytes(ctx, changes, func(_ int, bytes []byte, _ *Delivery, _ error) error {
 		var f event.Finding
 		if json.Unmarshal(bytes, &f) == nil {
-			if e := findingTable.entry(findingTable.values(f)); lost[e.Key] == e.Hash {
+			entry := findingTable.entry(findingTable.values(f))
+			if lost[entry.Key] == entry.Hash {
 				restored[f.ID] = &f
 			}
 		}

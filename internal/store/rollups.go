@@ -87,8 +87,8 @@ func (tx *Tx) addRollups(ctx context.Context, t tally) error {
 	values := func(r *Rollup) []any {
 		return []any{r.Field, int64(r.Hour), int64(r.Month), r.Source, r.Value, r.Occurred, r.Received}
 	}
-	return inBatches(rows, values, func(marks string, args []any) error {
-		return tx.exec(ctx, "insert into rollup ("+rollupColumns+") values "+marks+`
+	return inBatches(rows, values, func(placeholders string, args []any) error {
+		return tx.exec(ctx, "insert into rollup ("+rollupColumns+") values "+placeholders+`
 			on conflict (field, hour, month, source, value) do update
 			set occurred = rollup.occurred + excluded.occurred, received = rollup.received + excluded.received`, args...)
 	})

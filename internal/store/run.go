@@ -7,7 +7,8 @@ import (
 	"cairn/internal/event"
 )
 
-// The size of a run. Its bytes are those of its events, which their columns seldom exceed.
+// Run stops at either of these bounds. It counts each event's bytes and its text, since the
+// other columns are small.
 const (
 	runEvents = 2000
 	runBytes  = 4 << 20
@@ -26,7 +27,9 @@ func (r *Reader) Run(ctx context.Context, f Filter, from, to int64) (events []ev
 	c.add(" and position >= ? and position < ?", from, to)
 	size := 0
 	err = r.page(ctx, c, "position", runEvents, func(e *event.Event) error {
-		if events, size = append(events, *e), size+e.Span.Length+len(e.Text); size > runBytes || len(events) == runEvents {
+		events = append(events, *e)
+		size += e.Span.Length + len(e.Text)
+		if size > runBytes || len(events) == runEvents {
 			return errRunFull
 		}
 		return nil

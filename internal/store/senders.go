@@ -20,7 +20,7 @@ type Sender struct {
 	// Token names the credential of the last delivery.
 	Token string `json:"token"`
 	// HighestOrder is at least the order of every stored event of this sender, so
-	// that an event above it is new without a look at the index.
+	// that an event above it is known to be new without a query.
 	HighestOrder int64 `json:"-"`
 
 	// SeenUptime is LastSeenAt on the uptime clock.
@@ -71,7 +71,7 @@ func (c checkedRows) Senders(ctx context.Context) ([]Sender, error) {
 	return senderTable.read(ctx, c, senderTable.everyRow("source, sender"))
 }
 
-// EachUnheard visits the senders that could fall silent, and have not delivered
+// EachQuietSender visits the senders that could fall silent, and have not delivered
 // since an uptime. It fills in only the key, SeenUptime and Heartbeat. It scans,
 // because an index on seen_uptime would be paid for by every delivery. The rows are
 // not checked, so it only tells which to read with SendersAmong.

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/store/rowindex"
 )
 
-// A sideTable is a table that steers Cairn and that no leaf covers, such as the senders or
+// A sideTable is a table that affects what Cairn does but is not under the ledger, such as the senders or
 // the checkers' state. The row index holds the hash of each of its rows.
 type sideTable struct {
 	name, columns string
@@ -53,7 +53,7 @@ func (t sideTable) key(path ...any) string {
 		if text, isText := part.(string); isText {
 			key = append(key, text...)
 		} else {
-			key = fmt.Append(key, plain(part))
+			key = fmt.Append(key, plainValue(part))
 		}
 		key = append(key, keySeparator...)
 	}
@@ -76,7 +76,7 @@ func (t sideTable) entry(row []any) rowindex.Entry {
 func hashRow(row []any) ledger.Hash {
 	encoded := append(make([]byte, 0, 256), "cairn row 1\n"...)
 	for _, value := range row {
-		switch value := plain(value).(type) {
+		switch value := plainValue(value).(type) {
 		case nil:
 			encoded = append(encoded, 'n')
 		case int64:
@@ -89,9 +89,9 @@ func hashRow(row []any) ledger.Hash {
 	return sha256.Sum256(encoded)
 }
 
-// plain returns a column's value as nil, an int64 or a string. Times and lengths of time
+// plainValue returns a column's value as nil, an int64 or a string. Times and lengths of time
 // become microseconds.
-func plain(value any) any {
+func plainValue(value any) any {
 	switch typed := value.(type) {
 	case nil, int64, string:
 		return value

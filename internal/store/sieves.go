@@ -63,7 +63,8 @@ func (r *Reader) Candidates(ctx context.Context, f Filter) ([]Range, error) {
 			err = r.one(ctx, "select count(*) from (select 1 from audit_event where position >= ? and position <= ? limit ?) as rows_there",
 				[]any{gap.First, gap.Last, min(budget, ruledOut/3) + 1}, &n)
 		}
-		if passed += max(n, 0); passed > min(budget, ruledOut/3) {
+		passed += max(n, 0)
+		if passed > min(budget, ruledOut/3) {
 			return nil, ignore(err, errMany)
 		}
 	}
@@ -108,12 +109,14 @@ func (r *Reader) sift(ctx context.Context, f Filter, probe sieve.Probe, budget i
 		err = r.each(ctx, "select block, wanted, case when wanted then bits end from (select block, bits, last_"+clock+" >= ? and first_"+clock+
 			" < ? as wanted from sieve where block >= ? and block < ? order by block limit ?) as page order by block",
 			[]any{from, to, next, int64(math.MaxInt64 / sieve.Block), window}, []any{&block, &inTime, &bits}, func() error {
-				if rows++; block > next {
+				rows++
+				if block > next {
 					gap := Range{next * sieve.Block, block*sieve.Block - 1}
 					gaps = append(gaps, gap)
 					add(gap)
 				}
-				switch next = block + 1; {
+				next = block + 1
+				switch {
 				case !inTime:
 				case len(bits) == sieve.Size && !probe((*[sieve.Size]byte)(bits)):
 					ruledOut += sieve.Block

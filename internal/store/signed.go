@@ -13,9 +13,10 @@ import (
 type coverage struct {
 	// end is the position after the last that is covered.
 	end int64
-	// holes are the runs of positions between epochs, and outside are those before the first
-	// and after the last that hold a row.
-	holes, outside []Range
+	// holes are the runs of positions between epochs. They may hold no rows.
+	holes []Range
+	// outside are the runs before the first epoch and after the last, if they hold rows.
+	outside []Range
 }
 
 // coverage reads the checkpoints and the lowest and highest row at one instant, so that a
@@ -23,17 +24,17 @@ type coverage struct {
 func (s session) coverage(ctx context.Context) (c coverage, err error) {
 	var start, lowest, highest sql.NullInt64
 	var note sql.NullString
-	// spoilt means that the last checkpoint cannot be read. Its rows stay in view, since
+	// unreadable means that the last checkpoint cannot be read. Its rows stay in view, since
 	// hiding them would be the worse answer, and the next commit records a break.
-	spoilt := true
+	unreadable := true
 	err = s.each(ctx, `
 		select e.first_position, e.checkpoint, (select min(position) from audit_event), (select max(position) from audit_event)
 		from (select 1) as always left join epoch e on true order by 1`, nil, []any{&start, &note, &lowest, &highest}, func() error {
-		if !spoilt && c.end < start.Int64 {
+		if !unreadable && c.end < start.Int64 {
 			c.holes = append(c.holes, Range{c.end, start.Int64 - 1})
 		}
 		checkpoint, err := ledger.ParseCheckpoint(note.String)
-		spoilt = err != nil
+		unreadable = err != nil
 		c.end = max(c.end, checkpoint.End())
 		return nil
 	})
@@ -42,7 +43,8 @@ func (s session) coverage(ctx context.Context) (c coverage, err error) {
 	}
 	switch {
 	case !highest.Valid || highest.Int64 < c.end:
-	case spoilt:
+		// No row lies beyond the last checkpoint.
+	case unreadable:
 		c.end = min(highest.Int64, ledger.MaxPosition) + 1
 	default:
 		c.outside = append(c.outside, Range{c.end, highest.Int64})
@@ -89,12 +91,13 @@ func (r *Reader) EachOrphanDelivery(ctx context.Context, visit func(position int
 	const window = 16 * walkWindow
 	for from := int64(math.MinInt64); ; {
 		var next sql.NullInt64
-		if err := r.one(ctx, "select min(position) from delivery where position >= ?", []any{from}, &next); err != nil || !next.Valid {
+		err := r.one(ctx, "select min(position) from delivery where position >= ?", []any{from}, &next)
+		if err != nil || !next.Valid {
 			return err
 		}
-		last := min(next.Int64, math.MaxInt64-window) + window
+		last := addCapped(next.Int64, window)
 		var position int64
-		err := r.each(ctx, `
+		err = r.each(ctx, `
 			select position from delivery d where position between ? and ? and not exists
 				(select 1 from audit_event e where e.position = d.position and e.delivery = d.position and e.month = d.month)
 			order by position`, []any{next.Int64, last}, []any{&position}, func() error { visit(position); return nil })

@@ -6,7 +6,7 @@ import (
 	"cairn/internal/event"
 )
 
-// A Sink is what all instances share about a way out.
+// A Sink is what all instances share about one configured sink.
 type Sink struct {
 	Name string
 	// Next is the cursor: every match before it has been delivered.

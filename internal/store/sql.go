@@ -23,6 +23,7 @@ type session struct {
 	}
 }
 
+// bind turns each ? into the dialect's placeholder, and times into the form that it stores.
 func (s session) bind(text string, args []any) (string, []any) {
 	var b strings.Builder
 	bound := make([]any, len(args))
@@ -30,12 +31,14 @@ func (s session) bind(text string, args []any) (string, []any) {
 		before, after, _ := strings.Cut(text, "?")
 		b.WriteString(before)
 		b.WriteString(s.dialect.Placeholder(i + 1))
-		text, bound[i] = after, arg
+		text = after
 		switch v := arg.(type) {
 		case event.Time:
 			bound[i] = s.dialect.Time(v)
 		case time.Duration:
 			bound[i] = v.Microseconds()
+		default:
+			bound[i] = arg
 		}
 	}
 	return b.String() + text, bound
@@ -73,25 +76,35 @@ func (s session) eachScanned(ctx context.Context, text string, args, dest []any,
 
 // one scans a query's only row into dest, or fails with ErrNotFound.
 func (s session) one(ctx context.Context, text string, args []any, dest ...any) error {
-	missing := ErrNotFound
-	if err := s.each(ctx, text, args, dest, func() error { missing = nil; return nil }); err != nil {
-		return err
+	found := false
+	err := s.each(ctx, text, args, dest, func() error {
+		found = true
+		return nil
+	})
+	if err == nil && !found {
+		return ErrNotFound
 	}
-	return missing
+	return err
 }
 
 // list returns a query's rows. fields says where the columns go in a T.
 func list[T any](ctx context.Context, s session, fields func(*T) []any, text string, args ...any) ([]T, error) {
 	var row T
 	rows := []T{}
-	err := s.each(ctx, text, args, fields(&row), func() error { rows = append(rows, row); return nil })
+	err := s.each(ctx, text, args, fields(&row), func() error {
+		rows = append(rows, row)
+		return nil
+	})
 	return rows, err
 }
 
-// inBatches calls run with the marks "(?, ?), (?, ?), …" and the arguments for
+// itemsPerStatement keeps a statement within either database's limit on arguments.
+const itemsPerStatement = 500
+
+// inBatches calls run with the placeholders "(?, ?), (?, ?), …" and the arguments for
 // as many items at a time as either database takes in one statement.
-func inBatches[T any](items []T, values func(T) []any, run func(marks string, args []any) error) error {
-	for batch := range slices.Chunk(items, 500) {
+func inBatches[T any](items []T, values func(T) []any, run func(placeholders string, args []any) error) error {
+	for batch := range slices.Chunk(items, itemsPerStatement) {
 		var args []any
 		for _, item := range batch {
 			args = append(args, values(item)...)
@@ -104,18 +117,19 @@ func inBatches[T any](items []T, values func(T) []any, run func(marks string, ar
 	return nil
 }
 
+// repeat returns n copies of s with commas between them.
 func repeat(s string, n int) string { return strings.Repeat(s+", ", n-1) + s }
 
-// upsert writes whole rows. The first keys of columns are the table's key.
+// upsert writes whole rows. keys is how many of the first columns make up the primary key.
 func upsert[T any](ctx context.Context, s session, table, columns string, keys int, items []T, values func(T) []any) error {
 	names := strings.Split(columns, ", ")
 	var sets []string
 	for _, name := range names[keys:] {
 		sets = append(sets, name+" = excluded."+name)
 	}
-	return inBatches(items, values, func(marks string, args []any) error {
+	return inBatches(items, values, func(placeholders string, args []any) error {
 		return s.exec(ctx, fmt.Sprintf("insert into %s (%s) values %s on conflict (%s) do update set %s",
-			table, columns, marks, strings.Join(names[:keys], ", "), strings.Join(sets, ", ")), args...)
+			table, columns, placeholders, strings.Join(names[:keys], ", "), strings.Join(sets, ", ")), args...)
 	})
 }
 

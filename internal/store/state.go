@@ -41,7 +41,7 @@ func (c checkedRows) IndexedStates(ctx context.Context, keys []StateKey) (stored
 		names[i] = stateTable.key(k.Source, k.Sender, k.Key)
 		ranges[i] = rowindex.Only(names[i])
 	}
-	err = c.withIndex(ctx, func(x *indexed) error {
+	err = c.withIndex(ctx, func(x *indexedSession) error {
 		found, err := x.index.Find(ranges)
 		for i, name := range names {
 			if _, listed := found[name]; listed {

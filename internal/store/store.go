@@ -21,7 +21,7 @@ var (
 
 // A Dialect spells what the databases spell differently.
 type Dialect interface {
-	// Placeholder returns the marker of the nth argument, counting from 1.
+	// Placeholder returns the text that stands for the nth argument, counting from 1.
 	Placeholder(n int) string
 	// Time and Digest return the values that their column types take.
 	Time(event.Time) any
@@ -35,11 +35,12 @@ type Dialect interface {
 	Matches(column string, pattern query.Pattern) (string, []any)
 	// Equals is a condition that column holds exactly value, in a form that its index serves.
 	Equals(column, value string) (string, []any)
-	// Within is a condition that position is in one of the ranges, and is met by seeking each.
+	// Within is a condition that position is in one of the ranges. The database seeks each range
+	// in the index, and does not scan.
 	Within(ranges []Range) string
-	// Rows is the right side of "(a, b) IN (…)" for marks, which are "(?, ?), (?, ?), …" with
+	// Rows is the right side of "(a, b) IN (…)" for placeholders, which are "(?, ?), (?, ?), …" with
 	// so many values in a row. The database seeks each row.
-	Rows(marks string, width int) string
+	Rows(placeholders string, width int) string
 	// Micros is a column of times as microseconds since 1970.
 	Micros(column string) string
 	// Page selects columns from the first rows of audit_event, in an order, that
@@ -61,13 +62,15 @@ type Backend interface {
 	// Commit returns nil only if the transaction survives a loss of power. It
 	// takes no context, because a cancelled commit may still take effect.
 	Commit(conn *sql.Conn) error
-	// MakeMonth makes room for a month, without stalling writers or readers.
+	// MakeMonth creates a month's partitions, if the database has any, without stalling writers
+	// or readers.
 	MakeMonth(ctx context.Context, conn *sql.Conn, m event.Month) error
-	// HasMonth reports whether there is room for a month.
+	// HasMonth reports whether a month's rows can be inserted.
 	HasMonth(ctx context.Context, conn *sql.Conn, m event.Month) (bool, error)
-	// DropMonth removes that room with all in it, if the month has any of its own.
+	// DropMonth drops a month's partitions with their rows. It does nothing if all months share
+	// one table.
 	DropMonth(ctx context.Context, db *sql.DB, m event.Month) error
-	// Alone and Scrub are the Appender's.
+	// WithRetentionLock and Scrub do the work of the Appender's methods of the same names.
 	WithRetentionLock(ctx context.Context, db *sql.DB, work func() error) error
 	Scrub(ctx context.Context, db *sql.DB, erase func() (Erased, error)) error
 }

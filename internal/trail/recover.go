@@ -13,27 +13,31 @@ import (
 )
 
 // ReplaceKey makes a new signing key and starts an epoch that names the old one.
-// oldKey is the old verifier key; if it is empty, the database's word for it is
-// taken, provided that the pin agrees. It can be run again after a failure.
+// oldKey is the old verifier key; if it is empty, the key that the database names is
+// used, provided that it signed the pin. It can be run again after a failure.
 func (l Location) ReplaceKey(ctx context.Context, oldKey string) (old, replacement ledger.Verifier, err error) {
 	w, err := l.openWriter(ctx, func(o *writer.Options, head store.Head) (err error) {
 		if head.Empty() {
 			return errors.New("the database holds no trail, so there is no key to replace; check --data and --database")
 		}
-		if old, err = ledger.ParseVerifier(cmp.Or(oldKey, head.KeyHint)); err != nil {
+		old, err = ledger.ParseVerifier(cmp.Or(oldKey, head.KeyHint))
+		if err != nil {
 			return fmt.Errorf("the old key: %w", err)
 		}
 		pin, err := o.Pin.Read()
 		if err != nil {
 			return err
 		}
-		// A backup from before an earlier replacement is signed by a key that the pin
-		// no longer knows. Only the operator's word can vouch for that one.
+		// A backup from before an earlier replacement is signed by an older key than the
+		// pin is. Such a key is accepted only if the operator gave it.
 		_, headErr := old.Open(head.Note)
-		if _, err := old.Open(cmp.Or(pin.Note, head.Note)); err != nil && (oldKey == "" || headErr != nil) {
+		operatorVouches := oldKey != "" && headErr == nil
+		_, err = old.Open(cmp.Or(pin.Note, head.Note))
+		if err != nil && !operatorVouches {
 			return fmt.Errorf("the trail's newest checkpoint is %w; give the verifier key that signed it with --old-key", err)
 		}
-		if o.Key, err = datadir.CreateKey(l.KeyPath(), old.Trail()); err != nil {
+		o.Key, err = datadir.CreateKey(l.KeyPath(), old.Trail())
+		if err != nil {
 			return err
 		}
 		if key := o.Key.Verifier; key.String() == old.String() || key.Trail() != old.Trail() {
@@ -48,7 +52,8 @@ func (l Location) ReplaceKey(ctx context.Context, oldKey string) (old, replaceme
 	return old, w.Key, w.Close()
 }
 
-// Resume goes on in an empty database, above the pin, and records the loss.
+// Resume continues a trail whose database was lost. It starts an epoch in an empty database,
+// at the position after the pin, and records the loss.
 func (l Location) Resume(ctx context.Context) error {
 	w, err := l.openWriter(ctx, func(o *writer.Options, head store.Head) error {
 		pin, err := o.Pin.Read()
@@ -58,7 +63,8 @@ func (l Location) Resume(ctx context.Context) error {
 		if !head.Empty() || pin.End() == 0 {
 			return errors.New("there is nothing to resume: that needs a pin and an empty database; `cairn serve` can start as it is")
 		}
-		if o.Key, err = l.key(head); err != nil {
+		o.Key, err = l.key(head)
+		if err != nil {
 			return err
 		}
 		if name := o.Key.Verifier.Trail(); name != pin.Trail() {

@@ -137,8 +137,9 @@ func (l Location) OpenWriter(ctx context.Context, metrics prometheus.Registerer)
 	})
 }
 
-// openWriter lets choose set the key, and any consent, in view of the head.
-func (l Location) openWriter(ctx context.Context, choose func(*writer.Options, store.Head) error) (_ *Writer, err error) {
+// openWriter opens the trail for writing. It first calls configure with the database's head.
+// configure sets the key, and any option that permits a break in the ledger.
+func (l Location) openWriter(ctx context.Context, configure func(*writer.Options, store.Head) error) (_ *Writer, err error) {
 	appender, err := l.OpenAppender(ctx)
 	if err != nil {
 		return nil, err
@@ -158,7 +159,7 @@ func (l Location) openWriter(ctx context.Context, choose func(*writer.Options, s
 		return nil, err
 	}
 	o := writer.Options{Store: appender, Pin: l.Pin(), JSONB: l.JSONB}
-	if err := choose(&o, head); err != nil {
+	if err := configure(&o, head); err != nil {
 		return nil, err
 	}
 	w, err := writer.Open(ctx, o)
@@ -168,7 +169,7 @@ func (l Location) openWriter(ctx context.Context, choose func(*writer.Options, s
 	return &Writer{w, appender, o.Key.Verifier}, nil
 }
 
-// key loads the signing key. It makes one only for a trail that has no past.
+// key loads the signing key. It makes one only if there are no events and no pin.
 func (l Location) key(head store.Head) (*ledger.Key, error) {
 	key, err := datadir.ReadKey(l.KeyPath())
 	if !errors.Is(err, fs.ErrNotExist) {

@@ -59,14 +59,15 @@ func Copy(ctx context.Context, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A replica may lag, and a move must leave nothing behind.
+	// Read from the primary. A replica may lag, and a copy that is made to move the trail must
+	// have every event.
 	o.From.ReadDatabase = cmp.Or(o.From.Database, o.From.ReadDatabase)
 	original, err := o.From.OpenCheckedReader(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer original.Close()
-	copied, err := o.fill(ctx, original)
+	copied, err := o.write(ctx, original)
 	switch {
 	case errors.Is(err, store.ErrHasTrail):
 		return nil, fmt.Errorf("the target is not empty: %w; copy to a new folder or database", err)
@@ -87,36 +88,53 @@ func Copy(ctx context.Context, o Options) (*Result, error) {
 	return result, nil
 }
 
-func (o Options) fill(ctx context.Context, original *store.Reader) (copied store.Head, err error) {
-	if head, err := original.Head(ctx); err != nil {
+// A source is the part of the store that a copy is made from.
+type source interface {
+	Head(ctx context.Context) (store.Head, error)
+	CopyTo(ctx context.Context, target *store.Appender, tables []string, progress func(table string, rows int64)) (store.Head, error)
+}
+
+// write creates the target and fills it. It returns the head of the trail that it copied.
+func (o Options) write(ctx context.Context, original source) (copied store.Head, err error) {
+	head, err := original.Head(ctx)
+	if err != nil {
 		return copied, err
-	} else if head.Empty() {
+	}
+	if head.Empty() {
 		return copied, errors.New("the database holds no trail; check --data and --database")
 	}
 	tables, err := sqlite.Tables(ctx)
 	if err != nil {
 		return copied, err
 	}
+	progress := func(table string, rows int64) { o.Progress("copied %d rows of %s", rows, table) }
 	fill := func(target *store.Appender) (err error) {
-		copied, err = target.CopyFrom(ctx, original, tables, func(table string, rows int64) { o.Progress("copied %d rows of %s", rows, table) })
+		copied, err = original.CopyTo(ctx, target, tables, progress)
 		return err
 	}
 	if o.To.Database != "" {
 		err = createPostgres(ctx, o.To, fill)
-	} else if err = os.MkdirAll(o.To.Data, 0o700); err == nil {
-		err = sqlite.Create(ctx, o.To.SQLitePath(), fill)
+	} else {
+		err = createSQLite(ctx, o.To, fill)
 	}
 	return copied, err
 }
 
+func createSQLite(ctx context.Context, to trail.Location, fill func(*store.Appender) error) error {
+	if err := os.MkdirAll(to.Data, 0o700); err != nil {
+		return err
+	}
+	return sqlite.Create(ctx, to.SQLitePath(), fill)
+}
+
 func createPostgres(ctx context.Context, to trail.Location, fill func(*store.Appender) error) error {
-	// A trail that is there must not be migrated, or even locked. CopyFrom asks again under the lock.
-	there, err := postgres.OpenReader(to.Database)
+	// An existing trail must not be migrated, or even locked. CopyTo checks again under the lock.
+	existing, err := postgres.OpenReader(to.Database)
 	if err != nil {
 		return err
 	}
-	defer there.Close()
-	if head, err := there.Head(ctx); err == nil && !head.Empty() {
+	defer existing.Close()
+	if head, err := existing.Head(ctx); err == nil && !head.Empty() {
 		return store.ErrHasTrail
 	}
 	target, err := to.OpenAppender(ctx)

@@ -33,7 +33,8 @@ func (p Pin) Raise(c ledger.Checkpoint) error {
 		return err
 	}
 	defer unlock()
-	if pinned, err := p.Read(); err != nil || pinned.End() >= c.End() {
+	pinned, err := p.Read()
+	if err != nil || pinned.End() >= c.End() {
 		return err
 	}
 	return files.WriteAtomic(string(p), []byte(c.Note))
@@ -48,7 +49,8 @@ func ReadCheckpoint(path string) (ledger.Checkpoint, error) {
 	}
 	var body, signatures strings.Builder
 	for line := range strings.Lines(string(text)) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "— "):
 			signatures.WriteString(line + "\n")
 		case line != "":

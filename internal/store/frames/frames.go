@@ -56,13 +56,13 @@ func Pack(body []byte) (packed []byte, index Index) {
 	return packed, index
 }
 
-// Unpack returns the whole body, which has size bytes. It reuses room if that
+// Unpack returns the whole body, which has size bytes. It reuses buffer if that
 // is large enough.
-func (x Index) Unpack(room, packed []byte, size int) ([]byte, error) {
+func (x Index) Unpack(buffer, packed []byte, size int) ([]byte, error) {
 	if !x.fits(size) {
 		return nil, ErrDamaged
 	}
-	body, err := x.unpack(slices.Grow(room[:0], size), packed, 0, x.frames())
+	body, err := x.unpack(slices.Grow(buffer[:0], size), packed, 0, x.frames())
 	if err == nil && len(body) != size {
 		return nil, ErrDamaged
 	}
@@ -97,8 +97,8 @@ func (x Index) Read(span event.Span, size int, fetch func(event.Span) ([]byte, e
 	return slices.Clone(bytes), nil
 }
 
-// unpack appends frames first to end, which packed must hold exactly, to plain,
-// whose capacity bounds the result.
+// unpack decompresses the frames from first up to, but not including, end, and appends them to
+// plain. packed must hold exactly those frames. The capacity of plain bounds the result.
 func (x Index) unpack(plain, packed []byte, first, end int) ([]byte, error) {
 	if len(packed) != x.offset(end)-x.offset(first) {
 		return nil, ErrDamaged
@@ -109,7 +109,8 @@ func (x Index) unpack(plain, packed []byte, first, end int) ([]byte, error) {
 			return nil, ErrDamaged
 		}
 		var err error
-		if plain, err = decoder.DecodeAll(frame, plain); err != nil {
+		plain, err = decoder.DecodeAll(frame, plain)
+		if err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
 	}

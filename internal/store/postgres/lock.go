@@ -39,14 +39,15 @@ func (backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 		if _, err := conn.ExecContext(ctx, "rollback"); err != nil {
 			return 0, err
 		}
-		if before, err = endIfStalled(ctx, conn, before); err != nil {
+		before, err = endIfStalled(ctx, conn, before)
+		if err != nil {
 			return 0, err
 		}
 	}
 }
 
-// A holder is the session that has the lock and is waiting for its client, with
-// all that would change if that client were alive.
+// A holder is the session that has the lock and is waiting for its client.
+// progress joins the values that would change if that client were still working.
 type holder struct {
 	pid      int32
 	progress string

@@ -15,9 +15,11 @@ func (backend) DropMonth(context.Context, *sql.DB, event.Month) error { return n
 
 func (b backend) WithRetentionLock(_ context.Context, _ *sql.DB, work func() error) error {
 	lock := flock.New(strings.TrimSuffix(b.turn.Path(), ".turn")+".months", flock.SetPermissions(0o600))
-	if ours, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return err
-	} else if !ours {
+	}
+	if !locked {
 		return store.ErrBusy
 	}
 	defer lock.Close()

@@ -87,14 +87,15 @@ type backend struct {
 	turn *flock.Flock
 }
 
-// turnPatience bounds the wait for a process that is frozen with the turn. The
-// turn is only a courtesy, so a writer goes on without it.
+// turnPatience bounds the wait for a process that has frozen while holding the turn. The
+// turn only makes waiting fair, so a writer can safely go on without it.
 const turnPatience = 2 * time.Second
 
 func (b backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 	waiting, cancel := context.WithTimeout(ctx, turnPatience)
 	defer cancel()
-	if ours, _ := b.turn.TryLockContext(waiting, time.Millisecond); ours {
+	locked, _ := b.turn.TryLockContext(waiting, time.Millisecond)
+	if locked {
 		defer b.turn.Close()
 	}
 	if _, err := conn.ExecContext(ctx, "begin immediate"); err != nil {
