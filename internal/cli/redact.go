@@ -85,7 +85,7 @@ func (c *redactCmd) replay(ctx context.Context, eraser redact.Eraser) error {
 		fmt.Printf("%s not in this trail, and will be dropped if sent again.\n", words.Plural(replay.Awaited, "redacted event is", "redacted events are"))
 	}
 	for _, why := range replay.Left {
-		fmt.Println("Not applied:", terminal.Safe(why.Error()))
+		fmt.Println("Not applied:", terminal.Safe(words.UnappliedRedaction(why)))
 	}
 	if len(replay.Left) > 0 {
 		return errors.Join(err, fmt.Errorf("%s not applied", words.Plural(len(replay.Left), "redaction was", "redactions were")))

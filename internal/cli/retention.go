@@ -12,6 +12,7 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 func (f storeFlags) policy() (retention.Policy, error) {
@@ -90,7 +91,7 @@ func printSteps(steps []retention.Step, none string) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MONTH\tPOSITIONS\tPLACE\tACTION\tWHY")
 	for _, s := range steps {
-		fmt.Fprintf(table, "%s\t%d to %d\t%s\t%s\t%s\n", s.Month, s.First, s.Last, s.Place, s.Action, s.Why)
+		fmt.Fprintf(table, "%s\t%d to %d\t%s\t%s\t%s\n", s.Month, s.First, s.Last, s.Place, s.Action, words.RetentionReasons(s.Why))
 	}
 	return table.Flush()
 }

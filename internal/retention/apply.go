@@ -8,22 +8,31 @@ import (
 	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/retention/redact"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/trail"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
+
+// A Reader is the part of the store that a Keeper reads. Besides planning, a Keeper verifies
+// the trail and redacts copies of events, and redact.Reader covers both.
+type Reader interface {
+	PlanReader
+	redact.Reader
+}
 
 // A Keeper carries a Policy out. Its Writer has the role that owns the tables, and its
 // Trail reads the same database, never a replica.
 type Keeper struct {
 	Policy
 	Writer *trail.Writer
-	Trail  *store.Reader
+	Trail  Reader
 	// By is who asked, or empty for the server's schedule.
 	By string
-	// JSONB has Restore fill PostgreSQL's jsonb column.
+	// JSONB makes Restore fill PostgreSQL's jsonb column.
 	JSONB bool
 }
 
@@ -34,148 +43,214 @@ func With(ctx context.Context, l trail.Location, p Policy, use func(Keeper) erro
 	})
 }
 
-// Apply takes every step that is due, and returns those that it took. It may be stopped at
-// any point: a month leaves only after its retention event, and the next Apply finishes that.
+// Apply takes every step that is due, and returns those that it took. It is safe to stop it
+// at any point. A month's rows are removed only after the event that records their removal
+// is stored, and the next Apply removes any that remain.
 func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
 	err = k.Writer.Store.WithRetentionLock(ctx, func() error {
-		var now event.Time
-		if err := k.Writer.Amend(ctx, func(_ context.Context, _ *store.Tx, m writer.Moment) error { now = m.Now; return nil }); err != nil {
-			return err
-		}
-		f, err := gather(ctx, k.Trail, k.Policy, now)
+		now, err := k.databaseTime(ctx)
 		if err != nil {
 			return err
 		}
-		if len(f.state.Removed) > 0 {
-			if err := k.finish(ctx); err != nil {
+		p, err := newPlanner(ctx, k.Trail, k.Policy, now)
+		if err != nil {
+			return err
+		}
+		if len(p.state.Removed) > 0 {
+			if err := k.finishInterrupted(ctx); err != nil {
 				return err
 			}
 		}
-		// This plan decides only whether to verify the trail, which is too slow to do each hour.
-		steps, err := f.plan(ctx, k.Trail)
-		if err == nil && slices.ContainsFunc(steps, func(s Step) bool { return s.Action != Keep }) {
-			taken, err = k.take(ctx, f)
+		// Verifying the trail is too slow to do each hour. This plan, made from unverified
+		// tables, decides only whether there is any reason to.
+		steps, err := p.plan(ctx, k.Trail)
+		if err != nil {
+			return err
 		}
+		if !slices.ContainsFunc(steps, func(s Step) bool { return s.Action != Keep }) {
+			return nil
+		}
+		taken, err = k.verifyAndRemove(ctx, p)
 		return err
 	})
 	return taken, err
 }
 
-// finish removes what an earlier Apply or Restore left behind.
-func (k Keeper) finish(ctx context.Context) error {
-	state, err := verify.Custody(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key})
-	for i := 0; err == nil && i < len(state.Removed); i++ {
-		if m := state.Removed[i]; m.Absent() {
-			err = k.clear(ctx, m)
-		}
-	}
-	return err
+// databaseTime returns the time that the writer would give to an event now.
+func (k Keeper) databaseTime(ctx context.Context) (now event.Time, err error) {
+	err = k.Writer.Amend(ctx, func(_ context.Context, _ *store.Tx, m writer.Moment) error {
+		now = m.Now
+		return nil
+	})
+	return now, err
 }
 
-// take goes by what verify has proven, not by tables that could have been edited. What it
-// restates, it signs; and what it removes can never be examined again.
-func (k Keeper) take(ctx context.Context, f facts) (taken []Step, err error) {
-	report, err := verify.Run(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key})
+func (k Keeper) verifyOptions() verify.Options {
+	return verify.Options{Trail: k.Trail, Key: k.Writer.Key}
+}
+
+// finishInterrupted removes the rows and files that an earlier Apply or Restore left behind.
+func (k Keeper) finishInterrupted(ctx context.Context) error {
+	state, err := verify.Custody(ctx, k.verifyOptions())
+	if err != nil {
+		return err
+	}
+	for _, m := range state.Removed {
+		if !m.Absent() {
+			continue
+		}
+		if err := k.purge(ctx, m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// verifyAndRemove verifies the whole trail, and then archives or drops the months that are due.
+// It decides from what verify has proven, because the tables could have been edited. A
+// retention event would sign such an edit, and a dropped month can never be examined again.
+func (k Keeper) verifyAndRemove(ctx context.Context, p *planner) (taken []Step, err error) {
+	report, err := verify.Run(ctx, k.verifyOptions())
 	if err != nil {
 		return nil, err
-	} else if !report.OK() {
+	}
+	if !report.OK() {
 		return nil, fmt.Errorf("no month leaves a trail that does not verify (%s); run `cairn verify`", report.Failures()[0])
 	}
-	f.state = &report.Custody
+	p.state = &report.Custody
 	var errs []error
 	for _, m := range provenMonths(report) {
-		step := f.step(m)
+		step := p.step(m)
 		if step.Action == Keep {
 			continue
 		}
-		if m.Files, m.RestoredUntil = nil, 0; step.Action == ToArchive {
-			if m.Files, err = k.archive(ctx, m, report.Damage); err != nil {
+		m.Files = nil
+		m.RestoredUntil = 0
+		if step.Action == ToArchive {
+			m.Files, err = k.archive(ctx, m, report.Damage)
+			if err != nil {
 				errs = append(errs, fmt.Errorf("archiving %s: %w", m.Month, err))
 				continue
 			}
 		}
-		if err := k.depart(ctx, f.state, m); err != nil {
-			return taken, errors.Join(append(errs, err)...)
+		if err := k.recordRemoval(ctx, p.state, m); err != nil {
+			errs = append(errs, err)
+			break
 		}
 		taken = append(taken, step)
-		errs = append(errs, k.clear(ctx, m))
+		errs = append(errs, k.purge(ctx, m))
 	}
 	return taken, errors.Join(errs...)
 }
 
 // provenMonths returns every month that has had events, oldest first.
 func provenMonths(report *verify.Report) []custody.Month {
-	months := slices.DeleteFunc(slices.Clone(report.Months), func(m custody.Month) bool { return report.Custody.Month(m.Month) != nil })
-	months = append(months, report.Custody.Removed...)
+	months := slices.Clone(report.Custody.Removed)
+	for _, m := range report.Months {
+		if report.Custody.Month(m.Month) == nil {
+			months = append(months, m)
+		}
+	}
 	slices.SortFunc(months, func(a, b custody.Month) int { return cmp.Compare(a.Month, b.Month) })
 	return months
 }
 
-// archive returns files only once it has read them back, and found every leaf in them.
-func (k Keeper) archive(ctx context.Context, m custody.Month, known []verify.Damage) (_ []custody.File, err error) {
-	if i := slices.IndexFunc(known, func(d verify.Damage) bool { return d.First <= m.Last && m.First <= d.Last }); i >= 0 {
-		return nil, fmt.Errorf("its files could never verify (%s), so it stays in the database until it is mended or dropped", known[i])
+// archive writes a month's files. It succeeds only once it has read them back and verified
+// every event in them. known is the damage that verify has found in the database.
+func (k Keeper) archive(ctx context.Context, m custody.Month, known []verify.Damage) ([]custody.File, error) {
+	for _, damage := range known {
+		if damage.First <= m.Last && m.First <= damage.Last {
+			return nil, fmt.Errorf("its files could never verify (%s), so it stays in the database until it is mended or dropped", damage)
+		}
 	}
-	if m.Files, err = k.Archive.Write(ctx, k.Writer.Key.Trail(), m, k.Trail); err != nil {
+	files, err := k.Archive.Write(ctx, k.Writer.Key.Trail(), m, k.Trail)
+	if err != nil {
 		return nil, err
 	}
-	return m.Files, k.Archive.Read(ctx, m, func(events store.EventSource) error { return k.check(ctx, m, events) })
+	m.Files = files
+	err = k.Archive.Read(ctx, m, func(events store.EventSource) error { return k.verifyArchived(ctx, m, events) })
+	return files, err
 }
 
-func (k Keeper) check(ctx context.Context, m custody.Month, events store.EventSource) error {
-	report, err := verify.Range(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key}, events, m.First, m.Last+1)
-	if err == nil && !report.OK() {
-		err = fmt.Errorf("its files do not verify: %s", report.Failures()[0])
+// verifyArchived checks the events from a month's files against the ledger.
+func (k Keeper) verifyArchived(ctx context.Context, m custody.Month, events store.EventSource) error {
+	report, err := verify.Range(ctx, k.verifyOptions(), events, m.First, m.Last+1)
+	if err != nil {
+		return err
 	}
-	return err
+	if !report.OK() {
+		return fmt.Errorf("its files do not verify: %s", report.Failures()[0])
+	}
+	return nil
 }
 
-// depart writes the retention event, and brings state up to date.
-func (k Keeper) depart(ctx context.Context, state *custody.State, m custody.Month) error {
+// recordRemoval stores the retention event for a month, and brings state up to date. The month
+// is recorded as archived if it has files, and as dropped otherwise.
+func (k Keeper) recordRemoval(ctx context.Context, state *custody.State, m custody.Month) error {
 	if err := k.eraser().FingerprintFormat1(ctx, state, m); err != nil {
 		return err
 	}
-	kind, fate := custody.Archived, "archived"
-	if m.Files == nil {
-		kind, fate = custody.Dropped, "dropped"
-	}
+	removal := event.MonthRemoval{Month: m.Month, First: m.First, Last: m.Last, Archived: m.Files != nil}
+	record := event.Event{Type: m.RemovalType(), Actor: k.By, Target: m.Month.String(), Text: words.MonthRemoval(removal)}
+	kept, forgotten := splitFindings(state.Findings, m)
+
 	var next custody.State
 	err := k.Writer.AmendAfter(ctx, state.Last, func(ctx context.Context, tx *store.Tx, now writer.Moment) error {
-		next, m.RemovedAt = *state, now.Now
+		m.RemovedAt = now.Now
+		next = *state
 		next.PutMonth(m)
-		next.Last, next.Findings = now.End, nil
-		restated := next
-		var forgotten []event.Finding
-		for _, f := range state.Findings {
-			if f.State == event.Resolved && m.Files == nil && m.Contains(f.Position) {
-				forgotten = append(forgotten, f)
-			} else if next.Findings = append(next.Findings, f); f.Position < next.RemovedEnd() {
-				restated.Findings = append(restated.Findings, f)
-			}
-		}
+		next.Last = now.End
+		next.Findings = kept
 		if err := tx.ForgetFindings(ctx, forgotten); err != nil {
 			return err
 		}
-		return now.Record(event.Event{
-			Type: kind, Actor: k.By, Target: m.Month.String(),
-			Text: fmt.Sprintf("%s was %s: positions %d to %d", m.Month, fate, m.First, m.Last),
-		}, restated)
+		return now.Record(record, stateToSign(next))
 	})
-	if err == nil {
-		*state = next
+	if err != nil {
+		return err
 	}
-	return err
+	*state = next
+	return nil
 }
 
-// clear removes what should no longer be there of a month that is away.
-func (k Keeper) clear(ctx context.Context, m custody.Month) error {
+// splitFindings says which findings go with a month: the resolved ones whose last change is
+// in it, and only if the month is dropped.
+func splitFindings(findings []event.Finding, m custody.Month) (kept, forgotten []event.Finding) {
+	dropped := m.Files == nil
+	for _, f := range findings {
+		if dropped && f.State == event.Resolved && m.Contains(f.Position) {
+			forgotten = append(forgotten, f)
+		} else {
+			kept = append(kept, f)
+		}
+	}
+	return kept, forgotten
+}
+
+// stateToSign returns the body of a retention event. It leaves out the findings whose last
+// change is later than every removed month, because verify reads those from their own events.
+func stateToSign(state custody.State) custody.State {
+	signed := state
+	signed.Findings = nil
+	for _, f := range state.Findings {
+		if f.Position < state.RemovedEnd() {
+			signed.Findings = append(signed.Findings, f)
+		}
+	}
+	return signed
+}
+
+// purge deletes the rows of a month whose removal is recorded, and those of its files in the
+// archive that the record does not name.
+func (k Keeper) purge(ctx context.Context, m custody.Month) error {
 	if err := k.Writer.Store.Purge(ctx, m.Month, m.First, m.Last); err != nil {
 		return fmt.Errorf("removing %s from the database: %w", m.Month, err)
 	}
-	if k.Archive != nil {
-		if err := k.Archive.Tidy(ctx, k.Writer.Key.Trail(), m); err != nil {
-			return fmt.Errorf("removing old files of %s from the archive: %w", m.Month, err)
-		}
+	if k.Archive == nil {
+		return nil
+	}
+	if err := k.Archive.Tidy(ctx, k.Writer.Key.Trail(), m); err != nil {
+		return fmt.Errorf("removing old files of %s from the archive: %w", m.Month, err)
 	}
 	return nil
 }

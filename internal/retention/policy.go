@@ -18,7 +18,7 @@ type Policy struct {
 	Archive Archive
 	// Sinks names those that must have sent a month before it leaves.
 	Sinks []string
-	// TrustClock drops by the calendar alone.
+	// TrustClock drops months by the calendar alone, without waiting for the uptime clock.
 	TrustClock bool
 }
 
@@ -26,7 +26,7 @@ type Policy struct {
 type Archive interface {
 	verify.Archive
 	// Write stores the events at a month's positions durably, with their deliveries. A
-	// file's name depends on its content, so it replaces no other.
+	// file's name depends on its content, so a new file never overwrites a different one.
 	Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) ([]custody.File, error)
 	// Tidy removes a month's files other than m.Files, provided that those are sound.
 	Tidy(ctx context.Context, trail string, m custody.Month) error

@@ -13,26 +13,19 @@ import (
 	"cairn/internal/store/frames"
 	"cairn/internal/sys/jsonspan"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
-// Restore brings an archived month back into the database, to stay for at least so long.
-// For a month that is back already, it only changes how long. Either way, it then erases the
-// month's copies of events that were redacted elsewhere in the trail.
+// Restore brings an archived month back into the database, and keeps it there for at least
+// stay. For a month that is back already, it only changes how long. Either way, it then erases
+// the month's copies of events that were redacted elsewhere in the trail.
 func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Duration) (m custody.Month, err error) {
 	err = k.Writer.Store.WithRetentionLock(ctx, func() error {
-		// The record of the month is signed again, so it must be the one that was signed.
-		state, err := verify.Custody(ctx, verify.Options{Trail: k.Trail, Key: k.Writer.Key})
+		var err error
+		m, err = k.archivedMonth(ctx, month)
 		if err != nil {
 			return err
-		}
-		switch departed := state.Month(month); {
-		case departed == nil:
-			return fmt.Errorf("%s is not in the archive; `cairn retention` lists the months", month)
-		case departed.Files == nil:
-			return fmt.Errorf("%s was dropped on %s, and cannot come back", month, day(departed.RemovedAt))
-		default:
-			m = *departed
 		}
 		if m.Absent() {
 			if err := k.load(ctx, m); err != nil {
@@ -41,10 +34,8 @@ func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Durati
 		}
 		return k.Writer.Amend(ctx, func(_ context.Context, _ *store.Tx, now writer.Moment) error {
 			m.RestoredUntil = now.Now.Add(stay)
-			return now.Record(event.Event{
-				Type: custody.Restored, Actor: k.By, Target: month.String(),
-				Text: fmt.Sprintf("%s was restored from the archive, until %s", month, day(m.RestoredUntil)),
-			}, m)
+			text := words.MonthRestoration(month, m.RestoredUntil)
+			return now.Record(event.Event{Type: custody.Restored, Actor: k.By, Target: month.String(), Text: text}, m)
 		})
 	})
 	if err != nil {
@@ -56,26 +47,46 @@ func (k Keeper) Restore(ctx context.Context, month event.Month, stay time.Durati
 	return m, nil
 }
 
+// archivedMonth returns the record of a month that is in the archive. It verifies that record
+// first, because Restore signs it again.
+func (k Keeper) archivedMonth(ctx context.Context, month event.Month) (custody.Month, error) {
+	state, err := verify.Custody(ctx, k.verifyOptions())
+	if err != nil {
+		return custody.Month{}, err
+	}
+	removed := state.Month(month)
+	if removed == nil {
+		return custody.Month{}, fmt.Errorf("%s is not in the archive; `cairn retention` lists the months", month)
+	}
+	if removed.Files == nil {
+		date := removed.RemovedAt.Std().Format(time.DateOnly)
+		return custody.Month{}, fmt.Errorf("%s was dropped on %s, and cannot come back", month, date)
+	}
+	return *removed, nil
+}
+
 func (k Keeper) eraser() redact.Eraser { return redact.Eraser{Writer: k.Writer, Trail: k.Trail} }
 
+// load verifies a month's files, and copies their events into the database.
 func (k Keeper) load(ctx context.Context, m custody.Month) error {
 	if k.Archive == nil {
 		return errors.New("no archive is configured; give the file with [archive] as --config")
 	}
 	return k.Archive.Read(ctx, m, func(events store.EventSource) error {
-		if err := k.check(ctx, m, events); err != nil {
+		if err := k.verifyArchived(ctx, m, events); err != nil {
 			return err
 		}
+		// An interrupted removal or restore may have left some of the month's rows.
 		if err := k.Writer.Store.Purge(ctx, m.Month, m.First, m.Last); err != nil {
 			return err
 		}
 		if err := k.Writer.Store.MakeMonth(ctx, m.Month); err != nil {
 			return err
 		}
-		l := loader{Keeper: k, from: events, last: -1}
+		l := loader{Keeper: k, from: events, lastDelivery: -1}
 		err := events.Walk(ctx, m.First, m.Last+1, func(e *event.Event) error {
 			if e.Month != m.Month {
-				return nil // an unsigned row, which has no room here
+				return nil // Only an unsigned row can name another month, and it has no partition here.
 			}
 			return l.add(ctx, *e)
 		})
@@ -86,36 +97,52 @@ func (k Keeper) load(ctx context.Context, m custody.Month) error {
 	})
 }
 
+// A loader commits once it holds this many events, or this many bytes of them.
+const (
+	eventsPerCommit = 5000
+	bytesPerCommit  = 16 << 20
+)
+
 // A loader stores rows in commits short enough for ingest to go on between them.
 type loader struct {
 	Keeper
-	from   store.EventSource
+	from store.EventSource
+	// events wait for the next commit, and size counts their bytes.
 	events []event.Event
 	size   int
-	// last is the position of the newest delivery stored.
-	last int64
+	// lastDelivery is the position of the newest delivery stored.
+	lastDelivery int64
 }
 
 func (l *loader) add(ctx context.Context, e event.Event) error {
-	if l.events, l.size = append(l.events, e), l.size+e.Span.Length+len(e.Text); len(l.events) < 5000 && l.size < 16<<20 {
+	l.events = append(l.events, e)
+	l.size += e.Span.Length + len(e.Text)
+	if len(l.events) < eventsPerCommit && l.size < bytesPerCommit {
 		return nil
 	}
 	return l.flush(ctx)
 }
 
+// flush stores the waiting events, and each delivery that starts with one of them.
 func (l *loader) flush(ctx context.Context) error {
-	events, rows, deliveries := l.events, make([]store.Row, len(l.events)), []*store.Delivery{}
+	events := l.events
 	l.events, l.size = nil, 0
+	rows := make([]store.Row, len(events))
+	var deliveries []*store.Delivery
 	err := l.from.EachBytes(ctx, events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		e := &events[i]
-		if rows[i].Event = e; l.JSONB && len(bytes) > 0 {
+		rows[i].Event = e
+		if l.JSONB && len(bytes) > 0 {
 			rows[i].JSONB = jsonspan.Tame(bytes)
 		}
-		// An unsigned row may name any delivery, or repeat a position.
-		if damage == nil && e.Position == d.Position && d.Position != l.last {
+		// An unsigned row may name any delivery, or repeat a position. Neither may cause a
+		// delivery to be stored twice.
+		if damage == nil && e.Position == d.Position && d.Position != l.lastDelivery {
 			stored := *d
 			stored.Packed, stored.Frames = frames.Pack(d.Body)
-			deliveries, stored.Body, l.last = append(deliveries, &stored), nil, d.Position
+			stored.Body = nil
+			deliveries = append(deliveries, &stored)
+			l.lastDelivery = d.Position
 		}
 		return nil
 	})

@@ -10,31 +10,33 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
-// EraseAgain redacts the events at positions from up to, but not including, to, that are
+// EraseCopies redacts the events at positions from up to, but not including, to, that are
 // copies of redacted ones. A month that comes back from the archive may hold those, since an
-// event that is sent again while its month is away is stored again.
+// event that is sent again while its month is out of the database is stored again.
 func (e Eraser) EraseCopies(ctx context.Context, from, to int64, by string) (Outcome, error) {
 	j, err := e.begin(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
-	markers, err := j.learn(j.state.Redactions)
+	fingerprinters, err := j.rememberInWriter(j.state.Redactions)
 	if err != nil {
 		return Outcome{}, err
 	}
-	requests, err := j.twins(j.state.Redactions, markers, from, to, by)
+	requests, err := j.findResent(j.state.Redactions, fingerprinters, from, to, by)
 	if err != nil || len(requests) == 0 {
 		return Outcome{}, err
 	}
 	return e.Erase(ctx, requests)
 }
 
-// learn has the writer drop the events of those redactions, and returns a Marker for each key
-// that the trail then has. It returns none if no redaction has marks.
-func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Fingerprinter, err error) {
+// rememberInWriter gives the writer the redactions' fingerprints, so that it drops those events
+// if they are sent again. It returns a Fingerprinter for each key that the trail then has, or
+// none if no redaction has fingerprints.
+func (j *job) rememberInWriter(redactions []custody.Redaction) (fingerprinters []*custody.Fingerprinter, err error) {
 	redactions = slices.DeleteFunc(slices.Clone(redactions), func(r custody.Redaction) bool { return len(r.Fingerprints) == 0 })
 	if len(redactions) == 0 {
 		return nil, nil
@@ -45,44 +47,27 @@ func (j *job) learn(redactions []custody.Redaction) (markers []*custody.Fingerpr
 			keys = append(keys, r.Key)
 			trail.Remember(r.From, r.Position, r.Fingerprints)
 		}
-		markers, _, err = trail.Markers(keys...)
+		fingerprinters, _, err = trail.Markers(keys...)
 		return err
 	})
-	return markers, err
+	return fingerprinters, err
 }
 
-// twins asks for each stored event at those positions that the writer would have dropped for
-// one of the redactions.
-func (j *job) twins(redactions []custody.Redaction, markers []*custody.Fingerprinter, from, to int64, by string) (requests []Request, err error) {
-	if len(markers) == 0 {
+// findResent looks at the positions from up to, but not including, to, for events that the
+// writer would have dropped had it known of the redactions. It returns a request to redact each.
+func (j *job) findResent(redactions []custody.Redaction, fingerprinters []*custody.Fingerprinter, from, to int64, by string) ([]Request, error) {
+	if len(fingerprinters) == 0 {
 		return nil, nil
 	}
-	senders, marked := map[event.SenderKey]bool{}, map[senderMark]*custody.Redaction{}
-	for i, r := range redactions {
-		for _, mark := range r.Fingerprints {
-			senders[r.From], marked[senderMark{r.From, string(mark)}] = true, &redactions[i]
-		}
-	}
-	originalOf := func(e *event.Event, bytes []byte) *custody.Redaction {
-		for _, marker := range markers {
-			if r := marked[senderMark{e.SenderKey(), string(marker.Event(e.DedupeSum))}]; r != nil {
-				return r
-			}
-			// Equal bytes that came before the redaction are another event, which nobody chose to erase.
-			r := marked[senderMark{e.SenderKey(), string(marker.Bytes(sha256.Sum256(bytes)))}]
-			if r != nil && e.ID == "" && e.ReceivedAt > r.At {
-				return r
-			}
-		}
-		return nil
-	}
-	err = j.eachRun(store.Filter{}, from, to, func(events []event.Event) error {
-		events = slices.DeleteFunc(events, func(e event.Event) bool { return !senders[e.SenderKey()] || e.IsRedacted() })
+	index := newFingerprintIndex(redactions, fingerprinters)
+	var requests []Request
+	err := j.eachBatch(store.Filter{}, from, to, func(events []event.Event) error {
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return !index.senders[e.SenderKey()] || e.IsRedacted() })
 		return j.Trail.EachBytes(j.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 			e := &events[i]
-			if r := originalOf(e, bytes); r != nil && r.Position != e.Position {
-				reason := fmt.Sprintf("it is a copy of event %d, which %s redacted: %s", r.Position, r.By, r.Reason)
-				requests = append(requests, Request{e.Position, by, reason})
+			original := index.originalOf(e, bytes)
+			if original != nil && original.Position != e.Position {
+				requests = append(requests, Request{Position: e.Position, By: by, Reason: words.RedactedAsCopy(original.Summary())})
 			}
 			return nil
 		})
@@ -90,13 +75,56 @@ func (j *job) twins(redactions []custody.Redaction, markers []*custody.Fingerpri
 	return requests, err
 }
 
-type senderMark struct {
-	sender event.SenderKey
-	mark   string
+// A fingerprintIndex finds redactions by their fingerprints.
+type fingerprintIndex struct {
+	fingerprinters []*custody.Fingerprinter
+	redactions     map[senderFingerprint]*custody.Redaction
+	// senders are those that have a redaction in the index.
+	senders map[event.SenderKey]bool
 }
 
-// Remember gives marks to the events of a month that were redacted under format 1. Only their
-// rows keep those from being stored again, and the rows are about to leave the database.
+type senderFingerprint struct {
+	sender      event.SenderKey
+	fingerprint string
+}
+
+func newFingerprintIndex(redactions []custody.Redaction, fingerprinters []*custody.Fingerprinter) fingerprintIndex {
+	index := fingerprintIndex{
+		fingerprinters: fingerprinters,
+		redactions:     map[senderFingerprint]*custody.Redaction{},
+		senders:        map[event.SenderKey]bool{},
+	}
+	for i, r := range redactions {
+		for _, fingerprint := range r.Fingerprints {
+			index.senders[r.From] = true
+			index.redactions[senderFingerprint{r.From, string(fingerprint)}] = &redactions[i]
+		}
+	}
+	return index
+}
+
+// originalOf returns the redaction of the event that e repeats, or nil if there is none.
+func (x fingerprintIndex) originalOf(e *event.Event, bytes []byte) *custody.Redaction {
+	find := func(fingerprint custody.Fingerprint) *custody.Redaction {
+		return x.redactions[senderFingerprint{e.SenderKey(), string(fingerprint)}]
+	}
+	for _, fingerprinter := range x.fingerprinters {
+		if r := find(fingerprinter.Event(e.DedupeSum)); r != nil {
+			return r
+		}
+		// An event with no id is matched by its bytes, but only if it came after the redaction.
+		// Equal bytes that came before it are another event, which nobody chose to erase.
+		r := find(fingerprinter.Bytes(sha256.Sum256(bytes)))
+		if r != nil && e.ID == "" && e.ReceivedAt > r.At {
+			return r
+		}
+	}
+	return nil
+}
+
+// FingerprintFormat1 makes fingerprints for the events of a month that were redacted under
+// format 1. Until now only the dedupe columns of their rows have kept them from being stored
+// again, and those rows are about to leave the database.
 func (e Eraser) FingerprintFormat1(ctx context.Context, state *custody.State, m custody.Month) error {
 	var rows []*event.Event
 	for _, r := range state.Redactions {
@@ -115,7 +143,7 @@ func (e Eraser) FingerprintFormat1(ctx context.Context, state *custody.State, m 
 		} else if err != nil {
 			return err
 		}
-		if leafOfHole(row, d.Seal) == r.Leaf && row.Source != event.Own {
+		if leafOfRemains(row, d.Seal) == r.Leaf && row.Source != event.Own {
 			rows = append(rows, row)
 		}
 	}
@@ -123,12 +151,12 @@ func (e Eraser) FingerprintFormat1(ctx context.Context, state *custody.State, m 
 		return nil
 	}
 	return e.Writer.Erase(ctx, state.Last, func(_ context.Context, trail writer.Erasure) error {
-		markers, _, err := trail.Markers()
+		fingerprinters, _, err := trail.Markers()
 		if err != nil {
 			return err
 		}
 		for _, row := range rows {
-			trail.Remember(row.SenderKey(), row.Position, markers[0].Fingerprints(row, nil))
+			trail.Remember(row.SenderKey(), row.Position, fingerprinters[0].Fingerprints(row, nil))
 		}
 		return nil
 	})

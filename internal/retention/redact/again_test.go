@@ -19,6 +19,7 @@ import (
 	"cairn/internal/store/datadir"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
@@ -192,7 +193,7 @@ func TestAReplayWithoutTheKeyDoesNotClaimToKnowAnEvent(t *testing.T) {
 	acknowledgeAll(t, tr)
 	got, err := eraser(tr).Replay(t.Context(), later.Reader, later.Key(), "sam")
 	must(t, err)
-	if got.Awaited != 0 || len(got.Left) != 2 || !strings.Contains(got.Left[0].Error(), datadir.RedactionKeyName) {
+	if got.Awaited != 0 || len(got.Left) != 2 || !strings.Contains(words.UnappliedRedaction(got.Left[0]), datadir.RedactionKeyName) {
 		t.Errorf("got %+v", got)
 	}
 

@@ -17,20 +17,22 @@ import (
 // A rewrite is a delivery without the bytes of some targets, and without its nonce.
 type rewrite struct {
 	store.Delivery
-	// hash is that of the delivery as it is now. Its Seal keeps the first, which the leaves hold.
+	// hash is that of the rewritten delivery. Its Seal keeps the original hash, because the
+	// ledger's leaves were made from that.
 	hash ledger.Hash
-	// of holds the positions of the targets that were in it.
-	of []int64
+	// erased holds the positions of the targets that were in it.
+	erased []int64
 }
 
-// eachRun visits the rows that f selects at those positions, some at a time, but none whose month is away.
-func (j *job) eachRun(f store.Filter, from, to int64, visit func([]event.Event) error) error {
+// eachBatch visits, in batches, the rows that f selects at positions from up to, but not
+// including, to. It skips those of months that are out of the database.
+func (j *job) eachBatch(f store.Filter, from, to int64, visit func([]event.Event) error) error {
 	for from < to {
 		events, next, err := j.Trail.Run(j.ctx, f, from, to)
 		if err != nil {
 			return err
 		}
-		events = slices.DeleteFunc(events, func(e event.Event) bool { return j.away(e.Position) })
+		events = slices.DeleteFunc(events, func(e event.Event) bool { return j.inAbsentMonth(e.Position) })
 		if err := visit(events); err != nil {
 			return err
 		}
@@ -39,7 +41,7 @@ func (j *job) eachRun(f store.Filter, from, to int64, visit func([]event.Event) 
 	return nil
 }
 
-// rewrites returns one for each delivery at those positions that holds any of the targets.
+// rewrites returns a rewrite for each delivery, at positions from up to to, that holds any of the targets.
 func (j *job) rewrites(targets []*target, from, to int64) (rewrites []rewrite, err error) {
 	holding, err := j.copies(targets, from, to)
 	if err != nil {
@@ -53,7 +55,7 @@ func (j *job) rewrites(targets []*target, from, to int64) (rewrites []rewrite, e
 			}
 		}
 		for _, position := range known {
-			if from <= position && !j.away(position) && !slices.Contains(holding[position], t) {
+			if from <= position && !j.inAbsentMonth(position) && !slices.Contains(holding[position], t) {
 				holding[position] = append(holding[position], t)
 			}
 		}
@@ -63,16 +65,19 @@ func (j *job) rewrites(targets []*target, from, to int64) (rewrites []rewrite, e
 		if err != nil {
 			return nil, err
 		}
-		if len(rw.of) > 0 {
+		if len(rw.erased) > 0 {
 			rewrites = append(rewrites, rw)
 		}
 	}
 	return rewrites, nil
 }
 
-// copies returns the targets whose bytes are in each of their senders' deliveries. A sender that
-// retries may send them again beside new events; they are then no event, but are stored with
-// the rest of the body.
+// deliveriesPerRead is how many bodies one query fetches in a search for copies.
+const deliveriesPerRead = 500
+
+// copies returns, by the position of a delivery, the targets whose bytes are in it. A sender
+// that retries may send an event again beside new ones. The duplicate gets no row, but its
+// bytes are stored with the rest of the body.
 func (j *job) copies(targets []*target, from, to int64) (map[int64][]*target, error) {
 	bySender := map[event.SenderKey][]*target{}
 	for _, t := range targets {
@@ -86,8 +91,9 @@ func (j *job) copies(targets []*target, from, to int64) (map[int64][]*target, er
 		if err != nil {
 			return nil, err
 		}
-		for some := range slices.Chunk(slices.DeleteFunc(deliveries, j.away), 500) {
-			err := j.Trail.EachBytes(j.ctx, standIns(some...), func(_ int, _ []byte, d *store.Delivery, _ error) error {
+		deliveries = slices.DeleteFunc(deliveries, j.inAbsentMonth)
+		for batch := range slices.Chunk(deliveries, deliveriesPerRead) {
+			err := j.Trail.EachBytes(j.ctx, placeholderEvents(batch...), func(_ int, _ []byte, d *store.Delivery, _ error) error {
 				for _, t := range sought {
 					if bytes.Contains(d.Body, t.bytes) {
 						holding[d.Position] = append(holding[d.Position], t)
@@ -103,8 +109,9 @@ func (j *job) copies(targets []*target, from, to int64) (map[int64][]*target, er
 	return holding, nil
 }
 
-// standIns returns an empty event in each delivery, by which to read its body.
-func standIns(deliveries ...int64) []event.Event {
+// placeholderEvents returns an empty event in each delivery. EachBytes takes events, so this
+// is how to ask it for whole bodies.
+func placeholderEvents(deliveries ...int64) []event.Event {
 	events := make([]event.Event, len(deliveries))
 	for i, position := range deliveries {
 		events[i].Delivery = position
@@ -112,11 +119,12 @@ func standIns(deliveries ...int64) []event.Event {
 	return events
 }
 
-// hasCopies is false for an event with no identity, each copy of which is an event of its own.
+// hasCopies reports whether the target's bytes may be stored elsewhere with no row. That cannot
+// happen to an event with no dedupe key, because every repeat of it gets a row of its own.
 func (t *target) hasCopies() bool { return len(t.bytes) > 0 && !t.event.DedupeKey.IsZero() }
 
-// rewrite erases targets from the delivery at position. It is of none of them if all that looks
-// like a copy belongs to another event.
+// rewrite erases targets from the delivery at position. The result's erased list is empty
+// if every match turns out to be part of another event.
 func (j *job) rewrite(position int64, targets []*target) (rw rewrite, err error) {
 	rw.Delivery, err = j.delivery(position)
 	if err != nil {
@@ -130,14 +138,14 @@ func (j *job) rewrite(position int64, targets []*target) (rw rewrite, err error)
 	for _, t := range targets {
 		erased[t.Position] = true
 	}
-	staying := slices.DeleteFunc(slices.Clone(rows), func(e placed) bool { return erased[e.position] || e.Length == 0 })
+	staying := slices.DeleteFunc(slices.Clone(rows), func(e storedSpan) bool { return erased[e.position] || e.Length == 0 })
 	for _, t := range targets {
 		found, err := t.blank(&rw.Delivery, staying)
 		if err != nil {
 			return rw, err
 		}
 		if found {
-			rw.of = append(rw.of, t.Position)
+			rw.erased = append(rw.erased, t.Position)
 		}
 	}
 	end := rows[len(rows)-1].position + 1
@@ -153,10 +161,11 @@ func hashOf(d *store.Delivery) ledger.Hash {
 	return ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
 }
 
-// delivery returns the one at position with its body, if that is as it was last signed.
+// delivery returns the delivery at position with its body. It fails unless that is as it was
+// last signed.
 func (j *job) delivery(position int64) (whole store.Delivery, err error) {
 	damaged := fmt.Errorf("the delivery at position %d is damaged, and rewriting it would hide that; run `cairn verify`", position)
-	err = j.Trail.EachBytes(j.ctx, standIns(position), func(_ int, _ []byte, d *store.Delivery, damage error) error {
+	err = j.Trail.EachBytes(j.ctx, placeholderEvents(position), func(_ int, _ []byte, d *store.Delivery, damage error) error {
 		signed, rewritten := j.rewritten[position]
 		if !rewritten {
 			signed = d.Seal.Hash
@@ -171,10 +180,11 @@ func (j *job) delivery(position int64) (whole store.Delivery, err error) {
 	return whole, err
 }
 
-// blank overwrites t in d's body, and reports whether it was there.
-func (t *target) blank(d *store.Delivery, staying []placed) (found bool, err error) {
+// blank overwrites t in d's body, and reports whether it was there. It never touches the spans
+// in staying, which belong to events that are not being erased.
+func (t *target) blank(d *store.Delivery, staying []storedSpan) (found bool, err error) {
 	overlapping := func(s event.Span) int {
-		return slices.IndexFunc(staying, func(e placed) bool { return e.Start < s.End() && s.Start < e.End() })
+		return slices.IndexFunc(staying, func(e storedSpan) bool { return e.Start < s.End() && s.Start < e.End() })
 	}
 	if len(t.bytes) == 0 {
 		return true, nil // An earlier redaction has overwritten it.
@@ -201,23 +211,25 @@ func (t *target) blank(d *store.Delivery, staying []placed) (found bool, err err
 	return found, nil
 }
 
-type placed struct {
+// A storedSpan is where the event at a position lies in its delivery's body.
+type storedSpan struct {
 	event.Span
 	position int64
 }
 
-var errPast = errors.New("past the delivery")
+// errNextDelivery ends a walk at the first event of another delivery.
+var errNextDelivery = errors.New("past the delivery")
 
 // rowsOf returns where a delivery's events are. There is at least one.
-func (j *job) rowsOf(delivery int64) (rows []placed, err error) {
+func (j *job) rowsOf(delivery int64) (rows []storedSpan, err error) {
 	err = j.Trail.Walk(j.ctx, delivery, ledger.MaxPosition, func(e *event.Event) error {
 		if e.Delivery != delivery {
-			return errPast
+			return errNextDelivery
 		}
-		rows = append(rows, placed{e.Span, e.Position})
+		rows = append(rows, storedSpan{e.Span, e.Position})
 		return nil
 	})
-	if err != nil && !errors.Is(err, errPast) {
+	if err != nil && !errors.Is(err, errNextDelivery) {
 		return nil, err
 	}
 	if len(rows) == 0 {

@@ -14,10 +14,11 @@ import (
 	"cairn/internal/source/unissh"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
-// quotes erases what Cairn has copied of some targets: into checkers' state, into the events
+// A quotes value erases what Cairn has copied of some targets: into checkers' state, into the events
 // that change findings, and into the retention events that restate those.
 type quotes struct {
 	*job
@@ -48,9 +49,11 @@ func (q quotes) quotedBy(findings ...event.Finding) *target {
 	return nil
 }
 
-// erase returns how many of Cairn's own events it erased. The state goes first, so that no new
-// change of a finding is made from it. A person may still acknowledge a finding as it was, which
-// copies its quotes, so the search goes on until it finds nothing.
+// erase returns how many of Cairn's own events it erased. It clears the checkers' state first,
+// so that no new change of a finding can copy a quote from there.
+//
+// A person may acknowledge a finding meanwhile, which copies its quotes into a new event. So
+// the search goes on until it finds nothing.
 func (q quotes) erase() (count int, err error) {
 	if err := q.forgetInState(); err != nil {
 		return 0, err
@@ -60,7 +63,8 @@ func (q quotes) erase() (count int, err error) {
 		if err != nil || len(quoting) == 0 {
 			return count, err
 		}
-		// One commit, since verify holds each change of a finding against the one before.
+		// All of them go in one commit, because verify compares each change of a finding with
+		// the one before.
 		rewrites, err := q.rewrites(quoting, from, end)
 		if err != nil {
 			return count, err
@@ -68,10 +72,12 @@ func (q quotes) erase() (count int, err error) {
 		if err := q.commit(quoting, rewrites, q.restate); err != nil {
 			return count, err
 		}
-		count, from = count+len(quoting), end
+		count += len(quoting)
+		from = end
 	}
 }
 
+// forgetInState removes the quotes from the checkers' state.
 func (q quotes) forgetInState() error {
 	findings, err := q.Trail.Findings(q.ctx)
 	if err != nil {
@@ -79,8 +85,11 @@ func (q quotes) forgetInState() error {
 	}
 	findings = slices.DeleteFunc(findings, func(f event.Finding) bool { return q.quotedBy(f) == nil })
 	entries, err := q.uniSSHEntries(findings)
-	if err != nil || len(findings) == 0 && len(entries) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(findings) == 0 && len(entries) == 0 {
+		return nil
 	}
 	return q.Writer.Erase(q.ctx, q.state.Last, func(_ context.Context, trail writer.Erasure) error {
 		for _, f := range findings {
@@ -94,8 +103,9 @@ func (q quotes) forgetInState() error {
 	})
 }
 
-// uniSSHEntries returns the seqs of the targets in each UniSSH chain. It reads whole chains,
-// since an event that is redacted or dropped no longer says its seq, and so takes no lock.
+// uniSSHEntries returns the sequence numbers of the targets in each UniSSH chain. An event that
+// is redacted or dropped no longer shows its number, so whole chains must be read. That is
+// slow, so it is done here, outside the ledger lock.
 func (q quotes) uniSSHEntries(quoting []event.Finding) (map[event.SenderKey][]int64, error) {
 	entries := map[event.SenderKey][]int64{}
 	for _, t := range q.targets {
@@ -120,6 +130,8 @@ func (q quotes) uniSSHEntries(quoting []event.Finding) (map[event.SenderKey][]in
 	return entries, nil
 }
 
+// mayQuote selects the only events that can hold a quote: changes of findings, and the retention
+// events that restate findings.
 var mayQuote = store.Filter{Where: query.And{
 	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
 	query.Or{
@@ -136,7 +148,7 @@ func (q quotes) find(from int64) (quoting []*target, end int64, err error) {
 		return nil, 0, err
 	}
 	var suspects []event.Event
-	err = q.eachRun(mayQuote, from, end, func(events []event.Event) error {
+	err = q.eachBatch(mayQuote, from, end, func(events []event.Event) error {
 		return q.Trail.EachBytes(q.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 			if q.quotedBy(findingsIn(&events[i], bytes)...) != nil {
 				suspects = append(suspects, events[i])
@@ -149,23 +161,23 @@ func (q quotes) find(from int64) (quoting []*target, end int64, err error) {
 	}
 	if len(suspects) > 0 {
 		// The checkpoints must reach as far as the search did.
-		if err := q.loadRecord(); err != nil {
+		if err := q.reloadSigned(); err != nil {
 			return nil, 0, err
 		}
 	}
 	slices.SortFunc(suspects, func(a, b event.Event) int { return cmp.Compare(a.Position, b.Position) })
 	for i := range suspects {
-		t := &target{Request: Request{Position: suspects[i].Position}, standing: true, quoting: true}
+		t := &target{Request: Request{Position: suspects[i].Position}, needsErasing: true, quoting: true}
 		if err := q.load(t, &suspects[i]); err != nil {
 			return nil, 0, fmt.Errorf("an event that quotes it cannot be redacted: %w", err)
 		}
-		// These bytes are proven, and what is signed again must come from them.
+		// The search read unchecked bytes. What is signed again must come from these proven ones.
 		findings := findingsIn(t.event, t.bytes)
 		quoted := q.quotedBy(findings...)
 		if quoted == nil {
 			continue
 		}
-		t.By, t.Reason = quoted.By, fmt.Sprintf("it quoted event %d", quoted.Position)
+		t.By, t.Reason = quoted.By, words.RedactedAsQuote(quoted.Position)
 		if strings.HasPrefix(t.event.Type, event.FindingType) {
 			t.finding = new(quote.Strip(findings[0]))
 		}
@@ -208,12 +220,9 @@ func (q quotes) restate(trail writer.Erasure) error {
 			return err
 		}
 	}
-	newest, kind := state.Removed[len(state.Removed)-1], custody.Archived
-	if newest.Files == nil {
-		kind = custody.Dropped
-	}
+	newest := state.Removed[len(state.Removed)-1]
 	return trail.Moment().Record(event.Event{
-		Type: kind, Actor: quoted.By, Target: newest.Month.String(),
-		Text: fmt.Sprintf("no month left; the record of those up to %s is restated without its quotes of redacted events", newest.Month),
+		Type: newest.RemovalType(), Actor: quoted.By, Target: newest.Month.String(),
+		Text: words.RetentionRestated(newest.Month),
 	}, state)
 }

@@ -12,37 +12,44 @@ import (
 	"cairn/internal/verify"
 )
 
-// A record is what a trail has signed, at one time.
-type record struct {
-	trail *store.Reader
+// A SignedReader is the part of the store that shows what a trail has signed.
+type SignedReader interface {
+	verify.Trail
+	search.Ledger
+}
+
+// A signedState is what a trail had signed at one time: its custody state and its checkpoints.
+type signedState struct {
+	trail SignedReader
 	state *custody.State
 	// redacted and rewritten are the state's redactions and deliveries' hashes, by position.
 	redacted  map[int64]*custody.Redaction
 	rewritten map[int64]ledger.Hash
-	// checkpoints has that of each epoch, newest first.
+	// checkpoints holds the checkpoint of each epoch, newest first.
 	checkpoints []ledger.Checkpoint
 }
 
-func signedRecord(ctx context.Context, trail *store.Reader, key ledger.Verifier) (record, error) {
+func readSigned(ctx context.Context, trail SignedReader, key ledger.Verifier) (signedState, error) {
 	state, err := verify.Custody(ctx, verify.Options{Trail: trail, Key: key})
 	if err != nil {
-		return record{}, err
+		return signedState{}, err
 	}
-	r := record{trail: trail, state: state, redacted: state.ByPosition(), rewritten: state.DeliveryHashes()}
-	r.checkpoints, err = search.Checkpoints(ctx, trail)
+	s := signedState{trail: trail, state: state, redacted: state.ByPosition(), rewritten: state.DeliveryHashes()}
+	s.checkpoints, err = search.Checkpoints(ctx, trail)
 	if err != nil {
-		return record{}, err
+		return signedState{}, err
 	}
-	// Verify has followed the chain of epochs. The newest may have grown since.
-	if len(r.checkpoints) > 0 {
-		_, err = key.Open(r.checkpoints[0].Note)
+	// Verify has checked every epoch's checkpoint. The newest may have been replaced since
+	// then, so its signature is checked again.
+	if len(s.checkpoints) > 0 {
+		_, err = key.Open(s.checkpoints[0].Note)
 	}
-	return r, err
+	return s, err
 }
 
-// checkpointOf returns the one that covers a position, if any does.
-func (r record) checkpointOf(position int64) (ledger.Checkpoint, bool) {
-	for _, c := range r.checkpoints {
+// checkpointOf returns the checkpoint that covers a position, if any does.
+func (s signedState) checkpointOf(position int64) (ledger.Checkpoint, bool) {
+	for _, c := range s.checkpoints {
 		if c.Start <= position {
 			return c, position < c.End()
 		}
@@ -51,19 +58,19 @@ func (r record) checkpointOf(position int64) (ledger.Checkpoint, bool) {
 }
 
 // prove returns nil if e, with these very bytes, is the event that was signed.
-func (r record) prove(ctx context.Context, e *event.Event, bytes []byte, seal ledger.Seal) error {
-	c, _ := r.checkpointOf(e.Position)
-	_, err := ledger.ProveInclusion(c, r.trail.Tiles(ctx, c.Start), e, bytes, seal)
+func (s signedState) prove(ctx context.Context, e *event.Event, bytes []byte, seal ledger.Seal) error {
+	c, _ := s.checkpointOf(e.Position)
+	_, err := ledger.ProveInclusion(c, s.trail.Tiles(ctx, c.Start), e, bytes, seal)
 	return err
 }
 
 // leafAt returns the signed leaf at a position, or zero if no checkpoint covers it.
-func (r record) leafAt(ctx context.Context, position int64) (ledger.Hash, error) {
-	c, covered := r.checkpointOf(position)
+func (s signedState) leafAt(ctx context.Context, position int64) (ledger.Hash, error) {
+	c, covered := s.checkpointOf(position)
 	if !covered {
 		return ledger.Hash{}, nil
 	}
-	leaves, err := ledger.OpenLeaves(c, r.trail.Tiles(ctx, c.Start))
+	leaves, err := ledger.OpenLeaves(c, s.trail.Tiles(ctx, c.Start))
 	if err != nil {
 		return ledger.Hash{}, err
 	}

@@ -1,4 +1,5 @@
-// Package redact erases events, and leaves holes that verify accepts and anyone can see.
+// Package redact erases events, and leaves in the place of each a row that says so. A signed
+// record of the redaction lets verify accept that row.
 package redact
 
 import (
@@ -28,7 +29,7 @@ type Result struct {
 	Deliveries int
 	// Earlier is set if the event was redacted already.
 	Earlier *custody.Redaction
-	// Departed is the event's month, if that was dropped or the archive has a copy of it.
+	// Removed is the event's month, if that was dropped or the archive has a copy of it.
 	Removed *custody.Month
 }
 
@@ -42,17 +43,28 @@ type Outcome struct {
 	Unsearched []event.Month
 }
 
+// A Reader is the part of the store that an Eraser reads.
+type Reader interface {
+	SignedReader
+	EventsAt(ctx context.Context, positions []int64) ([]event.Event, error)
+	Run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, next int64, err error)
+	Bytes(ctx context.Context, e *event.Event) ([]byte, *store.Delivery, error)
+	DeliveriesFrom(ctx context.Context, sender event.SenderKey, from, to int64) ([]int64, error)
+	Findings(ctx context.Context) ([]event.Finding, error)
+	AllStates(ctx context.Context, sender event.SenderKey) ([]store.State, error)
+}
+
 // An Eraser redacts in one trail. Its Writer has the role that owns the tables, and its Trail
 // reads the same database, never a replica.
 type Eraser struct {
 	Writer *trail.Writer
-	Trail  *store.Reader
+	Trail  Reader
 	// AnySize lets PostgreSQL rewrite a table however long ingest must wait for that.
 	AnySize bool
 }
 
 // Event is Erase, for one event.
-func Event(ctx context.Context, w *trail.Writer, reader *store.Reader, r Request) (Result, error) {
+func Event(ctx context.Context, w *trail.Writer, reader Reader, r Request) (Result, error) {
 	outcome, err := Eraser{Writer: w, Trail: reader}.Erase(ctx, []Request{r})
 	if err != nil {
 		return Result{}, err
@@ -71,10 +83,8 @@ func (e Eraser) Erase(ctx context.Context, requests []Request) (Outcome, error) 
 	if err != nil {
 		return Outcome{}, err
 	}
-	requests = slices.SortedFunc(slices.Values(requests), func(a, b Request) int { return cmp.Compare(a.Position, b.Position) })
-	requests = slices.CompactFunc(requests, func(a, b Request) bool { return a.Position == b.Position })
 	var targets []*target
-	for _, r := range requests {
+	for _, r := range onePerPosition(requests) {
 		t, err := j.target(r)
 		if err != nil {
 			return Outcome{}, err
@@ -84,28 +94,35 @@ func (e Eraser) Erase(ctx context.Context, requests []Request) (Outcome, error) 
 	return j.run(targets)
 }
 
+// onePerPosition returns the first request for each position, in order of position.
+func onePerPosition(requests []Request) []Request {
+	sorted := slices.Clone(requests)
+	slices.SortStableFunc(sorted, func(a, b Request) int { return cmp.Compare(a.Position, b.Position) })
+	return slices.CompactFunc(sorted, func(a, b Request) bool { return a.Position == b.Position })
+}
+
 // A job is one run of an Eraser.
 type job struct {
 	Eraser
 	ctx context.Context
-	// record is read again after each commit.
-	record
+	// signedState is read again after each commit.
+	signedState
 }
 
 func (e Eraser) begin(ctx context.Context) (*job, error) {
 	j := &job{Eraser: e, ctx: ctx}
-	return j, j.loadRecord()
+	return j, j.reloadSigned()
 }
 
-func (j *job) loadRecord() (err error) {
-	j.record, err = signedRecord(j.ctx, j.Trail, j.Writer.Key)
+func (j *job) reloadSigned() (err error) {
+	j.signedState, err = readSigned(j.ctx, j.Trail, j.Writer.Key)
 	return err
 }
 
-// perCommit bounds how long ingest waits for one commit of a redaction.
-const perCommit = 500
+// targetsPerCommit bounds how long ingest waits for one commit of a redaction.
+const targetsPerCommit = 500
 
-// run takes targets in order of position.
+// run erases the targets, which are in order of position, and everything that quotes them.
 func (j *job) run(targets []*target) (outcome Outcome, err error) {
 	if len(targets) == 0 {
 		return outcome, nil
@@ -116,14 +133,14 @@ func (j *job) run(targets []*target) (outcome Outcome, err error) {
 		return outcome, err
 	}
 	err = j.Writer.Store.Scrub(j.ctx, func() (erased store.Erased, err error) {
-		standing := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.standing })
-		for some := range slices.Chunk(standing, perCommit) {
-			if err := j.erase(some); err != nil {
+		pending := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.needsErasing })
+		for batch := range slices.Chunk(pending, targetsPerCommit) {
+			if err := j.erase(batch); err != nil {
 				return erased, err
 			}
 		}
-		// This puts back any marks that damage to a sender's state has taken.
-		if _, err := j.learn(j.state.Redactions); err != nil {
+		// Damage to a sender's state may have lost fingerprints, so all are stored again.
+		if _, err := j.rememberInWriter(j.state.Redactions); err != nil {
 			return erased, err
 		}
 		quoting, err := quotes.erase()
@@ -137,17 +154,22 @@ func (j *job) run(targets []*target) (outcome Outcome, err error) {
 	return outcome, err
 }
 
-// erase erases events and their copies. A copy may arrive while the first search for copies
-// runs, but no later, because the writer then knows the event.
+// erase erases events and their copies. A new copy may arrive while the first search runs, so
+// it then searches what has arrived since. No copy is stored after the first commit, because
+// that gives the writer the events' fingerprints.
 func (j *job) erase(targets []*target) error {
-	for from, first := targets[0].event.Delivery, true; ; first = false {
+	from := targets[0].event.Delivery
+	for pass := 1; ; pass++ {
 		end, err := j.Trail.End(j.ctx)
 		if err != nil {
 			return err
 		}
 		rewrites, err := j.rewrites(targets, from, end)
-		if err != nil || !first && len(rewrites) == 0 {
+		if err != nil {
 			return err
+		}
+		if pass > 1 && len(rewrites) == 0 {
+			return nil
 		}
 		if err := j.commit(targets, rewrites, nil); err != nil {
 			return err
@@ -169,7 +191,9 @@ func (j *job) outcome(targets []*target, quoting int) Outcome {
 	return o
 }
 
-// monthsChanged goes by the signed records, so that it covers an earlier run that was not scrubbed.
+// monthsChanged returns the months whose files must be scrubbed. It works from the signed
+// records and not from this job's own changes, so that it covers an earlier run that was
+// stopped before it scrubbed.
 func (j *job) monthsChanged(targets []*target) ([]event.Month, error) {
 	var records []*custody.Redaction
 	for _, t := range targets {
@@ -196,9 +220,10 @@ func (j *job) monthsChanged(targets []*target) ([]event.Month, error) {
 	return slices.Sorted(maps.Keys(months)), err
 }
 
-// away reports whether a position's month is out of the database, or on its way out or in.
-// The archive's files must go on matching what is signed, so no row of it may change.
-func (j *job) away(position int64) bool {
+// inAbsentMonth reports whether a position's month is out of the database, or is being removed
+// or restored. No row of such a month may change, because its files in the archive must go on
+// matching what is signed.
+func (j *job) inAbsentMonth(position int64) bool {
 	m := j.state.At(position)
 	return m != nil && m.Absent()
 }

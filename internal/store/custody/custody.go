@@ -12,12 +12,14 @@ import (
 	"cairn/internal/ledger"
 )
 
-// The types of those events, which an index in each back end lists too. The bytes of the
-// first two are a whole State, so that it outlives the months in which it came about.
+// The types of those events, which an index in each back end lists too. The body of a
+// Dropped or an Archived event is a whole State, because the earlier events that made that
+// State may be in the month that is being removed.
 const (
 	Dropped  = "retention.dropped"
 	Archived = "retention.archived"
-	// Restored has a Month as its bytes, Placed and Lifted a Hold, and Redacted a Redaction.
+	// The body of Restored is a Month. That of Placed and Lifted is a Hold, and that of
+	// Redacted is a Redaction.
 	Restored = "retention.restored"
 	Placed   = "hold.placed"
 	Lifted   = "hold.lifted"
@@ -26,21 +28,22 @@ const (
 
 // A State is the sum of a trail's custody events.
 type State struct {
-	// Departed are the months that were dropped or archived, in order.
+	// Removed holds the months that were dropped or archived, in order.
 	Removed []Month `json:"departed"`
 	Holds   []Hold  `json:"holds"`
-	// Redactions has one for each position.
+	// Redactions has one entry for each position that was redacted.
 	Redactions []Redaction `json:"redactions"`
 
-	// The rest is for verify, which can no longer read it from the departed months. Findings
-	// are those whose last change came before Horizon.
+	// These three are for verify, which can no longer read them from the removed months.
+	// Findings are those whose last change came before RemovedEnd.
 	Breaks               []ledger.Break  `json:"breaks"`
 	BreaksAcknowledgedTo int64           `json:"breaks_acknowledged_position"`
 	Findings             []event.Finding `json:"findings"`
 
 	// Read holds the positions of the events that made this State, in order.
 	Read []int64 `json:"-"`
-	// Last is the position of the newest row that looks like one, signed or not, or -1.
+	// Last is the position of the newest row that looks like a custody event, signed or not.
+	// It is -1 if there is none.
 	Last int64 `json:"-"`
 }
 
@@ -50,22 +53,30 @@ type Month struct {
 	First  int64       `json:"first_position"`
 	Last   int64       `json:"last_position"`
 	Events int64       `json:"events"`
-	// These bound its events' two clocks, inclusively.
+	// These are the earliest and latest times at which its events were received and occurred.
 	FirstReceived event.Time `json:"first_received_at"`
 	LastReceived  event.Time `json:"last_received_at"`
 	FirstOccurred event.Time `json:"first_occurred_at"`
 	LastOccurred  event.Time `json:"last_occurred_at"`
 
-	// DepartedAt is when it was last archived, or dropped.
+	// RemovedAt is when it was last archived, or dropped.
 	RemovedAt event.Time `json:"departed_at"`
 	// Files is nil unless it is in the archive. They are in order of position.
 	Files []File `json:"files"`
-	// BackUntil is set while it is in the database again, and says when it may leave.
+	// RestoredUntil is set while it is in the database again, and says when it may leave.
 	RestoredUntil event.Time `json:"back_until"`
 }
 
-// Away reports whether a departed month is out of the database.
+// Absent reports whether a removed month is out of the database.
 func (m Month) Absent() bool { return m.RestoredUntil == 0 }
+
+// RemovalType returns the type of the event that records the month's removal.
+func (m Month) RemovalType() string {
+	if m.Files == nil {
+		return Dropped
+	}
+	return Archived
+}
 
 // Contains reports whether position is in the month.
 func (m Month) Contains(position int64) bool { return m.First <= position && position <= m.Last }
@@ -99,7 +110,7 @@ type Hold struct {
 // Covers reports whether the hold keeps m.
 func (h Hold) Covers(m event.Month) bool { return h.From <= m && (h.To == 0 || m <= h.To) }
 
-// Horizon is the position after the newest month that has ever departed.
+// RemovedEnd returns the position after the newest month that has ever been removed.
 func (s *State) RemovedEnd() int64 {
 	if len(s.Removed) == 0 {
 		return 0
@@ -107,12 +118,12 @@ func (s *State) RemovedEnd() int64 {
 	return s.Removed[len(s.Removed)-1].Last + 1
 }
 
-// Month returns m, if it has departed.
+// Month returns the record of m if it has been removed, and otherwise nil.
 func (s *State) Month(m event.Month) *Month {
 	return find(s.Removed, func(each Month) bool { return each.Month == m })
 }
 
-// At returns the departed month that holds a position, if one does.
+// At returns the removed month that holds a position, if one does.
 func (s *State) At(position int64) *Month {
 	return find(s.Removed, func(m Month) bool { return m.Contains(position) })
 }
@@ -134,8 +145,9 @@ func find[T any](all []T, wanted func(T) bool) *T {
 	return nil
 }
 
-// Depart adds or replaces a departed month. It leaves any copy of s as it was.
+// PutMonth adds or replaces a removed month. It leaves any copy of s as it was.
 func (s *State) PutMonth(m Month) {
-	s.Removed = append(slices.DeleteFunc(slices.Clone(s.Removed), func(each Month) bool { return each.Month == m.Month }), m)
+	s.Removed = slices.DeleteFunc(slices.Clone(s.Removed), func(each Month) bool { return each.Month == m.Month })
+	s.Removed = append(s.Removed, m)
 	slices.SortFunc(s.Removed, func(a, b Month) int { return cmp.Compare(a.Month, b.Month) })
 }

@@ -9,48 +9,50 @@ import (
 	"cairn/internal/ledger"
 )
 
-// A Mark is a keyed hash by which a redacted event is recognised when it comes again. Without
-// the key, it cannot confirm a guess at that event.
+// A Fingerprint is a keyed hash by which a redacted event is recognised when it is sent again.
+// Someone who lacks the key cannot use it to confirm a guess at that event.
 type Fingerprint []byte
 
-// MarkSize is the length of every Mark.
+// FingerprintSize is the length of every Fingerprint.
 const FingerprintSize = 16
 
-// A Marker makes Marks under one key. It is not for concurrent use.
+// A Fingerprinter makes fingerprints under one key. It is not for concurrent use.
 type Fingerprinter struct {
 	mac hash.Hash
 }
 
-// NewMarker returns the Marker of a key.
+// NewFingerprinter returns the Fingerprinter of a key.
 func NewFingerprinter(key []byte) *Fingerprinter { return &Fingerprinter{hmac.New(sha256.New, key)} }
 
-func (m *Fingerprinter) mark(label string, digest []byte) Fingerprint {
-	m.mac.Reset()
-	m.mac.Write([]byte(label))
-	m.mac.Write(digest)
-	return m.mac.Sum(nil)[:FingerprintSize]
+func (f *Fingerprinter) sum(label string, digest []byte) Fingerprint {
+	f.mac.Reset()
+	f.mac.Write([]byte(label))
+	f.mac.Write(digest)
+	return f.mac.Sum(nil)[:FingerprintSize]
 }
 
-// Name returns a Mark that tells this Marker's key from others.
-func (m *Fingerprinter) Name() Fingerprint { return m.mark("name", nil) }
+// Name returns a value that identifies the key without revealing it.
+func (f *Fingerprinter) Name() Fingerprint { return f.sum("name", nil) }
 
-// Identity marks a dedupe key. Another event with this Mark reuses the redacted one's id.
-func (m *Fingerprinter) Identity(key event.Digest) Fingerprint { return m.mark("identity ", key[:]) }
+// Identity returns the fingerprint of a dedupe key. An event that matches it has the same id
+// as the redacted one, though perhaps other content.
+func (f *Fingerprinter) Identity(key event.Digest) Fingerprint { return f.sum("identity ", key[:]) }
 
-// Event marks a dedupe sum. An event with this Mark is the redacted one.
-func (m *Fingerprinter) Event(sum event.Digest) Fingerprint { return m.mark("event ", sum[:]) }
+// Event returns the fingerprint of a dedupe sum. An event that matches it is the redacted one.
+func (f *Fingerprinter) Event(sum event.Digest) Fingerprint { return f.sum("event ", sum[:]) }
 
-// Bytes marks the hash of an event's bytes, which is all that there is to know an event by if
-// it has no id.
-func (m *Fingerprinter) Bytes(sum ledger.Hash) Fingerprint { return m.mark("bytes ", sum[:]) }
+// Bytes returns the fingerprint of the hash of an event's bytes. An event that has no id can
+// be recognised only by this.
+func (f *Fingerprinter) Bytes(sum ledger.Hash) Fingerprint { return f.sum("bytes ", sum[:]) }
 
-// Marks returns all of an event's. bytes is nil if they are not known.
-func (m *Fingerprinter) Fingerprints(e *event.Event, bytes []byte) (marks []Fingerprint) {
+// Fingerprints returns every fingerprint of an event. bytes is nil if they are not known.
+func (f *Fingerprinter) Fingerprints(e *event.Event, bytes []byte) []Fingerprint {
+	var all []Fingerprint
 	if !e.DedupeKey.IsZero() {
-		marks = append(marks, m.Identity(e.DedupeKey), m.Event(e.DedupeSum))
+		all = append(all, f.Identity(e.DedupeKey), f.Event(e.DedupeSum))
 	}
 	if e.ID == "" && len(bytes) > 0 {
-		marks = append(marks, m.Bytes(sha256.Sum256(bytes)))
+		all = append(all, f.Bytes(sha256.Sum256(bytes)))
 	}
-	return marks
+	return all
 }

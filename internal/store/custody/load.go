@@ -11,9 +11,21 @@ import (
 	"cairn/internal/store"
 )
 
+// A Reader is the part of the store that a State is loaded from.
+type Reader interface {
+	EventReader
+	Epochs(ctx context.Context) ([]store.Epoch, error)
+}
+
+// An EventReader finds the custody events, and reads their bodies.
+type EventReader interface {
+	CustodyEvents(ctx context.Context) ([]event.Event, error)
+	EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) error
+}
+
 // Load reads a trail's State. It takes the events on trust, and passes over one that it
 // cannot read; verify is what checks them.
-func Load(ctx context.Context, trail *store.Reader) (*State, error) {
+func Load(ctx context.Context, trail Reader) (*State, error) {
 	epochs, err := trail.Epochs(ctx)
 	if err != nil {
 		return nil, err
@@ -21,30 +33,14 @@ func Load(ctx context.Context, trail *store.Reader) (*State, error) {
 	return LoadUnder(ctx, trail, epochs)
 }
 
-// LoadUnder is Load, of only the events that those epochs cover.
-func LoadUnder(ctx context.Context, trail *store.Reader, epochs []store.Epoch) (*State, error) {
+// LoadUnder is like Load, but reads only the events that those epochs cover.
+func LoadUnder(ctx context.Context, trail EventReader, epochs []store.Epoch) (*State, error) {
 	events, err := trail.CustodyEvents(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var checkpoints []ledger.Checkpoint
-	for _, e := range epochs {
-		c, _ := ledger.ParseCheckpoint(e.Note)
-		checkpoints = append(checkpoints, c)
-	}
-	last := int64(-1)
-	events = slices.DeleteFunc(events, func(e event.Event) bool {
-		if slices.ContainsFunc(checkpoints, func(c ledger.Checkpoint) bool { return e.Position < c.End() }) {
-			last = e.Position
-		}
-		return !slices.ContainsFunc(checkpoints, func(c ledger.Checkpoint) bool { return c.Start <= e.Position && e.Position < c.End() })
-	})
-	for i, e := range slices.Backward(events) {
-		if e.Type == Dropped || e.Type == Archived {
-			events = events[i:]
-			break
-		}
-	}
+	events, last := signedEvents(events, epochs)
+	events = sinceLastWholeState(events)
 	bodies := make([][]byte, len(events))
 	err = trail.EachBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 		bodies[i] = slices.Clone(bytes)
@@ -60,33 +56,67 @@ func LoadUnder(ctx context.Context, trail *store.Reader, epochs []store.Epoch) (
 	return s, err
 }
 
+// signedEvents returns the events that a checkpoint covers. last is the position of the newest
+// event before the end of the ledger, even if it lies between two epochs, or else -1.
+func signedEvents(events []event.Event, epochs []store.Epoch) (signed []event.Event, last int64) {
+	var checkpoints []ledger.Checkpoint
+	for _, epoch := range epochs {
+		// A note that cannot be parsed gives the zero Checkpoint, which covers nothing.
+		c, _ := ledger.ParseCheckpoint(epoch.Note)
+		checkpoints = append(checkpoints, c)
+	}
+	last = -1
+	for _, e := range events {
+		endsLater := func(c ledger.Checkpoint) bool { return e.Position < c.End() }
+		covers := func(c ledger.Checkpoint) bool { return c.Start <= e.Position && endsLater(c) }
+		if slices.ContainsFunc(checkpoints, endsLater) {
+			last = e.Position
+		}
+		if slices.ContainsFunc(checkpoints, covers) {
+			signed = append(signed, e)
+		}
+	}
+	return signed, last
+}
+
+// sinceLastWholeState leaves out the events before the newest one that holds a whole State.
+func sinceLastWholeState(events []event.Event) []event.Event {
+	for i, e := range slices.Backward(events) {
+		if e.Type == Dropped || e.Type == Archived {
+			return events[i:]
+		}
+	}
+	return events
+}
+
 // Apply takes in the next custody event, of that type and with those bytes.
 func (s *State) Apply(kind string, body []byte) {
 	switch kind {
 	case Dropped, Archived:
-		with(body, func(whole State) { *s = whole })
+		ifDecodes(body, func(whole State) { *s = whole })
 	case Restored:
-		with(body, s.PutMonth)
+		ifDecodes(body, s.PutMonth)
 	case Placed:
-		with(body, func(h Hold) { s.Holds = append(s.Holds, h) })
+		ifDecodes(body, func(h Hold) { s.Holds = append(s.Holds, h) })
 	case Lifted:
-		with(body, func(h Hold) { s.Holds = slices.DeleteFunc(s.Holds, func(each Hold) bool { return each.ID == h.ID }) })
+		ifDecodes(body, func(h Hold) { s.Holds = slices.DeleteFunc(s.Holds, func(each Hold) bool { return each.ID == h.ID }) })
 	case Redacted:
-		with(body, func(r Redaction) { s.Redactions = append(s.Redactions, r) })
+		ifDecodes(body, func(r Redaction) { s.Redactions = append(s.Redactions, r) })
 	}
 }
 
-func with[T any](body []byte, use func(T)) {
+// ifDecodes calls use with the value in body, unless body is not the JSON of a T.
+func ifDecodes[T any](body []byte, use func(T)) {
 	var value T
 	if json.Unmarshal(body, &value) == nil {
 		use(value)
 	}
 }
 
-// A Cache makes Load one small query while nothing changes.
+// A Cache keeps the last State that it loaded. While no custody event is added, Get costs one
+// small query.
 type Cache struct {
 	Trail *store.Reader
-
 	mu    sync.Mutex
 	last  int64
 	state *State

@@ -21,8 +21,8 @@ type Redaction struct {
 
 	// From is the event's sender. A redaction of format 1 has neither this nor what follows.
 	From event.SenderKey `json:"from,omitzero"`
-	// Marks recognise the event if it comes again. Key is the key that made them, encrypted
-	// under the signing key, and KeyName is its Marker's name.
+	// Fingerprints recognise the event if it is sent again. Key is the key that made them,
+	// encrypted under the signing key. KeyName is the Name of that key's Fingerprinter.
 	Fingerprints []Fingerprint `json:"marks,omitempty"`
 	Key          []byte        `json:"key,omitempty"`
 	KeyName      Fingerprint   `json:"key_name,omitempty"`
@@ -31,6 +31,11 @@ type Redaction struct {
 	// If that changed a finding, Finding is what it said, without its quotes.
 	Was     string         `json:"was,omitempty"`
 	Finding *event.Finding `json:"finding,omitempty"`
+}
+
+// Summary returns what a person is told about the redaction.
+func (r Redaction) Summary() event.RedactionSummary {
+	return event.RedactionSummary{Position: r.Position, From: r.From, By: r.By, Reason: r.Reason, At: r.At}
 }
 
 // OfFormat1 reports whether r left the event's dedupe columns and its delivery's nonce in place.
@@ -66,12 +71,14 @@ func (s *State) DeliveryHashes() map[int64]ledger.Hash {
 // mergeRedactions joins the records that speak of one position, and gives each delivery its
 // newest hash wherever it is named. The first record says who, why and when.
 func (s *State) mergeRedactions() {
-	newest, index := s.DeliveryHashes(), map[int64]int{}
+	newest := s.DeliveryHashes()
+	index := map[int64]int{} // From an event's position to its place in merged.
 	var merged []Redaction
 	for _, r := range s.Redactions {
 		i, again := index[r.Position]
 		if !again {
-			index[r.Position], merged = len(merged), append(merged, r)
+			index[r.Position] = len(merged)
+			merged = append(merged, r)
 			continue
 		}
 		first := merged[i]
@@ -92,8 +99,8 @@ func (s *State) mergeRedactions() {
 }
 
 // KeptHeaders returns those of a delivery's stored headers that stay when bytes are erased from
-// its body: the ones that Cairn added. The sender's own name or sign the body as it was, so
-// they could confirm a guess at it.
+// its body: the ones that Cairn added. The sender's own headers may hold a hash or a signature
+// of the original body, which could confirm a guess at what was erased.
 func KeptHeaders(stored string) url.Values {
 	headers, _ := url.ParseQuery(stored)
 	kept := []string{event.HeaderToken, event.HeaderPeer, event.HeaderFile, event.HeaderBlanked, "Cairn-Listen", "Cairn-Time-Zone"}

@@ -1,0 +1,54 @@
+package words
+
+import (
+	"fmt"
+	"time"
+
+	"cairn/internal/event"
+)
+
+// Redaction is the text of the event that records a redaction.
+func Redaction(r event.RedactionSummary) string {
+	return fmt.Sprintf("event %d, from %s, was redacted: %s", r.Position, r.From.Label(), r.Reason)
+}
+
+// RedactedText is the text that a redacted event has in place of its own. record is the
+// position of the event that records the redaction.
+func RedactedText(by string, record int64) string {
+	return fmt.Sprintf("redacted by %s, as event %d records", by, record)
+}
+
+// RedactedAsCopy is the reason given for redacting a copy of an event that was redacted before.
+func RedactedAsCopy(original event.RedactionSummary) string {
+	return fmt.Sprintf("it is a copy of event %d, which %s redacted: %s", original.Position, original.By, original.Reason)
+}
+
+// RedactedAsQuote is the reason given for redacting one of Cairn's own events that quotes
+// the redacted event at a position.
+func RedactedAsQuote(quoted int64) string {
+	return fmt.Sprintf("it quoted event %d", quoted)
+}
+
+// RedactedAsInLaterTrail is the reason given for repeating a redaction after a restore.
+func RedactedAsInLaterTrail(first event.RedactionSummary) string {
+	date := first.At.Std().Format(time.DateOnly)
+	return fmt.Sprintf("%s (first redacted by %s on %s, in a later copy of this trail)", first.Reason, first.By, date)
+}
+
+// RetentionRestated is the text of a retention event that removes no month. It replaces an
+// earlier one that quoted a redacted event. newest is the last month that has been removed.
+func RetentionRestated(newest event.Month) string {
+	return fmt.Sprintf("no month left; the record of those up to %s is restated without its quotes of redacted events", newest)
+}
+
+// UnappliedRedaction says why a redaction could not be repeated, and what to do about it.
+func UnappliedRedaction(u event.UnappliedRedaction) string {
+	switch {
+	case u.Refusal != nil:
+		return u.Refusal.Error()
+	case u.MissingKeyFile != "":
+		return fmt.Sprintf("position %d is not in this trail, and recognising it takes the later trail's %s; put that beside the pin",
+			u.Position, u.MissingKeyFile)
+	}
+	return fmt.Sprintf("position %d is not in this trail, and its redaction cannot recognise it; if it is sent again, redact it by hand", u.Position)
+}
