@@ -21,11 +21,14 @@ export const loginMethod = queryOptions({
 /** The person who is signed in, or null. */
 export const me = queryOptions({
   queryKey: ["me"],
-  queryFn: () =>
-    answer(api.GET("/api/me")).catch((error: unknown) => {
+  queryFn: async () => {
+    try {
+      return await answer(api.GET("/api/me"));
+    } catch (error) {
       if (hasStatus(error, 401)) return null;
       throw error;
-    }),
+    }
+  },
 });
 
 export const integrity = queryOptions({
@@ -40,19 +43,28 @@ export const senders = queryOptions({ queryKey: ["senders"], queryFn: () => answ
 
 export const findings = queryOptions({
   queryKey: ["findings"],
-  queryFn: async () => (await answer(api.GET("/api/findings"))).findings,
+  queryFn: async () => {
+    const body = await answer(api.GET("/api/findings"));
+    return body.findings;
+  },
   refetchInterval,
 });
 
 export const sinks = queryOptions({
   queryKey: ["sinks"],
-  queryFn: async () => (await answer(api.GET("/api/sinks"))).sinks,
+  queryFn: async () => {
+    const body = await answer(api.GET("/api/sinks"));
+    return body.sinks;
+  },
   refetchInterval,
 });
 
 export const outages = queryOptions({
   queryKey: ["outages"],
-  queryFn: async () => (await answer(api.GET("/api/outages"))).outages,
+  queryFn: async () => {
+    const body = await answer(api.GET("/api/outages"));
+    return body.outages;
+  },
   refetchInterval,
 });
 
@@ -64,55 +76,73 @@ export const report = (query: { from: string; to: string }) =>
     queryFn: ({ signal }) => answer(api.GET("/api/report", { params: { query }, signal })) as Promise<Schema["SignedReport"]>,
   });
 
-const paged = {
+/** Each page of a list names the cursor of the next one. The first page needs no cursor. */
+const cursorPaging = {
   initialPageParam: undefined as string | undefined,
   getNextPageParam: (page: { next: string | null }) => page.next,
 };
 
+const eventsPerPage = 200;
+const storyEventsPerPage = 1000;
+const histogramBuckets = 90;
+
+// The keys of the next three queries start with "search", so that one reset runs all three again.
+
 export const events = (search: Search) =>
   infiniteQueryOptions({
-    ...paged,
+    ...cursorPaging,
     queryKey: ["search", "events", search],
-    queryFn: ({ pageParam: cursor, signal }) =>
-      answer(api.GET("/api/events", { params: { query: { ...search, cursor, limit: 200 } }, signal })),
+    queryFn: ({ pageParam: cursor, signal }) => {
+      const query = { ...search, cursor, limit: eventsPerPage };
+      return answer(api.GET("/api/events", { params: { query }, signal }));
+    },
   });
 
 export const histogram = (search: Search) =>
   queryOptions({
     queryKey: ["search", "histogram", search],
-    queryFn: ({ signal }) => answer(api.GET("/api/histogram", { params: { query: { ...search, buckets: 90 } }, signal })),
+    queryFn: ({ signal }) => {
+      const query = { ...search, buckets: histogramBuckets };
+      return answer(api.GET("/api/histogram", { params: { query }, signal }));
+    },
   });
 
+/** Asks for the commonest values of each field among the matches of a search. */
 export const top = (search: Search, fields: readonly string[], limit: number) =>
   queryOptions({
     queryKey: ["search", "top", search, fields, limit],
-    queryFn: async ({ signal }) =>
-      (await answer(api.GET("/api/top", { params: { query: { ...search, fields: fields.join(), limit } }, signal }))).top,
+    queryFn: async ({ signal }) => {
+      const query = { ...search, fields: fields.join(","), limit };
+      const body = await answer(api.GET("/api/top", { params: { query }, signal }));
+      return body.top;
+    },
   });
 
-const at = (position: number) => ({ params: { path: { position } } });
-
 export const event = (position: number) =>
-  queryOptions({ queryKey: ["event", position], queryFn: () => answer(api.GET("/api/events/{position}", at(position))) });
+  queryOptions({
+    queryKey: ["event", position],
+    queryFn: () => answer(api.GET("/api/events/{position}", { params: { path: { position } } })),
+  });
 
 export const bytes = (position: number) =>
   queryOptions({
     queryKey: ["event", position, "raw"],
-    queryFn: () => answer(api.GET("/api/events/{position}/raw", { ...at(position), parseAs: "arrayBuffer" })),
+    queryFn: () => answer(api.GET("/api/events/{position}/raw", { params: { path: { position } }, parseAs: "arrayBuffer" })),
   });
 
 export const delivery = (position: number) =>
   queryOptions({
     queryKey: ["event", position, "delivery"],
-    queryFn: () => answer(api.GET("/api/events/{position}/delivery", at(position))),
+    queryFn: () => answer(api.GET("/api/events/{position}/delivery", { params: { path: { position } } })),
   });
 
+/** Asks for every event of the login that the event at this position belongs to. */
 export const story = (position: number) =>
   infiniteQueryOptions({
-    ...paged,
+    ...cursorPaging,
     queryKey: ["event", position, "story"],
-    queryFn: ({ pageParam: cursor, signal }) =>
-      answer(
-        api.GET("/api/events/{position}/session", { params: { path: { position }, query: { cursor, limit: 1000 } }, signal }),
-      ),
+    queryFn: ({ pageParam: cursor, signal }) => {
+      const params = { path: { position }, query: { cursor, limit: storyEventsPerPage } };
+      return answer(api.GET("/api/events/{position}/session", { params, signal }));
+    },
   });

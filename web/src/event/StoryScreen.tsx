@@ -13,70 +13,87 @@ import { Empty, Field, Screen } from "../parts/Screen";
 import { senderQuery } from "../parts/search";
 import { grow } from "./tree";
 
-/** How many events to load unasked, in search of the one that led here. */
-const lookAhead = 20_000;
+type Row = ReturnType<typeof grow>[number];
+
+/** Pages load by themselves until they hold the event that led here, or this many events. */
+const autoLoadLimit = 20_000;
 
 export function StoryScreen() {
   const position = Number(useParams().position);
-  const pages = useInfiniteQuery(story(position));
-  const rows = useMemo(() => grow(pages.data?.pages.flatMap((page) => page.events) ?? []), [pages.data]);
-  const current = rows.findIndex((row) => row.position === position);
-  const next = more(pages);
-  useEffect(() => {
-    if (current < 0 && rows.length < lookAhead) next?.();
-  }, [current, rows.length, next]);
-
-  const login = pages.data?.pages[0]?.login;
   return (
     <Screen title="The whole login" parent={{ title: `Event ${position}`, to: `/events/${position}` }}>
-      {hasStatus(pages.error, 404) ? (
-        <Empty title="There is no login to show">{pages.error?.message}</Empty>
-      ) : (
-        <Answer query={soFar(pages)} what="Reading the login">
-          {() => (
-            <>
-              {login && <Summary login={login} />}
-              <Warnings of={pages.data?.pages[0]} />
-              {current < 0 && rows.length >= lookAhead && (
-                <Notice>This login is long, and event {position} is further down.</Notice>
-              )}
-              <div className="card flush">
-                <LongTable
-                  label="The login's events"
-                  className="story"
-                  columns={["Time (UTC)", "uid", "pid", "Process tree"]}
-                  rows={rows}
-                  keyOf={(row) => row.position}
-                  onEnd={next}
-                  current={current}
-                >
-                  {({ step, lines, starts }) => (
-                    <>
-                      <td className="mono">
-                        <Link to={`/events/${step.position}`} title={utc(step.occurred_at)}>
-                          {step.occurred_at.slice(11, 23)}
-                        </Link>
-                      </td>
-                      <td className="mono clipped">
-                        {step.uid === "0" ? <span className="tag root">root</span> : <Filter column="uid" value={step.uid} />}
-                      </td>
-                      <td className="mono muted clipped">{step.pid}</td>
-                      <td className={starts ? "mono branch starts" : "mono branch"}>
-                        {lines.map((line, depth) => (
-                          <i key={depth} className={line} />
-                        ))}
-                        <Happening event={step} />
-                      </td>
-                    </>
-                  )}
-                </LongTable>
-                <ListEnd query={pages}>That is all of this login so far.</ListEnd>
-              </div>
-            </>
-          )}
-        </Answer>
-      )}
+      <Story position={position} />
     </Screen>
+  );
+}
+
+/** Shows every event of the login that the event at this position belongs to, and scrolls to that event. */
+function Story({ position }: { position: number }) {
+  const pages = useInfiniteQuery(story(position));
+  const rows = useMemo(() => {
+    const events = pages.data?.pages.flatMap((page) => page.events) ?? [];
+    return grow(events);
+  }, [pages.data]);
+
+  const currentIndex = rows.findIndex((row) => row.position === position);
+  const found = currentIndex >= 0;
+  const gaveUp = !found && rows.length >= autoLoadLimit;
+  const loadNextPage = more(pages);
+  useEffect(() => {
+    if (!found && !gaveUp) loadNextPage?.();
+  }, [found, gaveUp, loadNextPage]);
+
+  if (hasStatus(pages.error, 404)) return <Empty title="There is no login to show">{pages.error?.message}</Empty>;
+
+  const firstPage = pages.data?.pages[0];
+  return (
+    <Answer query={soFar(pages)} what="Reading the login">
+      {() => (
+        <>
+          {firstPage?.login && <Summary login={firstPage.login} />}
+          <Warnings of={firstPage} />
+          {gaveUp && <Notice>This login is long, and event {position} is further down.</Notice>}
+          <div className="card flush">
+            <LongTable
+              label="The login's events"
+              className="story"
+              columns={["Time (UTC)", "uid", "pid", "Process tree"]}
+              rows={rows}
+              keyOf={(row) => row.position}
+              onEnd={loadNextPage}
+              current={currentIndex}
+            >
+              {(row) => <Cells row={row} />}
+            </LongTable>
+            <ListEnd query={pages}>That is all of this login so far.</ListEnd>
+          </div>
+        </>
+      )}
+    </Answer>
+  );
+}
+
+function Cells({ row }: { row: Row }) {
+  const { step, lines, starts } = row;
+  const timeOfDay = step.occurred_at.slice("YYYY-MM-DDT".length, "YYYY-MM-DDThh:mm:ss.fff".length);
+  return (
+    <>
+      <td className="mono">
+        <Link to={`/events/${step.position}`} title={utc(step.occurred_at)}>
+          {timeOfDay}
+        </Link>
+      </td>
+      <td className="mono clipped">
+        {step.uid === "0" ? <span className="tag root">root</span> : <Filter column="uid" value={step.uid} />}
+      </td>
+      <td className="mono muted clipped">{step.pid}</td>
+      <td className={starts ? "mono branch starts" : "mono branch"}>
+        {lines.map((line, depth) => (
+          <i key={depth} className={line} />
+        ))}
+        <Happening event={step} />
+      </td>
+    </>
   );
 }
 

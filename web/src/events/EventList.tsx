@@ -22,8 +22,7 @@ export function EventList({ pages, view, arrived = [] }: Props) {
   return (
     <Answer query={soFar(pages)} what="The search">
       {(data) => {
-        const above = new Set(arrived.map((e) => e.position));
-        const rows = [...arrived, ...data.pages.flatMap((page) => page.events).filter((e) => !above.has(e.position))];
+        const rows = newestFirst(arrived, data.pages);
         if (rows.length === 0 && !pages.hasNextPage) return <NoMatch view={view} />;
         return (
           <>
@@ -36,36 +35,52 @@ export function EventList({ pages, view, arrived = [] }: Props) {
   );
 }
 
+/** Puts the events from the tail above those of the pages. An event that is in both is listed once. */
+function newestFirst(arrived: TrailEvent[], pages: { events: TrailEvent[] }[]) {
+  const arrivedPositions = new Set(arrived.map((event) => event.position));
+  const paged = pages.flatMap((page) => page.events);
+  const older = paged.filter((event) => !arrivedPositions.has(event.position));
+  return [...arrived, ...older];
+}
+
 export function EventTable({ rows, view, onEnd }: { rows: TrailEvent[]; view: Search; onEnd?: () => void }) {
-  const byArrival = view.clock === "received";
+  const timeHeading = view.clock === "received" ? "Received (UTC)" : "Time (UTC)";
   return (
     <LongTable
       label="Events"
       className="events"
-      columns={[byArrival ? "Received (UTC)" : "Time (UTC)", "Sender", "Actor", "Type", "What happened"]}
+      columns={[timeHeading, "Sender", "Actor", "Type", "What happened"]}
       rows={rows}
-      keyOf={(e) => e.position}
+      keyOf={(event) => event.position}
       onEnd={onEnd}
     >
-      {(e) => (
-        <>
-          <td className="mono">
-            <Link to={`/events/${e.position}`}>{utc(byArrival ? e.received_at : e.occurred_at)}</Link>
-          </td>
-          {(["sender", "actor", "type"] as const).map((column) => (
-            <td key={column} className="clipped">
-              <Filter column={column} value={e[column]} within={view} />
-            </td>
-          ))}
-          <td className="mono wide">
-            <Happening event={e} />
-          </td>
-        </>
-      )}
+      {(event) => <Cells event={event} view={view} />}
     </LongTable>
   );
 }
 
+const filterColumns = ["sender", "actor", "type"] as const;
+
+function Cells({ event, view }: { event: TrailEvent; view: Search }) {
+  const time = view.clock === "received" ? event.received_at : event.occurred_at;
+  return (
+    <>
+      <td className="mono">
+        <Link to={`/events/${event.position}`}>{utc(time)}</Link>
+      </td>
+      {filterColumns.map((column) => (
+        <td key={column} className="clipped">
+          <Filter column={column} value={event[column]} within={view} />
+        </td>
+      ))}
+      <td className="mono wide">
+        <Happening event={event} />
+      </td>
+    </>
+  );
+}
+
+/** Shows an event's summary, and marks it if it failed. */
 export function Happening({ event }: { event: TrailEvent }) {
   return (
     <span className="prewrap">

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { answer, api, type Schema } from "../api/client";
-import { me, outages } from "../api/queries";
+import * as queries from "../api/queries";
+import { useIsAdmin } from "../api/useIsAdmin";
 import { Answer } from "../parts/Answer";
 import { Badge } from "../parts/Badge";
 import { NoteField, NoteForm } from "../parts/NoteForm";
@@ -21,64 +22,74 @@ export function OutagesScreen() {
   );
 }
 
+/** Lists the times in which no instance served, and lets an administrator explain each. */
 export function Outages() {
-  const admin = useQuery(me).data?.role === "admin";
+  const query = useQuery(queries.outages);
   return (
     <Card title="Cairn's own outages">
-      <Answer query={useQuery(outages)} what="Listing the outages">
-        {(all) =>
-          all.length > 0 ? (
-            <OutageRows rows={all} action={(outage) => admin && <Explain key={outage.id} outage={outage} />} />
-          ) : (
-            <p className="muted">None is recorded. A time of over 45 seconds in which no instance served would be listed here.</p>
-          )
-        }
+      <Answer query={query} what="Listing the outages">
+        {(outages) => <OutageList outages={outages} />}
       </Answer>
     </Card>
   );
 }
 
+function OutageList({ outages }: { outages: Outage[] }) {
+  const isAdmin = useIsAdmin();
+  if (outages.length === 0) {
+    return <p className="muted">None is recorded. A time of over 45 seconds in which no instance served would be listed here.</p>;
+  }
+  return <OutageRows rows={outages} action={(outage) => isAdmin && <Explain key={outage.id} outage={outage} />} />;
+}
+
 export function OutageRows({ rows, action }: { rows: Outage[]; action?: (outage: Outage) => ReactNode }) {
   return (
     <Rows label="Outages" columns={["What Cairn could tell", "Cause and remedy"]} rows={rows}>
-      {(o) => [
-        <Link className="filter" to={`/events/${o.id}`}>
-          {o.detail}
+      {(outage) => [
+        <Link className="filter" to={`/events/${outage.id}`}>
+          {outage.detail}
         </Link>,
         <div className="with-action">
-          {o.explained_at ? (
-            <blockquote className="prewrap">
-              <p>
-                <strong>Cause:</strong> <Text>{o.cause}</Text>
-              </p>
-              <p>
-                <strong>Remedy:</strong> <Text>{o.remedy || "none given"}</Text>
-              </p>
-              <small>
-                Explained by <Text>{o.explained_by}</Text>
-              </small>
-            </blockquote>
-          ) : (
-            <Badge tone="alarm">No cause recorded</Badge>
-          )}
-          {action?.(o)}
+          <Explanation outage={outage} />
+          {action?.(outage)}
         </div>,
       ]}
     </Rows>
   );
 }
 
-function Explain({ outage: { id, ...before } }: { outage: Outage }) {
-  const [cause, setCause] = useState(before.cause);
-  const explain = (remedy: string) =>
-    answer(api.POST("/api/outages/{id}/explain", { params: { path: { id } }, body: { cause, remedy } }));
+function Explanation({ outage }: { outage: Outage }) {
+  if (!outage.explained_at) return <Badge tone="alarm">No cause recorded</Badge>;
   return (
-    <Popover className={before.explained_at ? "quiet" : undefined} label={before.explained_at ? "Correct…" : "Explain…"}>
+    <blockquote className="prewrap">
+      <p>
+        <strong>Cause:</strong> <Text>{outage.cause}</Text>
+      </p>
+      <p>
+        <strong>Remedy:</strong> <Text>{outage.remedy || "none given"}</Text>
+      </p>
+      <small>
+        Explained by <Text>{outage.explained_by}</Text>
+      </small>
+    </blockquote>
+  );
+}
+
+function Explain({ outage }: { outage: Outage }) {
+  const [cause, setCause] = useState(outage.cause);
+
+  function explain(remedy: string) {
+    return answer(api.POST("/api/outages/{id}/explain", { params: { path: { id: outage.id } }, body: { cause, remedy } }));
+  }
+
+  const button = outage.explained_at ? { className: "quiet", label: "Correct…" } : { label: "Explain…" };
+  return (
+    <Popover {...button}>
       {(close) => (
         <NoteForm
           action="Record"
           prompt="Remedy: what was done about it?"
-          initial={before.remedy}
+          initial={outage.remedy}
           record={explain}
           onDone={close}
         >

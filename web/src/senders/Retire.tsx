@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import { answer, api, type Schema } from "../api/client";
-import { me } from "../api/queries";
+import { useIsAdmin } from "../api/useIsAdmin";
 import { NoteForm } from "../parts/NoteForm";
 import { Popover } from "../parts/Popover";
 
@@ -16,7 +15,8 @@ const reinstate = {
 } as const;
 
 export function Retire({ sender: { source, sender, status, retired_at } }: { sender: Schema["Sender"] }) {
-  if (useQuery(me).data?.role !== "admin") return null;
+  const isAdmin = useIsAdmin();
+  if (!isAdmin) return null;
   const choices = status === "returned" ? [reinstate, retire] : [retired_at ? reinstate : retire];
   return choices.map(({ action, path, prompt }) => (
     <Popover key={action} className="quiet" label={`${action}…`}>
