@@ -89,16 +89,18 @@ func newCluster(bin string) (*Cluster, error) {
 }
 
 func (c *Cluster) initialise() error {
-	err := c.run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+	err := c.createData()
 	if err != nil {
 		return err
 	}
 	// Another process can take a free port before PostgreSQL binds it.
 	for range 3 {
-		if c.port, err = freePort(); err != nil {
+		c.port, err = freePort()
+		if err != nil {
 			return err
 		}
-		if err = c.start(); err == nil {
+		err = c.start()
+		if err == nil {
 			break
 		}
 	}

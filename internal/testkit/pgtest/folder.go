@@ -51,14 +51,20 @@ func (f *folder) startJanitor() (err error) {
 	f.janitor = f.command("/bin/sh", "-c", janitorScript, "pgtest", filepath.Join(f.bin, "pg_ctl"), f.dir)
 	// Its own process group keeps it out of reach of the Ctrl-C that ends the tests.
 	f.janitor.SysProcAttr.Setpgid = true
-	if f.lifeline, err = f.janitor.StdinPipe(); err != nil {
+	f.lifeline, err = f.janitor.StdinPipe()
+	if err != nil {
 		return err
 	}
 	return f.janitor.Start()
 }
 
+func (f *folder) dataDir() string { return filepath.Join(f.dir, "data") }
+
 func (f *folder) remove() error {
-	if err := errors.Join(f.lifeline.Close(), f.janitor.Wait()); err != nil {
+	// Closing the janitor's input sets it to work.
+	closeErr := f.lifeline.Close()
+	waitErr := f.janitor.Wait()
+	if err := errors.Join(closeErr, waitErr); err != nil {
 		return fmt.Errorf("removing %s: %w", f.dir, err)
 	}
 	return nil
@@ -74,7 +80,7 @@ func (f *folder) run(program string, args ...string) error {
 func (f *folder) command(path string, args ...string) *exec.Cmd {
 	cmd := exec.Command(path, args...) //nolint:gosec // only sh and the programs that binDir found
 	cmd.Dir = f.dir
-	cmd.Env = append(cmd.Environ(), "PGDATA="+filepath.Join(f.dir, "data"), "LC_ALL=C")
+	cmd.Env = append(cmd.Environ(), "PGDATA="+f.dataDir(), "LC_ALL=C")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: f.account}
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -39,6 +40,17 @@ func TestURLGivesSeparateUTF8Databases(t *testing.T) {
 		if got := conn.PgConn().ParameterStatus("server_encoding"); got != "UTF8" {
 			t.Errorf("encoding %q", got)
 		}
+	}
+}
+
+func TestClustersFromOneTemplateShareNoData(t *testing.T) {
+	templates := t.TempDir()
+	t.Setenv(templateVariable, templates)
+	for range 2 { // the first saves the template, and the second copies it
+		_, err := connect(t, Start(t).url("postgres")).Exec(t.Context(), "CREATE TABLE once ()")
+		must(t, err)
+		_, err = os.Stat(filepath.Join(templates, "data", "PG_VERSION"))
+		must(t, err)
 	}
 }
 
