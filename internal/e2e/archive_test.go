@@ -18,7 +18,8 @@ func age(t *testing.T, l trail.Location, n int, fill func(tr *trailtest.Trail, m
 	must(t, os.MkdirAll(l.Data, 0o700))
 	tr := trailtest.OpenAt(t, l, time.Until(event.At(time.Now()).Month().Start(-n).Std().Add(48*time.Hour)))
 	for i := range n {
-		if fill(tr, i); i == n-1 {
+		fill(tr, i)
+		if i == n-1 {
 			// NextMonth may go past today, so the server opens this month itself.
 			months = append(months, tr.Now().Month())
 			must(t, tr.Store.PrepareMonths(t.Context()))
@@ -67,7 +68,8 @@ func TestTheArchiveWithSplitRoles(t *testing.T) {
 	s.Env, s.Database = []string{"CAIRN_CONFIG=cairn.toml"}, role("reader")
 	Contains(t, s.Run(0, "verify"), "1 event was redacted", "OK")
 	files, err := filepath.Glob(filepath.Join(s.Dir, "archive/*/events/*"))
-	if must(t, err); len(files) != 3 {
+	must(t, err)
+	if len(files) != 3 {
 		t.Fatalf("the archive has %q", files)
 	}
 	must(t, os.Remove(files[0]))

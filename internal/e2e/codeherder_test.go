@@ -39,7 +39,8 @@ func postHerd(s *Server, status int, path, secret string, all ...sample.HerdDeli
 		request.Header = d.Header(secret)
 		reply, err := s.Client.Do(request)
 		must(s.t, err)
-		if reply.Body.Close(); reply.StatusCode != status {
+		reply.Body.Close()
+		if reply.StatusCode != status {
 			s.t.Fatalf("got %d, want %d", reply.StatusCode, status)
 		}
 	}

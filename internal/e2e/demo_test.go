@@ -68,7 +68,8 @@ func TestTheDemo(t *testing.T) {
 			open = append(open, string(f.Kind)+" in "+f.Source)
 		}
 	}
-	if slices.Sort(open); !slices.Equal(open, []string{"missing in herd", "rollback in vault", "silent in agents"}) {
+	slices.Sort(open)
+	if !slices.Equal(open, []string{"missing in herd", "rollback in vault", "silent in agents"}) {
 		t.Errorf("the open findings are %q", open)
 	}
 

@@ -82,7 +82,8 @@ func TestBackUpAndRestore(t *testing.T) {
 		s.Stop()
 
 		key, onPostgres, to := s.Run(0, "ledger", "key"), s.Database != "", "cairn-data"
-		if s.Database = ""; onPostgres {
+		s.Database = ""
+		if onPostgres {
 			to = pgtest.URL(t)
 		} else {
 			must(t, os.Remove(s.Location().SQLitePath()))

@@ -162,7 +162,8 @@ func (s *Server) AwaitOutput(pattern string) (groups []string) {
 	re := regexp.MustCompile(pattern)
 	Await(s.t, "the output "+pattern, func() bool {
 		ended := s.ended()
-		if groups = re.FindStringSubmatch(s.Output()); groups == nil && ended {
+		groups = re.FindStringSubmatch(s.Output())
+		if groups == nil && ended {
 			s.t.Fatalf("the server ended without saying %s", pattern)
 		}
 		return groups != nil

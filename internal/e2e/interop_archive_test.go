@@ -198,8 +198,10 @@ func answer(s *Server, path string) (all string) {
 	for cursor := ""; ; {
 		reply, err := s.Try(s.URL+path+cursor, readToken, nil)
 		must(s.t, err)
+		all += fmt.Sprint(reply.Status, reply.Header["Cairn-Warning"], reply.Body)
 		var page struct{ Next string }
-		if all += fmt.Sprint(reply.Status, reply.Header["Cairn-Warning"], reply.Body); json.Unmarshal([]byte(reply.Body), &page) != nil || page.Next == "" {
+		err = json.Unmarshal([]byte(reply.Body), &page)
+		if err != nil || page.Next == "" {
 			return all
 		}
 		cursor = "&cursor=" + page.Next
@@ -235,7 +237,8 @@ func TestInteropArchiveOfTwoTrailsInOneBucket(t *testing.T) {
 	useBucket(s, s3, "retention_months = 3")
 	s.Run(0, "retention", "apply")
 	after := objectsIn(t, bucket)
-	if kept := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return !slices.Contains(before, name) }); len(before) != 8 || len(after) != 7 || len(kept) != 6 {
+	kept := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return !slices.Contains(before, name) })
+	if len(before) != 8 || len(after) != 7 || len(kept) != 6 {
 		t.Errorf("one file should go and one be replaced, but %q became %q", before, after)
 	}
 	Contains(t, s.Run(0, "verify"), "dropped by retention", "1 event was redacted")
@@ -307,7 +310,8 @@ func TestInteropArchiveInAFolderThroughDuckDBAndTrino(t *testing.T) {
 	var want []string
 	for line := range strings.Lines(s.Start().Get("/api/export?q=source:agents")) {
 		var e event.Event
-		if must(t, json.Unmarshal([]byte(line), &e)); len(want) < archived {
+		must(t, json.Unmarshal([]byte(line), &e))
+		if len(want) < archived {
 			want = append(want, fmt.Sprintf("%d,%d,x%X,x%X", e.Position, e.OccurredAt, e.Text, s.Get(fmt.Sprint("/api/events/", e.Position, "/raw"))))
 		}
 	}

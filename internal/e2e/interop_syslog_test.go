@@ -56,7 +56,8 @@ func (s *syslogTrial) relay(daemon *exec.Cmd, stream bool) {
 	must(t, daemon.Start())
 	t.Cleanup(func() {
 		_ = daemon.Process.Kill()
-		if _ = daemon.Wait(); t.Failed() {
+		_ = daemon.Wait()
+		if t.Failed() {
 			t.Logf("%s said:\n%s", daemon, output)
 		}
 	})

@@ -26,7 +26,10 @@ func buildAndRun(m *testing.M) int {
 	binary = filepath.Join(dir, "cairn")
 	info, _ := debug.ReadBuildInfo()
 	race := fmt.Sprint("-race=", slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
-	if out, err := exec.Command("go", "build", "-buildvcs=false", race, "-o", binary, "cairn/cmd/cairn").CombinedOutput(); err != nil {
+	// Leaving out the debugger's tables makes linking faster. Stack traces do not need them.
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", race, "-o", binary, "cairn/cmd/cairn")
+	out, err := build.CombinedOutput()
+	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s%v\n", out, err)
 		return 1
 	}

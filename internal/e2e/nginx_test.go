@@ -62,7 +62,8 @@ func TestBehindNginx(t *testing.T) {
 		must(t, err)
 		request.Header.Set("Authorization", "Bearer "+readToken)
 		reply, err := s.Client.Do(request)
-		if must(t, err); reply.StatusCode != 200 {
+		must(t, err)
+		if reply.StatusCode != 200 {
 			t.Fatalf("%s: %s", path, reply.Status)
 		}
 		return reply.Body

@@ -18,7 +18,8 @@ func TestTheReadmesCommands(t *testing.T) {
 	var ran []string
 	for _, command := range regexp.MustCompile("go run \\./cmd/cairn ([^`\n]+)").FindAllSubmatch(readme, -1) {
 		args := strings.Fields(string(command[1]))
-		if ran = append(ran, args[0]); args[0] == "verify" {
+		ran = append(ran, args[0])
+		if args[0] == "verify" {
 			Contains(t, s.Run(0, args...), "OK")
 			continue
 		}

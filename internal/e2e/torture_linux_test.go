@@ -66,11 +66,13 @@ func newRack(t *testing.T, random *rand.Rand, postgres bool) *rack {
 	}
 	for i := range r.servers {
 		s := NewServer(t, "")
-		if r.servers[i] = s; postgres {
+		r.servers[i] = s
+		if postgres {
 			r.wires[i] = newWire(t, r.direct)
 			s.Database = r.wires[i].URL
 		}
-		s.Dir, s.Env = r.servers[0].Dir, append(s.Env, fmt.Sprint("CAIRN_PIN_FILE=pin-", i))
+		s.Dir = r.servers[0].Dir
+		s.Env = append(s.Env, fmt.Sprint("CAIRN_PIN_FILE=pin-", i))
 		r.urls[i].Store(s.Start().URL)
 	}
 	return r
@@ -125,7 +127,8 @@ func (r *rack) faults() map[string]func(i int) {
 		r.servers[i].Signal(syscall.SIGCONT)
 	}
 	faults["move the clock past a month's end"] = func(int) {
-		if r.days += 32; r.random.IntN(4) == 0 {
+		r.days += 32
+		if r.random.IntN(4) == 0 {
 			r.days = max(r.days-70, 0)
 		}
 		r.setClock()

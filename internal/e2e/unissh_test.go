@@ -16,7 +16,8 @@ func (s *Server) postUniSSH(status int, secret string, body []byte) {
 	request.Header.Set("X-UniSSH-Signature", sample.Signature(secret, body))
 	reply, err := s.Client.Do(request)
 	must(s.t, err)
-	if must(s.t, reply.Body.Close()); reply.StatusCode != status {
+	must(s.t, reply.Body.Close())
+	if reply.StatusCode != status {
 		s.t.Fatalf("got %d, want %d", reply.StatusCode, status)
 	}
 }

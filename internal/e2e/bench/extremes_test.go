@@ -48,13 +48,18 @@ func BenchmarkLargeBodies(b *testing.B) {
 		var senders sync.WaitGroup
 		for i := range bodies {
 			senders.Go(func() {
-				for status := 0; status != 204; {
-					var said string
-					if status, said = p.post(&renamed{rest: body, host: fmt.Appendf(nil, "host-%03d", i)}, len(body)); status != 204 && status != 503 && status != 0 {
+				host := fmt.Appendf(nil, "host-%03d", i)
+				for {
+					status, said := p.post(&renamed{rest: body, host: host}, len(body))
+					switch status {
+					case 204:
+						return
+					case 503, 0:
+						// The server is full, or gave no answer. A sender would try again.
+						time.Sleep(5 * time.Second)
+					default:
 						b.Errorf("%d %s", status, said)
 						return
-					} else if status != 204 {
-						time.Sleep(5 * time.Second)
 					}
 				}
 			})

@@ -77,9 +77,14 @@ func (in *input) batch(body []byte, n int, f framing) []byte {
 
 // large returns as many of a host's events as fit in limit bytes, and how many that is.
 func (in *input) large(host, limit int) (body []byte, n int) {
-	for body = append(make([]byte, 0, limit+1<<20), '['); ; n++ {
+	body = make([]byte, 0, limit+1<<20)
+	body = append(body, '[')
+	for ; ; n++ {
 		end := len(body)
-		if body = append(in.appendEvent(body, host, n), ','); len(body) > limit {
+		body = in.appendEvent(body, host, n)
+		body = append(body, ',')
+		if len(body) > limit {
+			// The last event does not fit. The bracket takes the place of the comma before it.
 			return append(body[:end-1], ']'), n
 		}
 	}

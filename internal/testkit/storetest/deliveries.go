@@ -44,7 +44,8 @@ func testBytes(f *fixture) {
 	}
 	for i := range events {
 		got, d, err := f.reader.Bytes(f.ctx, &events[i])
-		if check(i, got, err); err == nil && d.Size > 0 {
+		check(i, got, err)
+		if err == nil && d.Size > 0 {
 			want := *stored[0]
 			want.Packed = nil
 			f.equal("delivery", *d, want)

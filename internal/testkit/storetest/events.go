@@ -50,8 +50,10 @@ func testKnown(f *fixture) {
 		if n > 2000 {
 			e.Month = month.Next()
 		}
-		if keys = append(keys, e.DedupeKey); n%3 == 0 {
-			events, want = append(events, e), append(want, e)
+		keys = append(keys, e.DedupeKey)
+		if n%3 == 0 {
+			events = append(events, e)
+			want = append(want, e)
 		}
 	}
 	f.put(events...)

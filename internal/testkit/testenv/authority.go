@@ -32,7 +32,8 @@ func NewAuthority(t testing.TB) *Authority {
 		Subject: pkix.Name{CommonName: "test authority"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	})
 	var err error
-	if a.pair, err = tls.LoadX509KeyPair(certFile, keyFile); err != nil {
+	a.pair, err = tls.LoadX509KeyPair(certFile, keyFile)
+	if err != nil {
 		t.Fatal(err)
 	}
 	a.File = certFile

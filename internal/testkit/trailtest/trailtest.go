@@ -222,10 +222,12 @@ func (tr *Trail) Events(q string) (events []event.Event) {
 	for {
 		page, next, err := search.Page(tr.t.Context(), tr.Reader, search.Request{Query: parsed, Clock: store.Received}, after, 1000)
 		Must(tr.t, err)
-		if events, after = append(events, page...), next; next == nil {
+		events = append(events, page...)
+		if next == nil {
 			slices.Reverse(events)
 			return events
 		}
+		after = next
 	}
 }
 
