@@ -5,7 +5,8 @@ export default defineConfig({
   testDir: "tests",
   globalSetup: "./tests/build.ts",
   forbidOnly: true,
-  workers: 1,
+  // Each test has a server of its own. A file's tests stay on one worker, so that the demo starts only once.
+  workers: 2,
   timeout: 60_000,
   expect: { timeout: 15_000 },
   reporter: "list",

@@ -6,5 +6,6 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 export const binary = `${root}.tools/cairn`;
 
 export default function build() {
-  execFileSync("go", ["build", "-o", binary, "./cmd/cairn"], { cwd: root, stdio: "inherit" });
+  // Leaving out the debugger's tables makes linking faster.
+  execFileSync("go", ["build", "-ldflags=-w", "-o", binary, "./cmd/cairn"], { cwd: root, stdio: "inherit" });
 }

@@ -108,10 +108,19 @@ export async function search(page: Page, q: string) {
   await page.keyboard.press("Enter");
 }
 
+/** Returns what axe finds wrong with the page. */
+export async function axeViolations(page: Page) {
+  // The legacy mode saves opening a second page for each check. It misses only frames of other origins, and the UI has no frames.
+  const axe = new AxeBuilder({ page }).setLegacyMode();
+  // Every rule still runs, but axe does not describe each element that passes.
+  const results = await axe.options({ resultTypes: ["violations"] }).analyze();
+  return results.violations;
+}
+
 /** Checks that a screen has loaded, passes axe and fits its window. */
 export async function sound(page: Page) {
   await expect(page.getByText("Loading…")).toHaveCount(0);
-  expect((await new AxeBuilder({ page }).analyze()).violations, page.url()).toEqual([]);
+  expect(await axeViolations(page), page.url()).toEqual([]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth), page.url()).toBeLessThanOrEqual(0);
 }
 

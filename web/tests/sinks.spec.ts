@@ -1,6 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
-import { ran, rows, sound, test } from "./cairn";
+import { axeViolations, ran, rows, sound, test } from "./cairn";
 
 test("a rule's finding leads to its events, and a failing sink is seen and moved", async ({ page, server }) => {
   await server.signIn(page, "/sinks");
@@ -21,7 +20,7 @@ test("a rule's finding leads to its events, and a failing sink is seen and moved
   await page.getByRole("button", { name: "Move…" }).click();
   await page.getByLabel("Go on from").fill("now");
   await page.getByLabel("Why?").fill("Heard already");
-  expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+  expect(await axeViolations(page)).toEqual([]);
   await page.getByRole("button", { name: "Move", exact: true }).click();
   await expect(page.getByRole("region", { name: "chat" })).toContainText(/Failing.*0 positions.*Last successNever/);
 });
