@@ -62,10 +62,10 @@ fuzz:
 
 lint: lint-go lint-web
 
+# golangci-lint's standard set includes the checks of go vet.
 lint-go: $(GOLANGCI)
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' $(PKGS))) || exit; \
 	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted" >&2; exit 1; fi
-	go vet $(PKGS)
 	$(GOLANGCI) run $(PKGS)
 
 lint-web: $(NODE_MODULES)
