@@ -1,5 +1,5 @@
 // Package archive keeps months as Parquet files, in a folder or in S3-compatible storage.
-// docs/guides/archive.md specifies the format, which is kept for good.
+// docs/reference/archive.md specifies the format, which is kept for good.
 package archive
 
 import (
