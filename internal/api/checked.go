@@ -9,6 +9,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/search"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 )
 
 // A checkedEvent is one event, with what its check against the ledger has found.
@@ -19,7 +20,7 @@ type checkedEvent struct {
 
 // check holds e against its leaf now, so that its page never shows an edit as the record.
 func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (checkedEvent, error) {
-	const notSigned = "This is not the event that Cairn signed, so do not rely on it. Run `cairn verify`."
+	notSigned := words.Warning(event.EventNotSigned{})
 	checked := checkedEvent{Event: e}
 	state, err := a.Custody.Get(ctx)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/retention"
 	"cairn/internal/store/custody"
+	"cairn/internal/words"
 )
 
 func (a *API) retention(c call) error {
@@ -64,13 +65,13 @@ func (a *API) placeHold(c call) error {
 	if err != nil {
 		return err
 	}
-	late := []string{}
+	var late []event.Warning
 	for _, m := range state.Removed {
 		if m.Files == nil && h.Covers(m.Month) {
-			late = append(late, m.Month.String()+" was dropped before this hold was placed")
+			late = append(late, event.DroppedBeforeHold{Month: m.Month})
 		}
 	}
-	return c.json(map[string]any{"hold": h, "warnings": late})
+	return c.json(map[string]any{"hold": h, "warnings": words.Warnings(late)})
 }
 
 var errNoReason = faultf(http.StatusBadRequest, "reason: say why, for the record")

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"cairn/internal/search"
+	"cairn/internal/words"
 )
 
 // session tells the story of the Linux login that an event belongs to.
@@ -31,5 +32,5 @@ func (a *API) session(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": login, "warnings": view.StoryWarnings(login)})
+	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": login, "warnings": words.Warnings(login.Warnings(view))})
 }

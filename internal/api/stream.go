@@ -10,6 +10,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/search/follow"
+	"cairn/internal/words"
 )
 
 // keepAlive is within any proxy's patience.
@@ -57,7 +58,7 @@ func (a *API) stream(c call) error {
 	}
 	text = append(text, '\n')
 	for _, warning := range slices.Concat(search.TailWarnings(state, from), c.scope().Warnings(q), q.Warnings, a.sourceWarnings(c, q)) {
-		text = appendNotice(text, "warning", warning)
+		text = appendNotice(text, "warning", words.Warning(warning))
 	}
 	for err == nil {
 		if _, err = out.Write(text); err == nil {

@@ -5,10 +5,12 @@ import (
 	"net/url"
 
 	"cairn/internal/api/readlog"
+	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/search/trino"
 	"cairn/internal/segment/archive"
+	"cairn/internal/words"
 )
 
 // scope is what the caller may see. Every route that shows events reads through it.
@@ -34,16 +36,16 @@ func (a *API) searching(c call) (s searching, err error) {
 	return s, err
 }
 
-// warnings says how the answer to a search may fall short of what was meant.
+// warnings says in words how the answer to a search may fall short of what was meant.
 func (a *API) warnings(c call, s searching, empty bool) []string {
 	warnings := append(s.view.Warnings(s.Request), a.sourceWarnings(c, s.Query)...)
 	if empty {
 		warnings = append(warnings, search.RawHint(c.Context(), s.view, s.Request)...)
 	}
-	return warnings
+	return words.Warnings(warnings)
 }
 
-func (a *API) sourceWarnings(c call, q *query.Query) []string {
+func (a *API) sourceWarnings(c call, q *query.Query) []event.Warning {
 	var configured []string
 	for _, source := range a.Sources() {
 		configured = append(configured, source.Name)

@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
+	"cairn/internal/words"
 )
 
 // MaxCount is the highest count that a rule can wait for.
@@ -74,7 +75,7 @@ func parseQuery(table Place, q string, sources []string) (*query.Query, error) {
 		return nil, table.At("q").Errorf("q: %w", err)
 	}
 	if len(parsed.Warnings) > 0 {
-		return nil, table.At("q").Errorf("q: %s", parsed.Warnings[0])
+		return nil, table.At("q").Errorf("q: %s", words.Warning(parsed.Warnings[0]))
 	}
 	if unknown := parsed.UnknownSources(sources); len(unknown) > 0 {
 		return nil, table.At("q").Errorf("q: %s matches no source in this file; add that source, or use one of %s", unknown[0], strings.Join(sources, ", "))

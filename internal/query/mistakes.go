@@ -1,9 +1,10 @@
 package query
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
+
+	"cairn/internal/event"
 )
 
 // refuseLowerCaseOperators refuses and, or and not beside a column's term or a parenthesis.
@@ -43,35 +44,27 @@ var (
 	spacedCondition = regexp.MustCompile(`^([A-Za-z_][\w.@-]*)\s*([<>]=?|[!=]?=)\s*-?\d`)
 )
 
-// missingColon returns the warning for text that starts like uid>999 or actor=alice, or "".
-func missingColon(text string) string {
+// missingColon returns the warning for text that starts like uid>999 or actor=alice, or nil.
+func missingColon(text string) event.Warning {
 	found := spacedCondition.FindStringSubmatch(text)
 	withNumber := found != nil
 	if !withNumber {
 		found = joinedCondition.FindStringSubmatch(text)
 	}
 	if found == nil {
-		return ""
+		return nil
 	}
-	name, operator := excerpt(found[1]), found[2]
+	name := excerpt(found[1])
+	operator := found[2]
 	_, isColumn := columns[Fold(name)]
-	compares := strings.ContainsAny(operator, "<>")
-	if !isColumn && !strings.HasPrefix(Fold(name), jsonPrefix) {
-		// Log lines are full of key=value, so another name counts only in a word like status>=400.
-		if !compares || !withNumber || strings.ContainsFunc(found[0], isBreak) {
-			return ""
-		}
-		name = jsonPrefix + name
+	if isColumn || strings.HasPrefix(Fold(name), jsonPrefix) {
+		return event.MissingColon{Name: name, Operator: operator, Field: name}
 	}
-	advice := name + ":VALUE"
-	switch {
-	case compares:
-		advice = name + ":" + operator + "NUMBER"
-	case strings.Contains(operator, "~"):
-		advice = name + `:~"EXPRESSION"`
+	// Log lines are full of key=value, so another name counts only in a word like status>=400.
+	comparesWithNumber := withNumber && strings.ContainsAny(operator, "<>")
+	isOneWord := !strings.ContainsFunc(found[0], isBreak)
+	if comparesWithNumber && isOneWord {
+		return event.MissingColon{Name: name, Operator: operator, Field: jsonPrefix + name}
 	}
-	if strings.HasPrefix(operator, "!") {
-		advice = "NOT " + advice
-	}
-	return fmt.Sprintf("%s%s was searched for as text; write %s, or put the text in quotes", excerpt(found[1]), operator, advice)
+	return nil
 }

@@ -13,12 +13,14 @@
 // the query gets a warning or is refused: an empty result reads as innocence.
 package query
 
+import "cairn/internal/event"
+
 // A Query is a parsed search. It is safe for concurrent use.
 type Query struct {
 	// Root is nil for the empty query, which matches everything.
 	Root Node
 	// Warnings point out what may have been read otherwise than it was meant.
-	Warnings []string
+	Warnings []event.Warning
 
 	sources []sourceTerm
 }

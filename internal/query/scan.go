@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"cairn/internal/event"
 )
 
 // A tokenKind is the token's spelling, where it has only one.
@@ -33,7 +35,7 @@ type scanner struct {
 	q        string
 	at       int
 	open     []parenthesis
-	warnings []string
+	warnings []event.Warning
 	sources  []sourceTerm
 	// steps is the size of the regular expressions so far.
 	steps int
@@ -133,7 +135,8 @@ func (s *scanner) word() string {
 	return s.q[start:]
 }
 
-func (s *scanner) warn(warning string) {
+// warn adds a warning, unless the query already has the same one.
+func (s *scanner) warn(warning event.Warning) {
 	if !slices.Contains(s.warnings, warning) {
 		s.warnings = append(s.warnings, warning)
 	}

@@ -1,27 +1,25 @@
 package query
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"cairn/internal/event"
 )
 
-// noSuchColumn words the warning for a term whose part before ":" is name.
-func noSuchColumn(name string) string {
-	warning := fmt.Sprintf("%q is not a column, so the term was searched for as text", excerpt(name))
+// noSuchColumn returns the warning for a term whose part before ":" is an unknown name.
+func noSuchColumn(name string) event.Warning {
 	folded := Fold(name)
 	positive := strings.TrimLeft(folded, "-!")
-	if _, isColumn := columns[positive]; isColumn || positive == rawName || strings.HasPrefix(positive, jsonPrefix) {
-		return fmt.Sprintf("%s; to leave events out, write NOT %s:", warning, excerpt(name[len(folded)-len(positive):]))
+	_, isColumn := columns[positive]
+	if isColumn || positive == rawName || strings.HasPrefix(positive, jsonPrefix) {
+		return event.NegatedColumn{Name: excerpt(name), Column: excerpt(strings.TrimLeft(name, "-!"))}
 	}
 	if folded+"." == jsonPrefix {
-		return warning + "; give a path, as in json.event.process.cwd:/tmp"
+		return event.JSONWithoutPath{Name: excerpt(name)}
 	}
-	if nearest := nearestColumn(folded); nearest != "" {
-		return fmt.Sprintf("%s; did you mean %s:?", warning, nearest)
-	}
-	return warning + "; put it in quotes if that is what you meant"
+	return event.NotAColumn{Name: excerpt(name), Nearest: nearestColumn(folded)}
 }
 
 // nearestColumn returns the name that typed looks like a slip for, or "". Short

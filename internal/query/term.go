@@ -1,7 +1,6 @@
 package query
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -45,7 +44,7 @@ func (s *scanner) term() (Node, error) {
 			return nil, err
 		}
 		if strings.HasPrefix(s.rest(), `~"`) {
-			s.warn(noExpressionHere)
+			s.warn(event.ExpressionAsText{})
 		}
 		needle, err := s.needle()
 		return Raw{Needle: needle}, err
@@ -56,20 +55,18 @@ func (s *scanner) term() (Node, error) {
 	return Text{Needle: Fold(s.word())}, nil
 }
 
-const noExpressionHere = `~" was searched for as text; a regular expression needs a column or a path, as in text:~"a|b"`
-
 func (s *scanner) textTerm() (Node, error) {
 	start := s.at
 	needle, err := s.needle()
 	switch written := s.q[start:s.at]; {
 	case Fold(written) == "or":
-		s.warn(fmt.Sprintf("%q was searched for as text; for either of two terms, write OR", written))
+		s.warn(event.LowerCaseOr{Written: written})
 	case strings.HasPrefix(written, `~"`):
-		s.warn(noExpressionHere)
+		s.warn(event.ExpressionAsText{})
 	case strings.HasPrefix(written, `"`) && needle == Fold(written):
-		s.warn(fmt.Sprintf("%s was searched for with its quotes, because no space follows the closing one", excerpt(written)))
+		s.warn(event.QuotesAsText{Term: excerpt(written)})
 	}
-	if warning := missingColon(s.q[start:]); warning != "" {
+	if warning := missingColon(s.q[start:]); warning != nil {
 		s.warn(warning)
 	}
 	return Text{Needle: needle}, err
@@ -81,7 +78,7 @@ func (s *scanner) jsonTerm(name string) (Node, error) {
 		return nil, errorAt(s.q, s.at, "this path has an empty name; write it like json.event.process.cwd:/tmp")
 	}
 	if strings.ContainsAny(name, "[*") {
-		s.warn(fmt.Sprintf("[ and * are part of a name in %s; a path searches every element of an array without them", excerpt(name)))
+		s.warn(event.WildcardInPath{Path: excerpt(name)})
 	}
 	v, err := s.value(name)
 	if v.test != nil {

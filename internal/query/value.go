@@ -1,7 +1,6 @@
 package query
 
 import (
-	"fmt"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -71,9 +70,9 @@ func (s *scanner) value(name string) (value, error) {
 	term := excerpt(name + ":" + word)
 	switch {
 	case looksLikeComparison(word):
-		s.warn(fmt.Sprintf("%s was matched as plain text, because only a number can follow < or >; put the value in quotes if that is what you meant", term))
+		s.warn(event.ComparisonAsText{Term: term})
 	case looksLikeRange(word), isIP && strings.Contains(word, "/"):
-		s.warn(fmt.Sprintf("%s was matched as plain text, because it is not a range like 10.0.0.0/8 or 2001:db8::/32; put the value in quotes if that is what you meant", term))
+		s.warn(event.RangeAsText{Term: term})
 	}
 	return value{pattern: newPattern(strings.Split(word, "*"))}, nil
 }

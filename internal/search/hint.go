@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -29,7 +28,7 @@ func HasBareWord(q *query.Query) bool {
 
 // RawHint is for a request that matched nothing. It returns a warning if raw: in place of
 // the bare words finds an event. If it runs out of room or time, or fails, it returns none.
-func RawHint(ctx context.Context, trail Trail, r Request) []string {
+func RawHint(ctx context.Context, trail Trail, r Request) []event.Warning {
 	wider, words := alsoInBytes(r.Query.Root)
 	if len(words) == 0 {
 		return nil
@@ -41,15 +40,14 @@ func RawHint(ctx context.Context, trail Trail, r Request) []string {
 	if err != nil {
 		return nil
 	}
-	var warnings []string
+	var warnings []event.Warning
 	// An error leaves no warning, and the answer itself stands.
 	_ = r.visitMatches(ctx, trail, candidates, func(e *event.Event) error {
 		word := missingWord(ctx, trail, e, words)
 		if word == "" {
 			return nil
 		}
-		warnings = append(warnings, fmt.Sprintf("a word alone is looked for only in an event's text; raw:%s finds it elsewhere in the event",
-			event.Shorten(query.Quote(word), 60)))
+		warnings = append(warnings, event.WordOnlyInBytes{Word: word})
 		return errEnough
 	})
 	return warnings

@@ -26,6 +26,12 @@ type Login struct {
 	opened *event.Time
 }
 
+// Warnings names the months that may hold more of the login than its story shows. Only its
+// LOGIN record rules out the months that came before.
+func (l *Login) Warnings(view *View) []event.Warning {
+	return view.Warnings(Request{Query: &query.Query{}, Clock: store.Occurred, From: l.opened})
+}
+
 // ErrNoLogin means that an event has no session number.
 var ErrNoLogin = errors.New("the event is in no login")
 

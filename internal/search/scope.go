@@ -96,11 +96,11 @@ func (s Scope) Follow(q *query.Query, read func(*query.Query) ([]Record, error))
 
 // Warnings says so if q is aimed at bytes that may be withheld. It goes by q alone, since a
 // warning that depended on the events would answer the question.
-func (s Scope) Warnings(q *query.Query) []string {
+func (s Scope) Warnings(q *query.Query) []event.Warning {
 	if s.Guarded == nil || !q.NeedsBytes() || !asksForOwn(q.Root) {
 		return nil
 	}
-	return []string{"raw: and json. do not look inside the recorded queries of other readers; an admin's search does"}
+	return []event.Warning{event.QueriesWithheld{}}
 }
 
 // asksForOwn reports whether a term that is not negated names Cairn's own source.

@@ -20,6 +20,7 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/words"
 )
 
 // A plain engine reads every event. The tests of make interop ask Trino.
@@ -178,7 +179,7 @@ func TestAnAnswerSaysWhatItLeavesOut(t *testing.T) {
 			{without, store.Received, nil, &arrived, []string{dropped}},
 			{viewOf(t, tr, engine), store.Occurred, nil, nil, []string{dropped}},
 		} {
-			if got := c.view.Warnings(request{Query: all.Query, Clock: c.clock, From: c.from, To: c.to}); !slices.EqualFunc(got, c.want, strings.Contains) {
+			if got := words.Warnings(c.view.Warnings(request{Query: all.Query, Clock: c.clock, From: c.from, To: c.to})); !slices.EqualFunc(got, c.want, strings.Contains) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"cairn/internal/event"
@@ -11,76 +10,70 @@ import (
 	"cairn/internal/store/custody"
 )
 
-// Warnings says which months r reaches that an answer leaves out, and then what the warnings
-// of the scope and of the query do.
-func (v *View) Warnings(r Request) []string {
+// Warnings says how an answer to r may fall short. It names the months that r reaches and the
+// answer leaves out, and then adds the warnings of the scope and of the query.
+func (v *View) Warnings(r Request) []event.Warning {
 	var dropped, archived []event.Month
 	for _, m := range v.state.Removed {
-		switch {
-		case !m.Absent() || !reaches(r.filter(), m):
-		case m.Files == nil:
+		if !m.Absent() || !reaches(r.filter(), m) {
+			continue
+		}
+		if m.Files == nil {
 			dropped = append(dropped, m.Month)
-		case len(v.archived) == 0:
+		} else if len(v.archived) == 0 {
 			archived = append(archived, m.Month)
 		}
 	}
-	warnings := []string{}
-	if len(archived) > 0 {
-		warnings = append(warnings, leftOut(archived, "are in the archive; search them with `cairn serve --trino`, or bring a month back with `cairn archive restore`"))
-	}
-	if len(dropped) > 0 {
-		warnings = append(warnings, leftOut(dropped, "were dropped by retention"))
-	}
-	return append(append(warnings, v.scope.Warnings(r.Query)...), r.Query.Warnings...)
+	return slices.Concat(
+		leftOut(archived, event.LeftOutArchived),
+		leftOut(dropped, event.LeftOutDropped),
+		v.scope.Warnings(r.Query),
+		r.Query.Warnings,
+	)
 }
 
-// StoryWarnings says which months may hold more of a login than its story shows. Only its
-// LOGIN record rules out those that came before.
-func (v *View) StoryWarnings(l Login) []string {
-	return v.Warnings(Request{Query: &query.Query{}, Clock: store.Occurred, From: l.opened})
-}
-
-// TailWarnings says which months a tail from that position passes over. It reads only the database.
-func TailWarnings(state *custody.State, from int64) []string {
-	var away []event.Month
+// TailWarnings names the months that a tail from a position passes over. A tail reads only the
+// database, so those include the archived ones.
+func TailWarnings(state *custody.State, from int64) []event.Warning {
+	var absent []event.Month
 	for _, m := range state.Removed {
 		if m.Absent() && m.Last >= from {
-			away = append(away, m.Month)
+			absent = append(absent, m.Month)
 		}
 	}
-	if len(away) == 0 {
-		return nil
-	}
-	return []string{leftOut(away, "have left the database; `cairn retention` says where they went")}
+	return leftOut(absent, event.LeftOutOfTail)
 }
 
-func leftOut(months []event.Month, why string) string {
-	when := months[0].String()
-	if n := len(months); n > 1 {
-		when = fmt.Sprintf("%d months from %s to %s", n, when, months[n-1])
+// leftOut returns one warning for all of the months, or none if there are no months.
+func leftOut(months []event.Month, reason event.LeftOutReason) []event.Warning {
+	if len(months) == 0 {
+		return nil
 	}
-	return fmt.Sprintf("this leaves out events that arrived in %s, which %s", when, why)
+	warning := event.MonthsLeftOut{Count: len(months), First: months[0], Last: months[len(months)-1], Reason: reason}
+	return []event.Warning{warning}
+}
+
+// A SenderLister lists every sender that the trail has heard from.
+type SenderLister interface {
+	Senders(ctx context.Context) ([]store.Sender, error)
 }
 
 // SourceWarnings names each source: term of q that matches no source, in the configuration or
 // in the trail. It reads the trail only for a term that the configuration does not explain.
-func SourceWarnings(ctx context.Context, trail *store.Reader, configured []string, q *query.Query) []string {
+func SourceWarnings(ctx context.Context, trail SenderLister, configured []string, q *query.Query) []event.Warning {
 	known := append([]string{event.Own}, configured...)
 	if len(q.UnknownSources(known)) == 0 {
 		return nil
 	}
-	where := "the configuration or the trail"
 	senders, err := trail.Senders(ctx)
-	if err != nil {
-		where = "the configuration, and the trail's senders could not be read"
-	}
+	onlyConfigured := err != nil
 	for _, sender := range senders {
 		known = append(known, sender.Source)
 	}
 	slices.Sort(known)
-	var warnings []string
+	var warnings []event.Warning
 	for _, term := range q.UnknownSources(slices.Compact(known)) {
-		warnings = append(warnings, fmt.Sprintf("%s matches no source in %s; check its spelling", term, where))
+		warnings = append(warnings, event.UnknownSource{Term: term, OnlyConfigured: onlyConfigured})
 	}
 	return warnings
 }

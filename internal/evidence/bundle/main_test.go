@@ -13,6 +13,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/words"
 )
 
 func TestMain(m *testing.M) { trailtest.Main(m) }
@@ -28,7 +29,7 @@ func ask(q string) Request {
 	if err != nil {
 		panic(err)
 	}
-	return Request{Request: search.Request{Query: parsed}, Q: q, By: "pat", Warnings: parsed.Warnings}
+	return Request{Request: search.Request{Query: parsed}, Q: q, By: "pat", Warnings: words.Warnings(parsed.Warnings)}
 }
 
 func whole(q string) Request {

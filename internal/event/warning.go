@@ -1,0 +1,54 @@
+package event
+
+// A Warning says how an answer may fall short of what was asked. words.Warning turns it into a
+// sentence. Every Warning can be compared with ==.
+type Warning interface{ isWarning() }
+
+// MonthsLeftOut warns that an answer lacks the events that arrived in some months.
+type MonthsLeftOut struct {
+	// Count is the number of months. They lie from First to Last, and need not be consecutive.
+	Count       int
+	First, Last Month
+	Reason      LeftOutReason
+}
+
+// A LeftOutReason says why an answer lacks a month.
+type LeftOutReason int
+
+// The reasons for leaving out a month.
+const (
+	// LeftOutArchived means that the month is in the archive, which this server cannot search.
+	LeftOutArchived LeftOutReason = iota + 1
+	// LeftOutDropped means that retention dropped the month.
+	LeftOutDropped
+	// LeftOutOfTail means that the month has left the database, which is all that a tail reads.
+	LeftOutOfTail
+)
+
+// UnknownSource warns that a source: term matches no source.
+type UnknownSource struct {
+	Term string
+	// OnlyConfigured is set if the trail's senders could not be read, so that the term was
+	// compared with the configured sources alone.
+	OnlyConfigured bool
+}
+
+// WordOnlyInBytes warns that a search found nothing, although an event has one of its words
+// outside the text column.
+type WordOnlyInBytes struct{ Word string }
+
+// QueriesWithheld warns that a search of bytes does not look inside other readers' queries.
+type QueriesWithheld struct{}
+
+// EventNotSigned warns that a stored event does not match its leaf in the ledger.
+type EventNotSigned struct{}
+
+// DroppedBeforeHold warns that a new legal hold covers a month that is already gone.
+type DroppedBeforeHold struct{ Month Month }
+
+func (MonthsLeftOut) isWarning()     {}
+func (UnknownSource) isWarning()     {}
+func (WordOnlyInBytes) isWarning()   {}
+func (QueriesWithheld) isWarning()   {}
+func (EventNotSigned) isWarning()    {}
+func (DroppedBeforeHold) isWarning() {}
