@@ -26,7 +26,7 @@ func (a *API) histogram(c call) error {
 	if err != nil {
 		return err
 	}
-	h, err := search.Over(c.Context(), s.view, s.Request, int(buckets))
+	h, err := search.CountOverTime(c.Context(), s.view, s.Request, int(buckets))
 	if err != nil {
 		return err
 	}

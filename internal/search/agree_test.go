@@ -43,7 +43,8 @@ func checkAll(t *rapid.T, trail search.Trail, r request, all []search.Record) {
 	}
 	var exported []event.Event
 	err := search.Each(t.Context(), trail, r, func(record search.Record) error { exported = append(exported, *record.Event); return nil })
-	if slices.Reverse(exported); err != nil || !slices.Equal(exported, want) {
+	slices.Reverse(exported)
+	if err != nil || !slices.Equal(exported, want) {
 		t.Fatalf("exported %d, want %d: %v", len(exported), len(want), err)
 	}
 	checkPages(t, trail, r, want)
@@ -61,7 +62,9 @@ func checkPages(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, after = append(got, page...), next; next == nil {
+		got = append(got, page...)
+		after = next
+		if next == nil {
 			break
 		}
 	}
@@ -72,7 +75,7 @@ func checkPages(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 
 func checkHistogram(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 	buckets := rapid.SampledFrom([]int{1, 4, 12, 60}).Draw(t, "buckets")
-	h, err := search.Over(t.Context(), trail, r, buckets)
+	h, err := search.CountOverTime(t.Context(), trail, r, buckets)
 	if err != nil || int(h.Count) != len(want) || len(h.Buckets) > buckets+1 {
 		t.Fatalf("got %+v, want %d events: %v", h, len(want), err)
 	}
@@ -108,7 +111,8 @@ func checkTop(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 		slices.SortFunc(all, func(a, b store.Frequency) int {
 			return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
 		})
-		if all = all[:min(limit, len(all))]; top[c.Name] == nil || !slices.Equal(top[c.Name], all) {
+		all = all[:min(limit, len(all))]
+		if top[c.Name] == nil || !slices.Equal(top[c.Name], all) {
 			t.Fatalf("top %s: got %v, want %v", c.Name, top[c.Name], all)
 		}
 	}
@@ -135,7 +139,7 @@ func TestWholeHoursNeedNoRows(t *testing.T) {
 		r := request{Query: parse(t, "NOT source:cairn"), Clock: store.Occurred, To: new(noon.Add(100 * time.Hour))}
 		n, err := search.Count(t.Context(), tr.Reader, r)
 		must(t, err)
-		h, err := search.Over(t.Context(), tr.Reader, r, 60)
+		h, err := search.CountOverTime(t.Context(), tr.Reader, r, 60)
 		must(t, err)
 		top, err := search.Top(t.Context(), tr.Reader, r, store.RolledUp, 1)
 		must(t, err)

@@ -25,7 +25,7 @@ func TestCancellingStopsTheDatabase(t *testing.T) {
 		for name, ask := range map[string]func(context.Context) error{
 			"page":  func(ctx context.Context) error { _, _, err := search.Page(ctx, tr.Reader, r, nil, 10); return err },
 			"count": func(ctx context.Context) error { _, err := search.Count(ctx, tr.Reader, r); return err },
-			"over":  func(ctx context.Context) error { _, err := search.Over(ctx, tr.Reader, r, 60); return err },
+			"over":  func(ctx context.Context) error { _, err := search.CountOverTime(ctx, tr.Reader, r, 60); return err },
 			"top": func(ctx context.Context) error {
 				_, err := search.Top(ctx, tr.Reader, r, store.RolledUp, 5)
 				return err

@@ -15,9 +15,9 @@ import (
 type Record struct {
 	*event.Event
 	Bytes []byte
-	// Kind is that of the event's source when it arrived.
+	// Kind is the kind that the event's source had when the event arrived.
 	Kind string
-	// Seal is that of its delivery, which a proof needs.
+	// Seal is the seal of the event's delivery, which a proof needs.
 	Seal ledger.Seal
 	// Omitted, if set, is why the record has no bytes.
 	Omitted string
@@ -26,19 +26,26 @@ type Record struct {
 }
 
 // Records fetches the bytes of events. It fails on any that it cannot read.
-func Records(ctx context.Context, trail Trail, events []event.Event) ([]Record, error) {
+func Records(ctx context.Context, trail BytesReader, events []event.Event) ([]Record, error) {
 	records := make([]Record, len(events))
-	return records, trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
+	err := trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
 		switch {
 		case errors.Is(damage, ErrWithheld):
 			records[i] = Record{Event: &events[i], Kind: d.Kind, Omitted: Withheld}
 		case damage != nil:
 			return fmt.Errorf("position %d: %w", events[i].Position, damage)
 		default:
-			records[i] = Record{Event: &events[i], Bytes: bytes.Clone(raw), Kind: d.Kind, Seal: d.Seal, BodyWithheld: d.Body == nil && d.Size > 0}
+			records[i] = Record{
+				Event:        &events[i],
+				Bytes:        bytes.Clone(raw),
+				Kind:         d.Kind,
+				Seal:         d.Seal,
+				BodyWithheld: d.Body == nil && d.Size > 0,
+			}
 		}
 		return nil
 	})
+	return records, err
 }
 
 // Each visits, in order of position, every match that was stored when it began.
@@ -48,30 +55,45 @@ func Each(ctx context.Context, trail Trail, r Request, visit func(Record) error)
 	if err != nil {
 		return err
 	}
-	if r, err = r.sieved(ctx, trail); err != nil {
+	r, err = r.narrowed(ctx, trail)
+	if err != nil {
 		return err
 	}
-	for from, scan := int64(0), r.Query.NeedsMatch(); from < end; {
-		events, next, err := trail.Run(ctx, r.filter(), from, end)
+	var from int64
+	for from < end {
+		candidates, next, err := trail.Run(ctx, r.filter(), from, end)
 		if err != nil {
 			return err
 		}
-		if scan {
-			events, err = r.allowedByColumns(ctx, events)
-			if err != nil {
-				return err
-			}
-		}
-		records, err := Records(ctx, trail, events)
-		for i := 0; i < len(records) && err == nil; i++ {
-			if !scan || r.Query.Match(records[i].Event, records[i].Bytes) {
-				err = visit(records[i])
-			}
-		}
-		if err != nil {
+		if err := r.visitRecords(ctx, trail, candidates, visit); err != nil {
 			return err
 		}
 		from = next
+	}
+	return nil
+}
+
+// visitRecords visits in order those of the candidates that match, each with its bytes.
+func (r Request) visitRecords(ctx context.Context, trail BytesReader, candidates []event.Event, visit func(Record) error) error {
+	needsMatch := r.Query.NeedsMatch()
+	if needsMatch {
+		var err error
+		candidates, err = r.allowedByColumns(ctx, candidates)
+		if err != nil {
+			return err
+		}
+	}
+	records, err := Records(ctx, trail, candidates)
+	if err != nil {
+		return err
+	}
+	for _, record := range records {
+		if needsMatch && !r.Query.Match(record.Event, record.Bytes) {
+			continue
+		}
+		if err := visit(record); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -10,15 +10,19 @@ import (
 	"cairn/internal/query"
 )
 
-// A hint is a courtesy, so it looks at only so many of the newest candidates, and for so long.
+// An answer is complete without a hint, so these bound the work that is spent on looking for one.
 const (
 	hintEvents  = 10_000
 	hintBytes   = 16 << 20
 	hintTimeout = 3 * time.Second
 )
 
-// recordedReads selects the records of searches. Those hold the very word that is looked for.
-var recordedReads = query.And{is("source", event.Own), query.Column{Name: "type", Pattern: query.Pattern{"read.", ""}}}
+// recordedReads selects the events that record searches. A hint ignores them, because the record
+// of a search holds the very word that was searched for.
+var recordedReads = query.And{
+	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
+	query.Column{Name: "type", Pattern: query.Pattern{"read.", ""}},
+}
 
 // HasBareWord reports whether RawHint could have anything to say about q.
 func HasBareWord(q *query.Query) bool {
@@ -55,7 +59,7 @@ func RawHint(ctx context.Context, trail Trail, r Request) []event.Warning {
 
 // hintCandidates returns the newest events that the sieves and the columns allow.
 func (r Request) hintCandidates(ctx context.Context, trail Trail) ([]event.Event, error) {
-	r, err := r.sieved(ctx, trail)
+	r, err := r.narrowed(ctx, trail)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +85,8 @@ func missingWord(ctx context.Context, trail Trail, e *event.Event, words []strin
 	if err != nil {
 		return ""
 	}
-	text, bytes := query.Fold(e.Text), query.Fold(string(raw))
+	text := query.Fold(e.Text)
+	bytes := query.Fold(string(raw))
 	for _, word := range words {
 		if strings.Contains(bytes, word) && !strings.Contains(text, word) {
 			return word
@@ -93,7 +98,7 @@ func missingWord(ctx context.Context, trail Trail, e *event.Event, words []strin
 // alsoInBytes rewrites node so that its bare words also match in the bytes, and lists those
 // words. It leaves alone what follows NOT.
 func alsoInBytes(node query.Node) (wider query.Node, words []string) {
-	each := func(nodes []query.Node) []query.Node {
+	rewriteAll := func(nodes []query.Node) []query.Node {
 		rewritten := make([]query.Node, len(nodes))
 		for i, n := range nodes {
 			var more []string
@@ -104,11 +109,12 @@ func alsoInBytes(node query.Node) (wider query.Node, words []string) {
 	}
 	switch n := node.(type) {
 	case query.And:
-		node = query.And(each(n))
+		node = query.And(rewriteAll(n))
 	case query.Or:
-		node = query.Or(each(n))
+		node = query.Or(rewriteAll(n))
 	case query.Text:
-		node, words = query.Or{n, query.Raw(n)}, []string{n.Needle}
+		node = query.Or{n, query.Raw(n)}
+		words = []string{n.Needle}
 	}
 	return node, words
 }

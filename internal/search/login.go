@@ -35,6 +35,12 @@ func (l *Login) Warnings(view *View) []event.Warning {
 // ErrNoLogin means that an event has no session number.
 var ErrNoLogin = errors.New("the event is in no login")
 
+// errLoginEnded stops the reading of a host's events once the login is complete.
+var errLoginEnded = errors.New("the login has ended")
+
+// eventsPerQuery keeps each query short while a long login is read.
+const eventsPerQuery = 4096
+
 // isSet knows the spellings of the kernel's -1.
 func isSet(id string) bool { return !slices.Contains([]string{"", "unset", "4294967295", "-1"}, id) }
 
@@ -70,7 +76,7 @@ func LoginOf(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
 		rebooted, member := host.begins(next), next.Session == e.Session
 		if login.From != 0 && next.OccurredAt > login.To && (rebooted || member && login.endsAt(next)) {
 			if login.To >= e.OccurredAt {
-				return errEnough
+				return errLoginEnded
 			}
 			login = blank
 		}
@@ -79,7 +85,7 @@ func LoginOf(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
 		}
 		return nil
 	})
-	if errors.Is(err, errEnough) {
+	if errors.Is(err, errLoginEnded) {
 		err = nil
 	}
 	return login, err
@@ -128,10 +134,10 @@ func latest(ctx context.Context, trail Trail, f store.Filter, n int) (events []e
 // forwards visits all that f selects, oldest first, in short queries.
 func forwards(ctx context.Context, trail Trail, f store.Filter, visit func(*event.Event) error) error {
 	var after *store.Cursor
-	for n := scanChunk; n == scanChunk; {
+	for n := eventsPerQuery; n == eventsPerQuery; {
 		n = 0
-		err := trail.Oldest(ctx, f, after, scanChunk, func(e *event.Event) error {
-			after, n = markOf(e), n+1
+		err := trail.Oldest(ctx, f, after, eventsPerQuery, func(e *event.Event) error {
+			after, n = CursorAt(e), n+1
 			return visit(e)
 		})
 		if err != nil {

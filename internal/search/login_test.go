@@ -36,7 +36,9 @@ func story(t *testing.T, tr *trailtest.Trail, e event.Event) (login search.Login
 	for after := (*store.Cursor)(nil); ; {
 		page, next, err := search.Story(t.Context(), tr.Reader, login, after, 100)
 		must(t, err)
-		if steps, after = append(steps, page...), next; next == nil {
+		steps = append(steps, page...)
+		after = next
+		if next == nil {
 			return login, steps
 		}
 	}

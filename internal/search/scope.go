@@ -18,7 +18,8 @@ import (
 type Scope struct {
 	// Guarded selects, by their columns, those of Cairn's own events whose bytes may be withheld.
 	Guarded query.Node
-	// Withholds decides for the bytes of any one of Cairn's own events. It is set if Guarded is.
+	// Withholds reports whether the bytes of one of Cairn's own events are withheld. It must be
+	// set if Guarded is.
 	Withholds func(bytes []byte) bool
 }
 
@@ -38,7 +39,11 @@ func (s Scope) withholds(e *event.Event, raw []byte) bool {
 
 // withholdsBody reports whether any event of a delivery is withheld. Cairn's own are one to a line.
 func (s Scope) withholdsBody(d *store.Delivery) bool {
-	return d.Kind == event.Own && slices.ContainsFunc(bytes.Split(d.Body, []byte("\n")), s.Withholds)
+	if d.Kind != event.Own {
+		return false
+	}
+	lines := bytes.Split(d.Body, []byte("\n"))
+	return slices.ContainsFunc(lines, s.Withholds)
 }
 
 // guard returns a visit that passes on ErrWithheld in place of withheld bytes. A delivery
@@ -47,6 +52,7 @@ func (s Scope) guard(events []event.Event, visit bytesVisit) bytesVisit {
 	if s.Guarded == nil {
 		return visit
 	}
+	// bodyWithheld remembers the answer for each delivery, by its position.
 	bodyWithheld := map[int64]bool{}
 	return func(i int, raw []byte, d *store.Delivery, damage error) error {
 		if damage != nil || events[i].Source != event.Own {
@@ -67,9 +73,11 @@ func (s Scope) guard(events []event.Event, visit bytesVisit) bytesVisit {
 }
 
 // widen returns a condition that also selects every guarded event. It is for a matcher that
-// sees the true bytes: what that left out would otherwise show what the bytes hold.
+// knows no scope, and sees the true bytes. If such a matcher left out a guarded event, the
+// reader would learn something of what its bytes hold.
 func (s Scope) widen(node query.Node) query.Node {
-	if q := (query.Query{Root: node}); s.Guarded == nil || !q.NeedsBytes() {
+	q := query.Query{Root: node}
+	if s.Guarded == nil || !q.NeedsBytes() {
 		return node
 	}
 	return query.Or{node, s.Guarded}
@@ -94,8 +102,8 @@ func (s Scope) Follow(q *query.Query, read func(*query.Query) ([]Record, error))
 	return matches, nil
 }
 
-// Warnings says so if q is aimed at bytes that may be withheld. It goes by q alone, since a
-// warning that depended on the events would answer the question.
+// Warnings warns if q searches bytes that may be withheld. It looks only at q, because a warning
+// that depended on the events would reveal what they hold.
 func (s Scope) Warnings(q *query.Query) []event.Warning {
 	if s.Guarded == nil || !q.NeedsBytes() || !asksForOwn(q.Root) {
 		return nil

@@ -14,16 +14,17 @@ import (
 // ErrTooManyValues means that a scan met more values than it may hold.
 var ErrTooManyValues = errors.New("the matches hold too many different values to count; narrow the query or its times")
 
-// What a scan may hold, and about what a value costs besides its text.
 const (
-	topMemory     = 32 << 20
+	// maxTallyBytes is the most memory that a tally may use.
+	maxTallyBytes = 32 << 20
+	// valueOverhead is about how many bytes a value costs in a tally, besides its text.
 	valueOverhead = 64
 )
 
 // Top returns the commonest values of each column among the matches, as
 // store.Reader.Top does.
 func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, limit int) (map[string][]store.Frequency, error) {
-	r, err := r.sieved(ctx, trail)
+	r, err := r.narrowed(ctx, trail)
 	if err != nil {
 		return nil, err
 	}
@@ -31,12 +32,7 @@ func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, li
 		return trail.Top(ctx, r.filter(), columns, limit)
 	}
 	t := newTally(columns)
-	err = r.all(ctx, trail, func(e *event.Event) (err error) {
-		for i := 0; i < len(columns) && err == nil; i++ {
-			err = t.add(i, *columns[i].Field(e), 1)
-		}
-		return err
-	})
+	err = r.scanAll(ctx, trail, t.addEvent)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +42,10 @@ func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, li
 // A tally counts the values of columns in memory.
 type tally struct {
 	columns []event.Column
-	counts  []map[string]int64
-	held    int
+	// counts has a map for each column, from a value to the number of events that hold it.
+	counts []map[string]int64
+	// bytes is about how much memory counts takes.
+	bytes int
 }
 
 func newTally(columns []event.Column) *tally {
@@ -58,19 +56,33 @@ func newTally(columns []event.Column) *tally {
 	return t
 }
 
+// addEvent counts the value that e has in each column.
+func (t *tally) addEvent(e *event.Event) error {
+	for i, column := range t.columns {
+		if err := t.add(i, *column.Field(e), 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add counts n more events that have a value in the column with that index.
 func (t *tally) add(column int, value string, n int64) error {
 	if value == "" {
 		return nil
 	}
-	if t.counts[column][value] += n; t.counts[column][value] == n {
-		t.held += len(value) + valueOverhead
+	counts := t.counts[column]
+	if counts[value] == 0 {
+		t.bytes += len(value) + valueOverhead
 	}
-	if t.held > topMemory {
+	counts[value] += n
+	if t.bytes > maxTallyBytes {
 		return ErrTooManyValues
 	}
 	return nil
 }
 
+// top returns the commonest values of each column. Values that tie are in alphabetical order.
 func (t *tally) top(limit int) map[string][]store.Frequency {
 	top := map[string][]store.Frequency{}
 	for i, c := range t.columns {

@@ -188,7 +188,7 @@ func TestAnAnswerSaysWhatItLeavesOut(t *testing.T) {
 		view := viewOf(t, tr, engine)
 		_, _, pageErr := search.Page(t.Context(), view, all, nil, 9)
 		_, countErr := search.Count(t.Context(), view, all)
-		_, overErr := search.Over(t.Context(), view, all, 9)
+		_, overErr := search.CountOverTime(t.Context(), view, all, 9)
 		_, topErr := search.Top(t.Context(), view, all, store.RolledUp, 9)
 		for i, err := range []error{pageErr, countErr, overErr, topErr, search.Each(t.Context(), view, all, func(search.Record) error { return nil })} {
 			if !errors.Is(err, engine.down) {

@@ -10,12 +10,12 @@ import (
 	"cairn/internal/store/custody"
 )
 
-// Warnings says how an answer to r may fall short. It names the months that r reaches and the
+// Warnings says how an answer to r may fall short. It names the months that r overlaps and the
 // answer leaves out, and then adds the warnings of the scope and of the query.
 func (v *View) Warnings(r Request) []event.Warning {
 	var dropped, archived []event.Month
 	for _, m := range v.state.Removed {
-		if !m.Absent() || !reaches(r.filter(), m) {
+		if !m.Absent() || !overlaps(r.filter(), m) {
 			continue
 		}
 		if m.Files == nil {

@@ -34,7 +34,7 @@ func answers(t *testing.T, tr *trailtest.Trail, r search.Request) string {
 	must(t, search.Each(t.Context(), tr.Reader, r, func(r search.Record) error { positions = append(positions, r.Position); return nil }))
 	n, err := search.Count(t.Context(), tr.Reader, r)
 	must(t, err)
-	h, err := search.Over(t.Context(), tr.Reader, r, 3)
+	h, err := search.CountOverTime(t.Context(), tr.Reader, r, 3)
 	must(t, err)
 	top, err := search.Top(t.Context(), tr.Reader, r, store.RolledUp, 3)
 	must(t, err)
