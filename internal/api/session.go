@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 
-	"cairn/internal/search"
+	"cairn/internal/search/login"
 	"cairn/internal/words"
 )
 
@@ -22,15 +22,15 @@ func (a *API) session(c call) error {
 	if err != nil {
 		return err
 	}
-	login, err := search.LoginOf(c.Context(), view, e)
-	if errors.Is(err, search.ErrNoLogin) {
+	found, err := login.Of(c.Context(), view, e)
+	if errors.Is(err, login.ErrNoLogin) {
 		return faultf(http.StatusNotFound, "the event at position %d is in no login: its session is empty or unset, as for a service", e.Position)
 	} else if err != nil {
 		return err
 	}
-	steps, next, err := search.Story(c.Context(), view, login, after, limit)
+	steps, next, err := login.Story(c.Context(), view, found, after, limit)
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": login, "warnings": words.Warnings(login.Warnings(view))})
+	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": found, "warnings": words.Warnings(found.Warnings(view))})
 }

@@ -1,4 +1,4 @@
-package search
+package login
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
+	"cairn/internal/search"
 	"cairn/internal/store"
 )
 
@@ -28,8 +29,8 @@ type Login struct {
 
 // Warnings names the months that may hold more of the login than its story shows. Only its
 // LOGIN record rules out the months that came before.
-func (l *Login) Warnings(view *View) []event.Warning {
-	return view.Warnings(Request{Query: &query.Query{}, Clock: store.Occurred, From: l.opened})
+func (l *Login) Warnings(view *search.View) []event.Warning {
+	return view.Warnings(search.Request{Query: &query.Query{}, Clock: store.Occurred, From: l.opened})
 }
 
 // ErrNoLogin means that an event has no session number.
@@ -51,9 +52,9 @@ func is(column, value string) query.Node {
 func (l *Login) host() query.And   { return query.And{is("sender", l.Sender), is("source", l.Source)} }
 func (l *Login) number() query.And { return append(l.host(), is("session", l.Session)) }
 
-// LoginOf finds the login that e belongs to. It reads the host's events forwards,
+// Of finds the login that e belongs to. It reads the host's events forwards,
 // from where the login can have begun at the earliest.
-func LoginOf(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
+func Of(ctx context.Context, trail search.Trail, e *event.Event) (Login, error) {
 	blank := Login{Source: e.Source, Sender: e.Sender, Session: e.Session}
 	// Logins count from 1. The kernel writes 0 in its own records as it boots.
 	if !isSet(e.Session) || e.Session == "0" {
@@ -93,7 +94,7 @@ func LoginOf(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
 
 // reach selects the host's events from the last LOGIN record of e's session number
 // up to e, or else the number's first use, to its last use. It sets l.opened.
-func (l *Login) reach(ctx context.Context, trail Trail, e *event.Event) (store.Filter, error) {
+func (l *Login) reach(ctx context.Context, trail search.Trail, e *event.Event) (store.Filter, error) {
 	opening := append(l.number(), is("type", "login"), query.Not{Node: is("outcome", event.Failure)})
 	opened, err := latest(ctx, trail, store.Filter{Where: opening, Clock: store.Occurred, To: justAfter(e.OccurredAt)}, 1)
 	if err != nil {
@@ -126,18 +127,18 @@ func (l *Login) add(e *event.Event) {
 	}
 }
 
-func latest(ctx context.Context, trail Trail, f store.Filter, n int) (events []event.Event, err error) {
+func latest(ctx context.Context, trail search.Trail, f store.Filter, n int) (events []event.Event, err error) {
 	err = trail.Newest(ctx, f, nil, n, func(e *event.Event) error { events = append(events, *e); return nil })
 	return events, err
 }
 
 // forwards visits all that f selects, oldest first, in short queries.
-func forwards(ctx context.Context, trail Trail, f store.Filter, visit func(*event.Event) error) error {
+func forwards(ctx context.Context, trail search.Trail, f store.Filter, visit func(*event.Event) error) error {
 	var after *store.Cursor
 	for n := eventsPerQuery; n == eventsPerQuery; {
 		n = 0
 		err := trail.Oldest(ctx, f, after, eventsPerQuery, func(e *event.Event) error {
-			after, n = CursorAt(e), n+1
+			after, n = search.CursorAt(e), n+1
 			return visit(e)
 		})
 		if err != nil {

@@ -1,4 +1,4 @@
-package search_test
+package login_test
 
 import (
 	"bytes"
@@ -11,11 +11,17 @@ import (
 
 	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/search"
+	"cairn/internal/search/login"
 	"cairn/internal/source/auditd"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 )
+
+func TestMain(m *testing.M) { trailtest.Main(m) }
+
+var must = trailtest.Must
+
+var noon = event.ParseTime("2026-01-05T12:00:00Z")
 
 func decoded() (elements []string) {
 	var a auditd.Assembler
@@ -29,17 +35,17 @@ func decoded() (elements []string) {
 	return elements
 }
 
-func story(t *testing.T, tr *trailtest.Trail, e event.Event) (login search.Login, steps []search.Step) {
+func story(t *testing.T, tr *trailtest.Trail, e event.Event) (found login.Login, steps []login.Step) {
 	t.Helper()
-	login, err := search.LoginOf(t.Context(), tr.Reader, &e)
+	found, err := login.Of(t.Context(), tr.Reader, &e)
 	must(t, err)
 	for after := (*store.Cursor)(nil); ; {
-		page, next, err := search.Story(t.Context(), tr.Reader, login, after, 100)
+		page, next, err := login.Story(t.Context(), tr.Reader, found, after, 100)
 		must(t, err)
 		steps = append(steps, page...)
 		after = next
 		if next == nil {
-			return login, steps
+			return found, steps
 		}
 	}
 }
@@ -76,19 +82,19 @@ func TestTheRecordedLoginsEndAtTheReboot(t *testing.T) {
 				for key, want := range logins {
 					slices.SortStableFunc(want, func(a, b event.Event) int { return a.OccurredAt.Std().Compare(b.OccurredAt.Std()) })
 					for _, e := range []event.Event{want[0], want[len(want)-1]} {
-						login, got := story(t, tr, e)
-						if !slices.EqualFunc(got, want, func(s search.Step, e event.Event) bool { return s.Event == e && s.PID != "" }) ||
-							!slices.ContainsFunc(got, func(s search.Step) bool { return s.PPID != "" }) || login.AUID != e.AUID {
-							t.Errorf("%s, %s, from %s: got %d events in %+v, want %d", host, key, e.ID, len(got), login, len(want))
+						found, got := story(t, tr, e)
+						if !slices.EqualFunc(got, want, func(s login.Step, e event.Event) bool { return s.Event == e && s.PID != "" }) ||
+							!slices.ContainsFunc(got, func(s login.Step) bool { return s.PPID != "" }) || found.AUID != e.AUID {
+							t.Errorf("%s, %s, from %s: got %d events in %+v, want %d", host, key, e.ID, len(got), found, len(want))
 						}
-						if name == "decoded" && e.Session == "1" && login.Actor != "alice" {
-							t.Errorf("%s: the actor is %q", host, login.Actor)
+						if name == "decoded" && e.Session == "1" && found.Actor != "alice" {
+							t.Errorf("%s: the actor is %q", host, found.Actor)
 						}
 					}
 				}
 			}
 		}
-		if _, err := search.LoginOf(t.Context(), tr.Reader, &tr.Events("session:unset")[0]); !errors.Is(err, search.ErrNoLogin) {
+		if _, err := login.Of(t.Context(), tr.Reader, &tr.Events("session:unset")[0]); !errors.Is(err, login.ErrNoLogin) {
 			t.Errorf("a service's event: %v", err)
 		}
 	})

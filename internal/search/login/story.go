@@ -1,9 +1,10 @@
-package search
+package login
 
 import (
 	"context"
 
 	"cairn/internal/event"
+	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/sys/jsonspan"
 )
@@ -19,16 +20,16 @@ type Step struct {
 var processIDs = jsonspan.NewPicker("event.process.pid", "event.process.ppid")
 
 // Story returns a page of a login's events, oldest first, as Page does for a search.
-func Story(ctx context.Context, trail Trail, l Login, after *store.Cursor, limit int) ([]Step, *store.Cursor, error) {
+func Story(ctx context.Context, trail search.Trail, l Login, after *store.Cursor, limit int) ([]Step, *store.Cursor, error) {
 	f := store.Filter{Where: l.number(), Clock: store.Occurred, From: &l.From, To: justAfter(l.To)}
-	events, next, err := FillPage(limit, func(want int, visit func(*event.Event) error) error {
+	events, next, err := search.FillPage(limit, func(want int, visit func(*event.Event) error) error {
 		return trail.Oldest(ctx, f, after, want, visit)
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	steps := make([]Step, len(events))
-	return steps, next, VisitBytes(ctx, trail, events, func(i int, bytes []byte) {
+	return steps, next, search.VisitBytes(ctx, trail, events, func(i int, bytes []byte) {
 		steps[i].Event = events[i]
 		// Not every kind's bytes are JSON.
 		if ids, err := processIDs.Pick(bytes); err == nil {

@@ -1,4 +1,4 @@
-package search
+package login
 
 import (
 	"slices"
