@@ -1,3 +1,9 @@
+// Package login tells the story of a Linux login: everything that one person did on one host,
+// from signing in to signing out. Of finds the login that an event belongs to, and Story lists
+// that login's events.
+//
+// The kernel gives each login a session number, but starts again from 1 at each boot. So the
+// work is to tell apart the logins that had the same number.
 package login
 
 import (
@@ -11,6 +17,14 @@ import (
 	"cairn/internal/store"
 )
 
+// A Trail is what this package reads. A store.Reader is one, and so is a search.View.
+type Trail interface {
+	search.BytesReader
+	Newest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
+	Oldest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
+	Extent(ctx context.Context, f store.Filter, rough bool) (first, last event.Time, err error)
+}
+
 // A Login is one use of a session number on a Linux host. The kernel keeps the
 // number and the auid across su and sudo.
 type Login struct {
@@ -23,12 +37,12 @@ type Login struct {
 	From event.Time `json:"from"`
 	To   event.Time `json:"to"`
 
-	// opened is the time of the LOGIN record from which it was sought, if there is one.
+	// opened is the time of the LOGIN record at which the search for it began, if there is one.
 	opened *event.Time
 }
 
-// Warnings names the months that may hold more of the login than its story shows. Only its
-// LOGIN record rules out the months that came before.
+// Warnings names the months that the view leaves out and that may hold more of the login. Earlier
+// months can be ruled out only if its LOGIN record was found.
 func (l *Login) Warnings(view *search.View) []event.Warning {
 	return view.Warnings(search.Request{Query: &query.Query{}, Clock: store.Occurred, From: l.opened})
 }
@@ -39,111 +53,93 @@ var ErrNoLogin = errors.New("the event is in no login")
 // errLoginEnded stops the reading of a host's events once the login is complete.
 var errLoginEnded = errors.New("the login has ended")
 
-// eventsPerQuery keeps each query short while a long login is read.
-const eventsPerQuery = 4096
+// loginType is the type of the LOGIN record, which the kernel writes as it gives out a number.
+const loginType = "login"
 
-// isSet knows the spellings of the kernel's -1.
+// isSet reports whether an id has a value. The kernel writes -1 for none, in several spellings.
 func isSet(id string) bool { return !slices.Contains([]string{"", "unset", "4294967295", "-1"}, id) }
 
-func is(column, value string) query.Node {
-	return query.Column{Name: column, Pattern: query.Pattern{value}}
-}
-
-func (l *Login) host() query.And   { return query.And{is("sender", l.Sender), is("source", l.Source)} }
-func (l *Login) number() query.And { return append(l.host(), is("session", l.Session)) }
-
-// Of finds the login that e belongs to. It reads the host's events forwards,
-// from where the login can have begun at the earliest.
-func Of(ctx context.Context, trail search.Trail, e *event.Event) (Login, error) {
-	blank := Login{Source: e.Source, Sender: e.Sender, Session: e.Session}
+// Of finds the login that e belongs to. It reads the host's events in order of time, from the
+// earliest point at which the login can have begun.
+func Of(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
+	empty := Login{Source: e.Source, Sender: e.Sender, Session: e.Session}
 	// Logins count from 1. The kernel writes 0 in its own records as it boots.
 	if !isSet(e.Session) || e.Session == "0" {
-		return blank, ErrNoLogin
+		return empty, ErrNoLogin
 	}
-	span, err := blank.reach(ctx, trail, e)
+	opened, err := empty.lastOpening(ctx, trail, e.OccurredAt)
 	if err != nil {
-		return blank, err
+		return empty, err
 	}
-	var host boots
-	before, err := latest(ctx, trail, store.Filter{Where: span.Where, Clock: store.Occurred, To: span.From}, recentSerials)
+	empty.opened = opened
+	uses := store.Filter{Where: empty.withSameNumber(), Clock: store.Occurred, From: opened}
+	firstUse, lastUse, err := trail.Extent(ctx, uses, false)
 	if err != nil {
-		return blank, err
+		return empty, err
 	}
-	for i := range slices.Backward(before) {
-		host.begins(&before[i])
+	reboots, err := rebootDetectorAt(ctx, trail, empty.onSameHost(), firstUse)
+	if err != nil {
+		return empty, err
 	}
-	login := blank
-	err = forwards(ctx, trail, span, func(next *event.Event) error {
-		rebooted, member := host.begins(next), next.Session == e.Session
-		if login.From != 0 && next.OccurredAt > login.To && (rebooted || member && login.endsAt(next)) {
-			if login.To >= e.OccurredAt {
+
+	current := empty
+	hostEvents := store.Filter{Where: empty.onSameHost(), Clock: store.Occurred, From: &firstUse, To: justAfter(lastUse)}
+	err = visitOldestFirst(ctx, trail, hostEvents, func(next *event.Event) error {
+		rebooted := reboots.observe(next)
+		sameNumber := next.Session == e.Session
+		numberReused := sameNumber && current.isReplacedBy(next)
+		followsCurrent := current.From != 0 && next.OccurredAt > current.To
+		if followsCurrent && (rebooted || numberReused) {
+			if current.To >= e.OccurredAt {
 				return errLoginEnded
 			}
-			login = blank
+			// That login ended before e, so e is in a later one.
+			current = empty
 		}
-		if member {
-			login.add(next)
+		if sameNumber {
+			current.add(next)
 		}
 		return nil
 	})
 	if errors.Is(err, errLoginEnded) {
-		err = nil
+		return current, nil
 	}
-	return login, err
+	return current, err
 }
 
-// reach selects the host's events from the last LOGIN record of e's session number
-// up to e, or else the number's first use, to its last use. It sets l.opened.
-func (l *Login) reach(ctx context.Context, trail search.Trail, e *event.Event) (store.Filter, error) {
-	opening := append(l.number(), is("type", "login"), query.Not{Node: is("outcome", event.Failure)})
-	opened, err := latest(ctx, trail, store.Filter{Where: opening, Clock: store.Occurred, To: justAfter(e.OccurredAt)}, 1)
-	if err != nil {
-		return store.Filter{}, err
+// lastOpening returns when a LOGIN record last gave out l's session number, up to and including
+// a time. It returns nil if the trail has no such record.
+func (l *Login) lastOpening(ctx context.Context, trail Trail, upTo event.Time) (*event.Time, error) {
+	succeeded := query.Not{Node: columnIs("outcome", event.Failure)}
+	openings := append(l.withSameNumber(), columnIs("type", loginType), succeeded)
+	found, err := newest(ctx, trail, store.Filter{Where: openings, Clock: store.Occurred, To: justAfter(upTo)}, 1)
+	if err != nil || len(found) == 0 {
+		return nil, err
 	}
-	if len(opened) > 0 {
-		l.opened = &opened[0].OccurredAt
-	}
-	first, last, err := trail.Extent(ctx, store.Filter{Where: l.number(), Clock: store.Occurred, From: l.opened}, false)
-	return store.Filter{Where: l.host(), Clock: store.Occurred, From: &first, To: justAfter(last)}, err
+	return &found[0].OccurredAt, nil
 }
 
-func justAfter(t event.Time) *event.Time { return new(t + 1) }
-
-// endsAt reports whether e, which has l's number, shows that it was given out again.
-func (l *Login) endsAt(e *event.Event) bool {
-	return e.Type == "login" && e.Outcome != event.Failure || l.AUID != "" && isSet(e.AUID) && e.AUID != l.AUID
+// isReplacedBy reports whether e, which has l's session number, shows that the number has been
+// given out again.
+func (l *Login) isReplacedBy(e *event.Event) bool {
+	opensLogin := e.Type == loginType && e.Outcome != event.Failure
+	anotherUser := l.AUID != "" && isSet(e.AUID) && e.AUID != l.AUID
+	return opensLogin || anotherUser
 }
 
+// add extends the login to its next event.
 func (l *Login) add(e *event.Event) {
-	if l.To = e.OccurredAt; l.From == 0 {
+	if l.From == 0 {
 		l.From = e.OccurredAt
 	}
+	l.To = e.OccurredAt
 	if l.AUID == "" && isSet(e.AUID) {
 		l.AUID = e.AUID
 	}
-	// A name is better than a number. A LOGIN record's actor is whoever came before.
-	if (l.Actor == "" || l.Actor == l.AUID) && isSet(e.Actor) && e.Type != "login" {
+	// A name is better than a number. The actor of a LOGIN record is no use, because it is the
+	// user that the process had before.
+	lacksName := l.Actor == "" || l.Actor == l.AUID
+	if lacksName && isSet(e.Actor) && e.Type != loginType {
 		l.Actor = e.Actor
 	}
-}
-
-func latest(ctx context.Context, trail search.Trail, f store.Filter, n int) (events []event.Event, err error) {
-	err = trail.Newest(ctx, f, nil, n, func(e *event.Event) error { events = append(events, *e); return nil })
-	return events, err
-}
-
-// forwards visits all that f selects, oldest first, in short queries.
-func forwards(ctx context.Context, trail search.Trail, f store.Filter, visit func(*event.Event) error) error {
-	var after *store.Cursor
-	for n := eventsPerQuery; n == eventsPerQuery; {
-		n = 0
-		err := trail.Oldest(ctx, f, after, eventsPerQuery, func(e *event.Event) error {
-			after, n = search.CursorAt(e), n+1
-			return visit(e)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -19,9 +19,9 @@ type Step struct {
 
 var processIDs = jsonspan.NewPicker("event.process.pid", "event.process.ppid")
 
-// Story returns a page of a login's events, oldest first, as Page does for a search.
-func Story(ctx context.Context, trail search.Trail, l Login, after *store.Cursor, limit int) ([]Step, *store.Cursor, error) {
-	f := store.Filter{Where: l.number(), Clock: store.Occurred, From: &l.From, To: justAfter(l.To)}
+// Story returns a page of a login's events, oldest first, as search.Page does for a search.
+func Story(ctx context.Context, trail Trail, l Login, after *store.Cursor, limit int) ([]Step, *store.Cursor, error) {
+	f := store.Filter{Where: l.withSameNumber(), Clock: store.Occurred, From: &l.From, To: justAfter(l.To)}
 	events, next, err := search.FillPage(limit, func(want int, visit func(*event.Event) error) error {
 		return trail.Oldest(ctx, f, after, want, visit)
 	})
@@ -29,11 +29,13 @@ func Story(ctx context.Context, trail search.Trail, l Login, after *store.Cursor
 		return nil, nil, err
 	}
 	steps := make([]Step, len(events))
-	return steps, next, search.VisitBytes(ctx, trail, events, func(i int, bytes []byte) {
+	err = search.VisitBytes(ctx, trail, events, func(i int, bytes []byte) {
 		steps[i].Event = events[i]
 		// Not every kind's bytes are JSON.
 		if ids, err := processIDs.Pick(bytes); err == nil {
-			steps[i].PID, steps[i].PPID = event.Bound(ids[0].Text()), event.Bound(ids[1].Text())
+			steps[i].PID = event.Bound(ids[0].Text())
+			steps[i].PPID = event.Bound(ids[1].Text())
 		}
 	})
+	return steps, next, err
 }

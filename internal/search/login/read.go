@@ -1,0 +1,56 @@
+package login
+
+import (
+	"context"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/search"
+	"cairn/internal/store"
+)
+
+func columnIs(column, value string) query.Node {
+	return query.Column{Name: column, Pattern: query.Pattern{value}}
+}
+
+// onSameHost selects every event of l's host.
+func (l *Login) onSameHost() query.And {
+	return query.And{columnIs("sender", l.Sender), columnIs("source", l.Source)}
+}
+
+// withSameNumber selects the events of l's host that have its session number, in any boot.
+func (l *Login) withSameNumber() query.And {
+	return append(l.onSameHost(), columnIs("session", l.Session))
+}
+
+// justAfter returns the To of a filter that includes t.
+func justAfter(t event.Time) *event.Time { return new(t + 1) }
+
+// newest returns the last n events that f selects, newest first.
+func newest(ctx context.Context, trail Trail, f store.Filter, n int) ([]event.Event, error) {
+	var events []event.Event
+	err := trail.Newest(ctx, f, nil, n, func(e *event.Event) error {
+		events = append(events, *e)
+		return nil
+	})
+	return events, err
+}
+
+// eventsPerQuery keeps each query short while a long login is read.
+const eventsPerQuery = 4096
+
+// visitOldestFirst visits every event that f selects.
+func visitOldestFirst(ctx context.Context, trail Trail, f store.Filter, visit func(*event.Event) error) error {
+	var after *store.Cursor
+	for {
+		visited := 0
+		err := trail.Oldest(ctx, f, after, eventsPerQuery, func(e *event.Event) error {
+			after = search.CursorAt(e)
+			visited++
+			return visit(e)
+		})
+		if err != nil || visited < eventsPerQuery {
+			return err
+		}
+	}
+}
