@@ -31,7 +31,8 @@ func (p Pattern) Match(s string) bool {
 		return false
 	}
 	for _, part := range p[1 : len(p)-1] {
-		if _, s, ok = strings.Cut(s, part); !ok {
+		_, s, ok = strings.Cut(s, part)
+		if !ok {
 			return false
 		}
 	}

@@ -48,7 +48,8 @@ type parenthesis struct {
 
 func (s *scanner) tokens() (tokens []token, err error) {
 	q := s.q
-	for terms := 0; ; {
+	terms := 0
+	for {
 		s.at = len(q) - len(strings.TrimLeftFunc(s.rest(), unicode.IsSpace))
 		if s.at == len(q) {
 			break
@@ -58,7 +59,8 @@ func (s *scanner) tokens() (tokens []token, err error) {
 			return nil, err
 		}
 		if t.kind == tokenTerm {
-			if terms++; terms > maxTerms {
+			terms++
+			if terms > maxTerms {
 				return nil, errorAt(q, t.at, "a query can have at most %d terms; use a * or split it into several", maxTerms)
 			}
 		}

@@ -95,7 +95,8 @@ func (s *scanner) skipName(name string) error {
 	case strings.HasPrefix(s.rest(), "("):
 		// `tty:(none)` is a value, but `actor:(a OR b)` is another language's group.
 		ahead := scanner{q: s.rest()}
-		if ahead.word(); len(ahead.open) > 0 {
+		ahead.word()
+		if len(ahead.open) > 0 {
 			return errorAt(s.q, s.at, "parentheses cannot group values; write (%[1]s:a OR %[1]s:b), or put the value in quotes", excerpt(name))
 		}
 	case startsWithBreak(s.rest()):

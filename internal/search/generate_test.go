@@ -93,11 +93,13 @@ func anyRequest(t *rapid.T, now event.Time) (r request) {
 		q = anyQuery(t, 2)
 	}
 	var err error
-	if r.Query, err = query.Parse(q); err != nil {
+	r.Query, err = query.Parse(q)
+	if err != nil {
 		t.Fatal(err)
 	}
 	times := around(noon)
-	if r.Clock = rapid.SampledFrom([]store.Clock{store.Occurred, store.Received}).Draw(t, "clock"); r.Clock == store.Received {
+	r.Clock = rapid.SampledFrom([]store.Clock{store.Occurred, store.Received}).Draw(t, "clock")
+	if r.Clock == store.Received {
 		times = around(store.HourOf(now).Start())
 	}
 	times = rapid.OneOf(times, times, times, rapid.SampledFrom([]event.Time{event.MinTime, event.MaxTime, 1}))

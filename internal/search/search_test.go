@@ -32,7 +32,8 @@ func TestPagingThroughEqualTimesWhileEventsArrive(t *testing.T) {
 					if err != nil || len(page) == 0 {
 						t.Fatalf("%s by %s: an empty page, %v", q, clock, err)
 					}
-					if got = append(got, page...); next == nil {
+					got = append(got, page...)
+					if next == nil {
 						break
 					}
 					after, err = search.ParseCursor(search.FormatCursor(*next))

@@ -53,7 +53,8 @@ func (q *queue) add(e event.Event, b body) {
 	e.ID, e.OccurredAt = rand.Text(), event.At(time.Now())
 	b.ID, b.Time, b.Type, b.Outcome, b.Actor, b.IP = e.ID, e.OccurredAt, e.Type, e.Outcome, e.Actor, e.IP
 	text, _ := json.Marshal(b)
-	q.events, q.bytes = append(q.events, writer.Own{Event: e, JSON: text}), q.bytes+len(text)
+	q.events = append(q.events, writer.Own{Event: e, JSON: text})
+	q.bytes += len(text)
 }
 
 // push needs l.mu. A full queue drops the newest, so that a flood cannot push out
@@ -61,7 +62,8 @@ func (q *queue) add(e event.Event, b body) {
 func (l *Log) push(e event.Event, b body) (kept bool) {
 	q := &l.queue
 	if len(q.events) >= maxWaiting || q.bytes >= maxWaitingBytes {
-		if q.lost++; q.lost == 1 {
+		q.lost++
+		if q.lost == 1 {
 			q.lostSince = event.At(time.Now())
 			slog.Error("too many records of reading are waiting for the trail, so new ones are only counted")
 		}
@@ -81,7 +83,8 @@ func (l *Log) Run(ctx context.Context) {
 	tick := time.NewTicker(time.Minute)
 	defer tick.Stop()
 	for ctx.Err() == nil {
-		if tried, _ := l.writeSome(ctx); tried {
+		tried, _ := l.writeSome(ctx)
+		if tried {
 			retry.Sleep(ctx, pause)
 			continue
 		}

@@ -116,7 +116,8 @@ func TestAnOutageLosesNothingUncounted(t *testing.T) {
 			if series, _ := r.metrics.Gather(); series[1].GetMetric()[0].GetCounter().GetValue() != 7 {
 				t.Errorf("the metric is %v", series[1])
 			}
-			if r.Add(act(Search, "a", "lost at first")); len(r.after(time.Second)) != kept+2 {
+			r.Add(act(Search, "a", "lost at first"))
+			if len(r.after(time.Second)) != kept+2 {
 				t.Error("a lost record stood for its repeat")
 			}
 		})

@@ -61,7 +61,10 @@ func holding(parts ...string) Probe {
 	for _, part := range parts {
 		var run uint32
 		for i, length := 0, 0; i < len(part); i++ {
-			if run, length = run<<8|uint32(letters[part[i]]), length+1; letters[part[i]] == 0 {
+			letter := letters[part[i]]
+			run = run<<8 | uint32(letter)
+			length++
+			if letter == 0 {
 				length = 0
 			} else if length >= 4 {
 				wanted = append(wanted, bit(run))

@@ -49,7 +49,8 @@ func (s *Sieve) Add(e *event.Event, raw []byte) {
 	for _, c := range event.Columns {
 		add(bits, *c.Field(e))
 	}
-	if add(bits, raw); escapesALetter(raw) {
+	add(bits, raw)
+	if escapesALetter(raw) {
 		copy(s.Bits, bytes.Repeat([]byte{0xff}, Size))
 	}
 }

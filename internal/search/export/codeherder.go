@@ -16,7 +16,8 @@ var plainID = regexp.MustCompile(`^\w[\w.-]{0,199}$`)
 // writeCodeHerder writes the folder that CodeHerder's own checks read. What has no
 // place in that goes under other/, by position, so that nothing is left out.
 func writeCodeHerder(w io.Writer, records Records) error {
-	archive, taken := zip.NewWriter(w), map[string]bool{}
+	archive := zip.NewWriter(w)
+	taken := map[string]bool{}
 	err := records(func(r search.Record) error {
 		if r.Kind != "codeherder" || r.IsRedacted() {
 			return nil

@@ -13,11 +13,12 @@ import (
 )
 
 func writeCSV(w io.Writer, records Records) error {
-	// Without the mark, Excel reads UTF-8 as the local code page.
+	// Without a byte order mark, Excel reads UTF-8 as the local code page.
 	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
 		return err
 	}
-	table, row := csv.NewWriter(w), []string{"position", "occurred_at", "received_at"}
+	table := csv.NewWriter(w)
+	row := []string{"position", "occurred_at", "received_at"}
 	for _, c := range event.Columns {
 		row = append(row, c.Name)
 	}
@@ -31,7 +32,8 @@ func writeCSV(w io.Writer, records Records) error {
 		}
 		return table.Write(append(row, cell(base64.StdEncoding.EncodeToString(r.Bytes))))
 	})
-	if table.Flush(); err != nil {
+	table.Flush()
+	if err != nil {
 		return err
 	}
 	return table.Error()
@@ -42,7 +44,9 @@ func writeCSV(w io.Writer, records Records) error {
 func cell(text string) string {
 	parts := strings.Split(terminal.Safe(text), ";")
 	for i, part := range parts {
-		if start := strings.TrimLeft(part, ` "`); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+		start := strings.TrimLeft(part, ` "`)
+		isFormula := start != "" && strings.ContainsRune("=+-@", rune(start[0]))
+		if isFormula {
 			parts[i] = "'" + part
 		}
 	}

@@ -97,7 +97,8 @@ func TestAThousandListenersShareEachRead(t *testing.T) {
 			heard.Add(int64(len(hear(t, l, fmt.Sprint("json.id:", 2+n%8), 9))))
 		})
 	}
-	if listening.Wait(); heard.Load() != 1000 {
+	listening.Wait()
+	if heard.Load() != 1000 {
 		t.Errorf("heard %d", heard.Load())
 	}
 }
@@ -146,7 +147,7 @@ func TestAFailedPollIsAnErrorNotSilence(t *testing.T) {
 func TestNoListenerHearsAnEventAfterItsRedaction(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	f := NewFeed(tr.Reader)
-	f.poll(t.Context(), unknown)
+	f.poll(t.Context(), unknownEnd)
 	early := f.Listen(0)
 	tr.Send(trailtest.Element("a", "1", "hunter2"))
 	f.poll(t.Context(), 0)

@@ -11,29 +11,31 @@ import (
 	"cairn/internal/store"
 )
 
-// stride bounds the rows that one query passes over, so that a rare match in a long
-// backlog still moves a cursor.
-const stride = 100_000
+// maxPositions bounds the rows that one query passes over, so that a cursor moves on even
+// through a long backlog with few matches.
+const maxPositions = 100_000
 
 // Sifted is the matches among a run of positions.
 type Sifted struct {
 	Matches []search.Record
-	// Next is where to go on from, and CaughtUp whether that was the trail's end.
-	Next     int64
+	// Next is the position to go on from.
+	Next int64
+	// CaughtUp is set if Next was the end of the trail.
 	CaughtUp bool
 }
 
-// Sift serves a cursor that is kept in the database, and so may be far behind. Unlike
-// a Listener it leaves the filtering to the database, and never stops at an event
-// whose bytes are damaged: if its columns allow a match, it is returned without them.
-func Sift(ctx context.Context, trail *store.Reader, q *query.Query, from int64, withBytes bool) (Sifted, error) {
+// Sift returns the next matches of q from a position. It is for a cursor that is stored, such as
+// a sink's, and so may be far behind. Unlike a Listener, it lets the database do the filtering.
+// It also never stops at an event whose bytes are damaged: if the event's columns allow a match,
+// it is returned without its bytes.
+func Sift(ctx context.Context, trail Trail, q *query.Query, from int64, withBytes bool) (Sifted, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	end, err := trail.End(ctx)
 	if err != nil || from >= end {
 		return Sifted{Next: from, CaughtUp: true}, err
 	}
-	events, next, err := trail.Run(ctx, store.Filter{Where: q.Narrow()}, from, min(end, from+stride))
+	events, next, err := trail.Run(ctx, store.Filter{Where: q.Narrow()}, from, min(end, from+maxPositions))
 	if err != nil {
 		return Sifted{}, err
 	}
@@ -54,6 +56,9 @@ func Sift(ctx context.Context, trail *store.Reader, q *query.Query, from int64, 
 			return nil
 		})
 	}
-	s.Matches = slices.DeleteFunc(s.Matches, func(r search.Record) bool { return r.Omitted == "" && !q.Match(r.Event, r.Bytes) })
+	s.Matches = slices.DeleteFunc(s.Matches, func(r search.Record) bool {
+		damaged := r.Omitted != ""
+		return !damaged && !q.Match(r.Event, r.Bytes)
+	})
 	return s, err
 }

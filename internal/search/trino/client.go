@@ -51,10 +51,12 @@ func New(o Options) (*Client, error) {
 	if c.password != "" && u.Scheme != "https" {
 		return nil, errors.New("--trino has a password, which Trino takes only over TLS; use https://")
 	}
-	if c.table, err = ParseTable(o.Table); err != nil {
+	c.table, err = ParseTable(o.Table)
+	if err != nil {
 		return nil, err
 	}
-	if c.http, err = remote.NewClient(o.CAFile); err != nil {
+	c.http, err = remote.NewClient(o.CAFile)
+	if err != nil {
 		return nil, fmt.Errorf("--trino-ca-file: %w", err)
 	}
 	return c, nil
@@ -74,7 +76,8 @@ func (c *Client) each(ctx context.Context, sql string, dest []any, visit func() 
 	next := ""
 	defer func() { c.abandon(ctx, next) }()
 	for ; err == nil; r, err = c.send(ctx, http.MethodGet, next, "") {
-		if next = r.NextURI; r.Error != nil {
+		next = r.NextURI
+		if r.Error != nil {
 			return r.failure()
 		}
 		for _, row := range r.Data {
@@ -105,16 +108,20 @@ func (r result) failure() error {
 	return fmt.Errorf("%w: %s; %s", ErrFailed, event.Shorten(r.Error.Message, 300), advice)
 }
 
-func decode(row []json.RawMessage, dest []any) (err error) {
+func decode(row []json.RawMessage, dest []any) error {
 	if len(row) != len(dest) {
 		return fmt.Errorf("a row has %d columns, not %d", len(row), len(dest))
 	}
-	for i := 0; i < len(row) && err == nil; i++ {
-		if err = json.Unmarshal(row[i], dest[i]); string(row[i]) == "null" {
-			err = errors.New("a column is null") // and would keep the last row's value
+	for i := range row {
+		// Decoding null does nothing, which would leave the previous row's value in place.
+		if string(row[i]) == "null" {
+			return errors.New("a column is null")
+		}
+		if err := json.Unmarshal(row[i], dest[i]); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // send takes only the path of address, so that the password goes to no other server.

@@ -17,7 +17,8 @@ func (c *Client) Page(ctx context.Context, files []custody.File, f store.Filter,
 	sql := `select "position", occurred_micros, received_micros, "month", delivery, span_start, span_length, coalesce(dedupe_key, X''), coalesce(dedupe_sum, X'')`
 	dest := []any{&e.Position, (*int64)(&e.OccurredAt), (*int64)(&e.ReceivedAt), (*int)(&e.Month), &e.Delivery, &e.Span.Start, &e.Span.Length, &key, &sum}
 	for _, column := range event.Columns {
-		sql, dest = fmt.Sprintf("%s, %q", sql, column.Name), append(dest, column.Field(&e))
+		sql += fmt.Sprintf(", %q", column.Name)
+		dest = append(dest, column.Field(&e))
 	}
 	sql += c.from(files) + where(f)
 	past, order := "<", "2 desc, 1 desc"
@@ -25,7 +26,8 @@ func (c *Client) Page(ctx context.Context, files []custody.File, f store.Filter,
 		past, order = ">", "2, 1"
 	}
 	if !forwards && f.Clock == store.Received {
-		if order = "1 desc"; after != nil {
+		order = "1 desc"
+		if after != nil {
 			sql += fmt.Sprintf(` and "position" < %d`, after.Position)
 		}
 	} else if after != nil {
