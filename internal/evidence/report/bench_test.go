@@ -38,7 +38,8 @@ func BenchmarkAFleetsYears(b *testing.B) {
 			for b.Loop() {
 				made := r.report(now.Start(-months), 0)
 				_, err := report.Sign(made, r.Writer.SignStatement)
-				if must(b, err); len(made.Senders) != senders {
+				must(b, err)
+				if len(made.Senders) != senders {
 					b.Fatal(made.Summary)
 				}
 			}

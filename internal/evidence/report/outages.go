@@ -12,38 +12,64 @@ import (
 	"cairn/internal/writer/watch"
 )
 
-// Outages lists Cairn's own, oldest first. Their events are under the ledger, so those
-// have the last word; the writer's list speaks for the months that have left.
-func Outages(ctx context.Context, trail *store.Reader) ([]watch.Outage, error) {
+// Outages lists Cairn's own outages, oldest first. Each is recorded twice: in the writer's list,
+// and as events. The events take priority, because the ledger covers them. The list fills in for
+// the months that have left the database.
+func Outages(ctx context.Context, trail OutageReader) ([]watch.Outage, error) {
+	byID, err := listedOutages(ctx, trail)
+	if err != nil {
+		return nil, err
+	}
+	recorded, err := recordedOutages(ctx, trail)
+	if err != nil {
+		return nil, err
+	}
+	for _, outage := range recorded {
+		// The event that explains an outage may have left with its month, while a legal hold keeps
+		// the outage's own event.
+		if outage.ExplainedAt == 0 {
+			earlier := byID[outage.ID]
+			outage.Cause = earlier.Cause
+			outage.Remedy = earlier.Remedy
+			outage.ExplainedBy = earlier.ExplainedBy
+			outage.ExplainedAt = earlier.ExplainedAt
+		}
+		if outage.End != 0 {
+			byID[outage.ID] = outage
+		}
+	}
+	outages := slices.AppendSeq([]watch.Outage{}, maps.Values(byID))
+	slices.SortFunc(outages, func(a, b watch.Outage) int { return cmp.Compare(a.ID, b.ID) })
+	return outages, nil
+}
+
+// listedOutages returns the writer's list, by id.
+func listedOutages(ctx context.Context, trail StateReader) (map[int64]watch.Outage, error) {
 	states, err := trail.States(ctx, []store.StateKey{{SenderKey: watch.Own, Key: watch.OutagesKey}})
 	if err != nil {
 		return nil, err
 	}
 	byID := map[int64]watch.Outage{}
-	for _, s := range states {
-		for _, o := range check.Load[[]watch.Outage](check.Memory{s.Key: s.Value}, s.Key) {
-			byID[o.ID] = o
+	for _, state := range states {
+		listed := check.Load[[]watch.Outage](check.Memory{state.Key: state.Value}, state.Key)
+		for _, outage := range listed {
+			byID[outage.ID] = outage
 		}
 	}
+	return byID, nil
+}
+
+// recordedOutages returns what each event about an outage says. An event whose bytes cannot be
+// read gives the zero Outage, because reporting damage is the job of verify.
+func recordedOutages(ctx context.Context, trail OutageReader) ([]watch.Outage, error) {
 	events, err := trail.OutageEvents(ctx)
 	if err != nil {
 		return nil, err
 	}
-	told := make([]watch.Outage, len(events))
+	outages := make([]watch.Outage, len(events))
 	err = trail.EachBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
-		_ = json.Unmarshal(bytes, &told[i]) // damage is for verify to find
+		_ = json.Unmarshal(bytes, &outages[i])
 		return nil
 	})
-	for _, o := range told {
-		// An explanation may have left with its month, while the outage's own is held.
-		if listed := byID[o.ID]; o.ExplainedAt == 0 {
-			o.Cause, o.Remedy, o.ExplainedBy, o.ExplainedAt = listed.Cause, listed.Remedy, listed.ExplainedBy, listed.ExplainedAt
-		}
-		if o.End != 0 {
-			byID[o.ID] = o
-		}
-	}
-	outages := slices.AppendSeq([]watch.Outage{}, maps.Values(byID))
-	slices.SortFunc(outages, func(a, b watch.Outage) int { return cmp.Compare(a.ID, b.ID) })
 	return outages, err
 }

@@ -31,7 +31,7 @@ func (s Signed) WriteText(w io.Writer) error {
 		for _, row := range part.Table {
 			fmt.Fprintln(table, strings.Join(row, "\t"))
 		}
-		_ = table.Flush() // out keeps the error
+		_ = table.Flush() // If writing failed, out.Flush reports it.
 		fmt.Fprint(out, part.Block)
 	}
 	return out.Flush()
@@ -55,10 +55,13 @@ func (s Signed) WritePage(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	parts, out := r.layout(hash), bufio.NewWriter(w)
+	sections := r.layout(hash)
+	out := bufio.NewWriter(w)
 	err = page.Execute(out, map[string]any{
-		"Name": "cairn-report-" + date(r.From) + "-" + date(r.To-1), "Top": parts[0], "Sections": parts[1:],
-		"JSON": template.URL("data:application/json;base64," + base64.StdEncoding.EncodeToString(file)), //nolint:gosec // base64 is inert
+		"Name":     "cairn-report-" + date(r.From) + "-" + date(r.To-1),
+		"Top":      sections[0],
+		"Sections": sections[1:],
+		"JSON":     template.URL("data:application/json;base64," + base64.StdEncoding.EncodeToString(file)), //nolint:gosec // base64 is inert
 	})
 	if err != nil {
 		return err

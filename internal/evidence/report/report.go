@@ -2,14 +2,14 @@
 package report
 
 import (
-	"errors"
-
-	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/store/custody"
 	"cairn/internal/verify/selfcheck"
 	"cairn/internal/writer/watch"
 )
+
+// formatVersion is the Version of the reports that this build makes and reads.
+const formatVersion = 1
 
 // A Report says what is known of the events that arrived in a period.
 type Report struct {
@@ -19,7 +19,8 @@ type Report struct {
 	MadeBy  string     `json:"made_by"`
 	Period
 
-	// Summary and Concerns are the rest in words, and Limits what no report can say.
+	// Summary and Concerns say in words what the other fields show. Limits says what no report
+	// can show.
 	Summary  string   `json:"summary"`
 	Concerns []string `json:"concerns"`
 	Limits   []string `json:"limits"`
@@ -27,7 +28,7 @@ type Report struct {
 	Totals Counts `json:"totals"`
 	// InDatabase counts those of the events that the database still holds.
 	InDatabase int64 `json:"in_database"`
-	// Senders are in order of how much they need a look.
+	// Senders are sorted by verdict, worst first.
 	Senders   []Sender         `json:"senders"`
 	Findings  []Finding        `json:"findings"`
 	Outages   []watch.Outage   `json:"outages"`
@@ -36,42 +37,6 @@ type Report struct {
 	// Checkpoint is the signed head as the counts were taken.
 	Checkpoint string `json:"checkpoint"`
 }
-
-// A Period is whole days of arrival in UTC, or ends as its report is made. To is left out.
-type Period struct {
-	From event.Time `json:"from"`
-	To   event.Time `json:"to"`
-}
-
-func midnight(t event.Time) event.Time { return event.At(t.Std().Truncate(config.Day)) }
-
-// NewPeriod widens the times to whole days. With no from it starts as the trail began,
-// and with no to it ends now.
-func NewPeriod(from, to *event.Time, began, now event.Time) (p Period, err error) {
-	p = Period{midnight(min(began, now)), now}
-	if to != nil && *to < now {
-		p.To = min(midnight(*to-1).Add(config.Day), now)
-	}
-	switch {
-	case from == nil && p.From >= p.To:
-		return p, errors.New("the trail began on " + date(began) + ", after the period's end; give a later end")
-	case from == nil:
-	case *from > now:
-		return p, errors.New("the period has not begun; give an earlier start")
-	case to != nil && *from >= *to:
-		return p, errors.New("the period is empty, since its end is left out; give a later end")
-	default:
-		p.From = midnight(*from)
-	}
-	// Zero would be written as no time at all.
-	if p.From == 0 {
-		p.From = p.From.Add(-config.Day)
-	}
-	return p, nil
-}
-
-// touches reports whether any time from first to last is in the period.
-func (p Period) touches(first, last event.Time) bool { return first < p.To && last >= p.From }
 
 // Counts divides events by what is known of them. Each is in exactly one of the parts.
 type Counts struct {
@@ -87,13 +52,15 @@ type Counts struct {
 }
 
 func (c *Counts) add(more Counts) {
-	*c = Counts{
-		c.Events + more.Events, c.Proven + more.Proven, c.Pending + more.Pending,
-		c.Received + more.Received, c.Imported + more.Imported, c.Unauthenticated + more.Unauthenticated,
-	}
+	c.Events += more.Events
+	c.Proven += more.Proven
+	c.Pending += more.Pending
+	c.Received += more.Received
+	c.Imported += more.Imported
+	c.Unauthenticated += more.Unauthenticated
 }
 
-// A Finding is one that bears on the period, as it stands now.
+// A Finding is a finding that is relevant to the period, in the state that it has now.
 type Finding struct {
 	ID   int64             `json:"id,string"`
 	Kind event.FindingKind `json:"kind"`
@@ -106,7 +73,7 @@ type Finding struct {
 	Note           string             `json:"note"`
 }
 
-// Retention is the policy now in force, and what has befallen the period's events.
+// Retention is the policy now in force, and what has been done to the period's events.
 type Retention struct {
 	DropAfter    int            `json:"retention_months"`
 	ArchiveAfter int            `json:"archive_after_months"`

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -18,14 +17,22 @@ type Verdict string
 
 // The verdicts.
 const (
-	Faulty          Verdict = "faulty"  // a live finding puts its record in doubt
-	Silent          Verdict = "silent"  // for long enough to be a finding, whatever the rest proves
-	Nothing         Verdict = "nothing" // no event arrived
+	// Faulty means that a live finding or a broken chain puts the sender's record in doubt.
+	Faulty Verdict = "faulty"
+	// Silent means that it was silent for long enough to raise a finding, whatever else is proven.
+	Silent Verdict = "silent"
+	// Nothing means that no event arrived.
+	Nothing Verdict = "nothing"
+	// Unauthenticated means that no event is proven, and some came without a credential.
 	Unauthenticated Verdict = "unauthenticated"
-	Imported        Verdict = "imported"
-	Received        Verdict = "received"
-	PartlyProven    Verdict = "partly_proven"
-	Proven          Verdict = "proven"
+	// Imported means that every event came from an imported file.
+	Imported Verdict = "imported"
+	// Received means that no event is proven, and some came under a credential.
+	Received Verdict = "received"
+	// PartlyProven means that the sender's own chain proves some of its events.
+	PartlyProven Verdict = "partly_proven"
+	// Proven means that the sender's own chain proves all of its events.
+	Proven Verdict = "proven"
 )
 
 var worstFirst = []Verdict{Faulty, Silent, Nothing, Unauthenticated, Imported, Received, PartlyProven, Proven}
@@ -50,105 +57,135 @@ type Silence struct {
 	Until event.Time `json:"until"`
 }
 
-func silenceOf(f event.Finding) (s Silence) {
-	_ = json.Unmarshal(f.Evidence, &s)
-	return s
-}
-
-// doubts holds the kinds of finding that put a sender's record in doubt.
-var doubts = []event.FindingKind{
-	event.KindGap, event.KindChainBreak, event.KindRollback, event.KindMissing, event.KindAltered,
-	event.KindUnlisted, event.KindConflict, event.KindOversize, event.KindUnreadable,
-}
-
-// bearsOn reports whether f belongs in a report of p. Trouble in a record is often found
-// late, and says nothing sure of when its events arrived, so it counts for as long as it is live.
-func (p Period) bearsOn(f event.Finding) bool {
-	switch {
-	case f.Kind == event.KindSilent:
-		s := silenceOf(f)
-		return p.touches(s.Since, cmp.Or(s.Until, event.MaxTime))
-	case f.State == event.Resolved:
-		return p.touches(f.OpenedAt, f.ChangedAt)
+// judge returns a sender's entry in a report of p. The findings are those of the sender that are
+// relevant to p. If trailDamaged is set, no event counts as proven: a sender's chain proves what
+// arrived, but not that the stored trail still holds it.
+func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.Finding, trailDamaged bool) Sender {
+	// A sender with no chain has nothing that could be broken.
+	standing := cmp.Or(s.Standing, &check.Standing{Whole: true})
+	entry := Sender{
+		SenderKey: s.SenderKey,
+		Chain:     standing.Summary,
+		Faults:    []event.FindingKind{},
+		Silences:  []Silence{},
+		Notes:     []string{},
 	}
-	return f.OpenedAt < p.To || slices.Contains(doubts, f.Kind) || f.Kind == event.KindDamage || f.Kind == event.KindLedgerBreak
-}
-
-// judge takes the findings of s that bear on p. A sender's chain proves what arrived, so it
-// proves nothing of a stored trail that is damaged.
-func (p Period) judge(s watch.Sender, arrived store.Arrivals, findings []event.Finding, damaged bool) Sender {
-	j := Sender{SenderKey: s.SenderKey, Faults: []event.FindingKind{}, Silences: []Silence{}, Notes: []string{}}
 	for _, f := range findings {
 		if f.Kind == event.KindSilent {
-			j.Silences = append(j.Silences, silenceOf(f))
-		} else if f.State != event.Resolved && slices.Contains(doubts, f.Kind) {
-			j.Faults = append(j.Faults, f.Kind)
+			entry.Silences = append(entry.Silences, silenceOf(f))
+		} else if f.State != event.Resolved && slices.Contains(faultKinds, f.Kind) {
+			entry.Faults = append(entry.Faults, f.Kind)
 		}
 	}
+
 	chained := arrived[store.Chained]
-	j.Imported, j.Unauthenticated = arrived[store.Imported], arrived[store.Unauthenticated]
-	j.Events = chained + arrived[store.Unchained] + j.Imported + j.Unauthenticated
-	// A standing covers all time. Whatever it leaves unproven is taken to be in the period, if it could be.
-	standing := cmp.Or(s.Standing, &check.Standing{Whole: true})
-	if s.Standing != nil && standing.Whole && len(j.Faults) == 0 && !damaged {
-		if standing.PendingSince < p.To {
-			j.Pending = min(standing.Pending, chained)
-		}
-		j.Proven = max(chained-j.Pending-standing.Unproven, 0)
+	authenticated := chained + arrived[store.Unchained]
+	entry.Imported = arrived[store.Imported]
+	entry.Unauthenticated = arrived[store.Unauthenticated]
+	entry.Events = authenticated + entry.Imported + entry.Unauthenticated
+	faulty := len(entry.Faults) > 0 || !standing.Whole
+	if s.Standing != nil && !faulty && !trailDamaged {
+		entry.Proven, entry.Pending = p.provenAndPending(standing, chained)
 	}
-	j.Received = arrived[store.Unchained] + chained - j.Proven - j.Pending
-	j.Chain = standing.Summary
+	entry.Received = authenticated - entry.Proven - entry.Pending
 
+	entry.Verdict = verdictOf(entry, faulty)
+	entry.Notes = append(entry.Notes, chainNotes(entry, standing, chained, trailDamaged)...)
+	entry.Notes = append(entry.Notes, p.activityNotes(entry, s)...)
+	return entry
+}
+
+// provenAndPending says how many of the chained events that arrived in p are proven, and how many
+// wait for their proof. A standing covers all time, so whatever it leaves unproven is assumed to
+// be in p if it could be.
+func (p Period) provenAndPending(standing *check.Standing, chained int64) (proven, pending int64) {
+	if standing.PendingSince < p.To {
+		pending = min(standing.Pending, chained)
+	}
+	proven = max(chained-pending-standing.Unproven, 0)
+	return proven, pending
+}
+
+func verdictOf(entry Sender, faulty bool) Verdict {
 	switch {
-	case len(j.Faults) > 0 || !standing.Whole:
-		j.Verdict = Faulty
-	case len(j.Silences) > 0:
-		j.Verdict = Silent
-	case j.Events == 0:
-		j.Verdict = Nothing
-	case j.Proven == j.Events:
-		j.Verdict = Proven
-	case j.Proven > 0:
-		j.Verdict = PartlyProven
-	case j.Unauthenticated > 0:
-		j.Verdict = Unauthenticated
-	case j.Imported == j.Events:
-		j.Verdict = Imported
+	case faulty:
+		return Faulty
+	case len(entry.Silences) > 0:
+		return Silent
+	case entry.Events == 0:
+		return Nothing
+	case entry.Proven == entry.Events:
+		return Proven
+	case entry.Proven > 0:
+		return PartlyProven
+	case entry.Unauthenticated > 0:
+		return Unauthenticated
+	case entry.Imported == entry.Events:
+		return Imported
 	default:
-		j.Verdict = Received
+		return Received
 	}
-	if damaged && chained > 0 {
-		j.Notes = append(j.Notes, "While the stored trail fails its check, none of its events counts as proven.")
-	}
-	p.annotate(&j, s, standing, chained)
-	return j
 }
 
-func (p Period) annotate(j *Sender, s watch.Sender, standing *check.Standing, chained int64) {
-	note := func(applies bool, format string, args ...any) {
-		if applies {
-			j.Notes = append(j.Notes, fmt.Sprintf(format, args...))
+// chainNotes says why a sender's chain proves less than it might.
+func chainNotes(entry Sender, standing *check.Standing, chained int64, trailDamaged bool) []string {
+	var notes []string
+	if trailDamaged && chained > 0 {
+		notes = append(notes, "While the stored trail fails its check, none of its events counts as proven.")
+	}
+	if entry.Verdict == Faulty && chained > 0 {
+		notes = append(notes, "While its record has a fault, from whatever time, none of its events counts as proven.")
+	}
+	if standing.From > 1 {
+		notes = append(notes, fmt.Sprintf("Cairn joined its chain at number %d, and knows nothing of what came before.", standing.From))
+	}
+	allImported := entry.Events > 0 && entry.Events == entry.Imported
+	if entry.Chain != "" && allImported {
+		notes = append(notes, "Its chain holds only as far as the imported files can be trusted.")
+	}
+	return notes
+}
+
+// activityNotes says when a sender was not delivering.
+func (p Period) activityNotes(entry Sender, s watch.Sender) []string {
+	var notes []string
+	if s.Status == watch.Never {
+		notes = append(notes, "It is configured, and has never delivered.")
+	}
+	if s.FirstSeenAt >= p.From.Add(config.Day) {
+		notes = append(notes, fmt.Sprintf("First seen on %s.", date(s.FirstSeenAt)))
+	}
+	if s.Retired() && s.RetiredAt < p.To {
+		notes = append(notes, fmt.Sprintf("Retired on %s.", date(s.RetiredAt)))
+	}
+	for _, silence := range entry.Silences {
+		since := check.Moment(silence.Since)
+		if silence.Until == 0 {
+			notes = append(notes, fmt.Sprintf("Silent since %s.", since))
+		} else {
+			notes = append(notes, fmt.Sprintf("Silent from %s to %s.", since, check.Moment(silence.Until)))
 		}
 	}
-	note(j.Verdict == Faulty && chained > 0, "While its record has a fault, from whatever time, none of its events counts as proven.")
-	note(standing.From > 1, "Cairn joined its chain at number %d, and knows nothing of what came before.", standing.From)
-	note(j.Chain != "" && j.Events > 0 && j.Events == j.Imported, "Its chain holds only as far as the imported files can be trusted.")
-	note(s.Status == watch.Never, "It is configured, and has never delivered.")
-	note(s.FirstSeenAt >= p.From.Add(config.Day), "First seen on %s.", date(s.FirstSeenAt))
-	note(s.Retired() && s.RetiredAt < p.To, "Retired on %s.", date(s.RetiredAt))
-	for _, silence := range j.Silences {
-		note(silence.Until == 0, "Silent since %s.", check.Moment(silence.Since))
-		note(silence.Until != 0, "Silent from %s to %s.", check.Moment(silence.Since), check.Moment(silence.Until))
+	return notes
+}
+
+// includes reports whether a sender belongs in a report of p. It does if it sent an event, or
+// was expected to, or has a record that is in doubt.
+func (p Period) includes(s watch.Sender, entry Sender) bool {
+	if entry.Events > 0 {
+		return true
 	}
-}
-
-// includes reports whether s belongs in a report of p: it sent, or should have, or is in doubt.
-func (p Period) includes(s watch.Sender, j Sender) bool {
-	ended := s.Retired() && s.RetiredAt < p.From || s.Status == watch.Closed && s.LastSeenAt < p.From
+	beganAfter := s.FirstSeenAt >= p.To
+	retiredBefore := s.Retired() && s.RetiredAt < p.From
+	closedBefore := s.Status == watch.Closed && s.LastSeenAt < p.From
+	if beganAfter || retiredBefore || closedBefore {
+		return false
+	}
 	expected := s.LastSeenAt != 0 || s.Status == watch.Never
-	return j.Events > 0 || s.FirstSeenAt < p.To && !ended && (expected || j.Verdict == Faulty)
+	return expected || entry.Verdict == Faulty
 }
 
+// sortSenders sorts by verdict, worst first, and then by name.
 func sortSenders(senders []Sender) {
 	rank := func(s Sender) int { return slices.Index(worstFirst, s.Verdict) }
 	slices.SortFunc(senders, func(a, b Sender) int {

@@ -22,25 +22,29 @@ type Signed struct {
 }
 
 // Sign signs r with sign, which is the writer's SignStatement.
-func Sign(r *Report, sign func(kind string, body []byte) (string, error)) (s Signed, err error) {
-	if s.Report, err = json.Marshal(r); err != nil {
-		return s, err
-	}
-	body, err := s.canonical()
+func Sign(r *Report, sign func(kind string, body []byte) (string, error)) (Signed, error) {
+	encoded, err := json.Marshal(r)
 	if err != nil {
-		return s, err
+		return Signed{}, err
 	}
-	s.Signature, err = sign(statementKind, body)
-	return s, err
+	signed := Signed{Report: encoded}
+	body, err := signed.canonical()
+	if err != nil {
+		return Signed{}, err
+	}
+	signed.Signature, err = sign(statementKind, body)
+	return signed, err
 }
 
+// canonical returns the bytes that the signature covers.
 func (s Signed) canonical() ([]byte, error) {
 	body := jsontext.Value(s.Report).Clone()
 	err := body.Canonicalize()
 	return body, err
 }
 
-// Parse refuses any member beside the two, which a reader might take to be signed.
+// Parse reads a signed report, without checking its signature. It refuses any member besides
+// "report" and "signature", because a reader might assume that it was signed too.
 func Parse(file []byte) (Signed, error) {
 	var s struct {
 		Report    jsontext.Value `json:"report"`
@@ -53,7 +57,7 @@ func Parse(file []byte) (Signed, error) {
 	if err != nil {
 		return Signed{}, fmt.Errorf("not a signed report (%w); give the JSON from `cairn report --json`, which a printable page links to", err)
 	}
-	return Signed{json.RawMessage(s.Report), s.Signature}, nil
+	return Signed{Report: json.RawMessage(s.Report), Signature: s.Signature}, nil
 }
 
 // Check returns nil if key signed s.
@@ -72,8 +76,11 @@ func (s Signed) open() (r *Report, hash string, err error) {
 		return nil, "", err
 	}
 	r = new(Report)
-	if err = json.Unmarshal(body, r); err == nil && r.Version != 1 {
-		err = fmt.Errorf("the report is of version %d; read it with a newer cairn", r.Version)
+	if err := json.Unmarshal(body, r); err != nil {
+		return nil, "", err
 	}
-	return r, fmt.Sprintf("%x", sha256.Sum256(body)), err
+	if r.Version != formatVersion {
+		return nil, "", fmt.Errorf("the report is of version %d; read it with a newer cairn", r.Version)
+	}
+	return r, fmt.Sprintf("%x", sha256.Sum256(body)), nil
 }
