@@ -18,7 +18,7 @@ const (
 )
 
 func (a *API) histogram(c call) error {
-	s, err := a.searching(c)
+	s, err := a.prepareSearch(c)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (a *API) histogram(c call) error {
 }
 
 func (a *API) top(c call) error {
-	s, err := a.searching(c)
+	s, err := a.prepareSearch(c)
 	if err != nil {
 		return err
 	}

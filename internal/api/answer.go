@@ -17,7 +17,8 @@ import (
 	"cairn/internal/store/frames"
 )
 
-// A fault is the caller's. Any other error is ours.
+// A fault is an error that the caller made, and is answered with its own status. Any other error
+// is the server's, and is answered with 503.
 type fault struct {
 	status  int
 	message string
@@ -39,13 +40,14 @@ func badParameter(name string, err error) error {
 	return f
 }
 
+// fail answers with an error.
 func (c call) fail(err error) {
 	if errors.Is(err, search.ErrWithheld) {
 		err = faultf(http.StatusForbidden, "%v", search.ErrWithheld)
 	}
-	f, theirs := errors.AsType[fault](err)
-	if !theirs {
-		f = fault{status: http.StatusServiceUnavailable, message: c.excuse(err)}
+	f, isFault := errors.AsType[fault](err)
+	if !isFault {
+		f = fault{status: http.StatusServiceUnavailable, message: c.describeServerError(err)}
 		c.w.Header().Set("Retry-After", "5")
 	}
 	if f.status == http.StatusUnauthorized {
@@ -64,13 +66,15 @@ func (c call) explain(err error) string {
 	if errors.As(err, &fault{}) || errors.Is(err, follow.ErrStopped) {
 		return err.Error()
 	}
-	return c.excuse(err)
+	return c.describeServerError(err)
 }
 
-// excuse words a fault of ours. The database's own words go to the log.
-func (c call) excuse(err error) string {
+// describeServerError words an error of the server's for the caller. The database's own message
+// goes only to the log.
+func (c call) describeServerError(err error) string {
 	switch {
 	case c.withdrawn() != nil:
+		// The server ended the context itself, so this is neither a cancellation nor a timeout.
 	case errors.Is(c.Context().Err(), context.Canceled):
 		return "the request was cancelled"
 	case c.Context().Err() != nil:
@@ -82,7 +86,7 @@ func (c call) excuse(err error) string {
 			return err.Error() + "; run `cairn verify`"
 		}
 	}
-	return cmp.Or(archiveExcuse(err), "the database did not answer; try again, and see the server's log")
+	return cmp.Or(describeArchiveError(err), "the database did not answer; try again, and see the server's log")
 }
 
 // WriteError answers with {"error":message}.

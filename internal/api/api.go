@@ -128,15 +128,16 @@ func (a *API) Routes(mux *http.ServeMux) {
 	guard := a.crossSite()
 	for _, rt := range routes {
 		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
-			c := call{Request: r, w: w}
 			serve := a.serveWhileAllowed
 			if !streaming[rt.pattern] {
 				ctx, cancel := context.WithTimeout(r.Context(), Timeout)
 				defer cancel()
-				c.Request, serve = r.WithContext(ctx), a.serveRecorded
+				r = r.WithContext(ctx)
+				serve = a.serveRecorded
 			}
-			var err error
-			if c.caller, err = a.authorise(c.Request, guard, rt.role); err == nil {
+			caller, err := a.authorise(r, guard, rt.role)
+			c := call{Request: r, w: w, caller: caller}
+			if err == nil {
 				err = serve(rt, c)
 			}
 			if err != nil {

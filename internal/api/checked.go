@@ -18,7 +18,8 @@ type checkedEvent struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// check holds e against its leaf now, so that its page never shows an edit as the record.
+// check compares e with its leaf in the ledger, so that an event's page never shows an edited
+// row as the record.
 func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (checkedEvent, error) {
 	notSigned := words.Warning(event.EventNotSigned{})
 	checked := checkedEvent{Event: e}
@@ -32,7 +33,8 @@ func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (che
 		}
 		_, err := search.Prove(ctx, view, e)
 		if errors.Is(err, ledger.ErrNotIncluded) {
-			checked.Warnings, err = []string{notSigned}, nil
+			checked.Warnings = []string{notSigned}
+			return checked, nil
 		}
 		return checked, err
 	}

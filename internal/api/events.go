@@ -16,7 +16,7 @@ import (
 const maxPage = 1000
 
 func (a *API) events(c call) error {
-	s, err := a.searching(c)
+	s, err := a.prepareSearch(c)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,8 @@ func (a *API) events(c call) error {
 // pageParams reads cursor and limit.
 func pageParams(params url.Values) (after *store.Cursor, limit int, err error) {
 	if cursor := params.Get("cursor"); cursor != "" {
-		if after, err = search.ParseCursor(cursor); err != nil {
+		after, err = search.ParseCursor(cursor)
+		if err != nil {
 			return nil, 0, badParameter("cursor", err)
 		}
 	}
@@ -51,7 +52,7 @@ func cursorOf(next *store.Cursor) *string {
 }
 
 func (a *API) count(c call) error {
-	s, err := a.searching(c)
+	s, err := a.prepareSearch(c)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,12 @@ import (
 	"cairn/internal/source/check"
 )
 
+const (
+	// maxWarningHeaders keeps the headers of an export small.
+	maxWarningHeaders = 3
+	exportBufferSize  = 256 << 10
+)
+
 func (a *API) export(c call) error {
 	r, params, err := c.searchRequest()
 	if err != nil {
@@ -21,7 +27,8 @@ func (a *API) export(c call) error {
 	if err != nil {
 		return badParameter("format", err)
 	}
-	deliveries, err := wantsDeliveries(params, format.Write == nil)
+	isBundle := format.Write == nil
+	deliveries, err := wantsDeliveries(params, isBundle)
 	if err != nil {
 		return err
 	}
@@ -38,18 +45,19 @@ func (a *API) export(c call) error {
 		}
 		empty = len(first) == 0
 	}
-	warned := a.warnings(c, searching{Request: r, view: view}, empty)
-	if format.Write == nil {
-		format.Write = a.bundleWriter(c, bundle.Request{Request: r, Q: params.Get("q"), By: c.caller.Name, Warnings: warned, Deliveries: deliveries}, view)
+	warnings := a.warnings(c, preparedSearch{Request: r, view: view}, empty)
+	if isBundle {
+		request := bundle.Request{Request: r, Q: params.Get("q"), By: c.caller.Name, Warnings: warnings, Deliveries: deliveries}
+		format.Write = a.bundleWriter(c, request, view)
 	}
 	header := c.w.Header()
 	header.Set("Content-Type", format.MediaType)
 	header.Set("Content-Disposition", `attachment; filename="cairn-export.`+format.Extension+`"`)
-	for _, warning := range warned[:min(len(warned), 3)] {
+	for _, warning := range warnings[:min(len(warnings), maxWarningHeaders)] {
 		header.Add("Cairn-Warning", strconv.QuoteToASCII(check.Brief(warning)))
 	}
-	out := c.patient()
-	buffered := bufio.NewWriterSize(out, 256<<10)
+	out := c.newStreamWriter()
+	buffered := bufio.NewWriterSize(out, exportBufferSize)
 	err = format.Write(buffered, func(visit func(search.Record) error) error { return search.Each(c.Context(), view, r, visit) })
 	if err == nil {
 		err = buffered.Flush()

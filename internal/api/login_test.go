@@ -24,7 +24,8 @@ func (r rig) browse(status int, line, body string, headers ...string) *httptest.
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	if r.mux.ServeHTTP(reply, request); reply.Code != status {
+	r.mux.ServeHTTP(reply, request)
+	if reply.Code != status {
 		r.t.Errorf("%s with %q: got %d %s, want %d", line, headers, reply.Code, reply.Body, status)
 	}
 	return reply
@@ -67,7 +68,8 @@ func TestSigningInWithAToken(t *testing.T) {
 
 		secure := []bool{r.signIn("https://example.com/api/login", "read").Secure, r.signIn("/api/login", "read", "X-Forwarded-Proto", "https").Secure}
 		r.api.PublicURL = &url.URL{Scheme: "https", Host: "cairn.example"}
-		if secure = append(secure, r.signIn("/api/login", "read").Secure); slices.Contains(secure, false) {
+		secure = append(secure, r.signIn("/api/login", "read").Secure)
+		if slices.Contains(secure, false) {
 			t.Errorf("Secure under TLS, a TLS proxy and a public URL: %v", secure)
 		}
 		r.api.Tokens = func() *auth.Tokens { return &auth.Tokens{} }
@@ -102,7 +104,8 @@ func TestReadingIsRecorded(t *testing.T) {
 		for _, e := range r.Events("source:cairn") {
 			got = append(got, strings.Join([]string{e.Type, e.Actor, e.IP, e.Target, e.Outcome}, ","))
 		}
-		if slices.Sort(got); !slices.Equal(got, []string{
+		slices.Sort(got)
+		if !slices.Equal(got, []string{
 			"login,,192.0.2.1,,failure", "login,admin,198.51.100.7,,success", "read.event,read,192.0.2.1,1,success",
 			"read.export,read,192.0.2.1,,success", "read.export,read,192.0.2.1,,success", "read.search,read,192.0.2.1,,success",
 		}) {

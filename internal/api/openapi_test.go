@@ -33,12 +33,14 @@ func TestOpenAPIListsTheRoutes(t *testing.T) {
 		}
 	}
 	for _, rt := range routes {
-		if served = append(served, rt.pattern); rt.role == public {
+		served = append(served, rt.pattern)
+		if rt.role == public {
 			served[len(served)-1] += " " + string(public)
 		}
 	}
 	slices.Sort(described)
-	if slices.Sort(served); !slices.Equal(described, served) {
+	slices.Sort(served)
+	if !slices.Equal(described, served) {
 		t.Errorf("described:\n%q\nserved:\n%q", described, served)
 	}
 }

@@ -33,16 +33,20 @@ func (c call) params() (url.Values, error) {
 
 // searchRequest reads q, from, to and clock, and returns the parameters too.
 func (c call) searchRequest() (r search.Request, params url.Values, err error) {
-	if params, err = c.params(); err != nil {
+	params, err = c.params()
+	if err != nil {
 		return r, nil, err
 	}
-	if r.Query, err = query.Parse(params.Get("q")); err != nil {
+	r.Query, err = query.Parse(params.Get("q"))
+	if err != nil {
 		return r, nil, badParameter("q", err)
 	}
-	if r.From, err = timeParam(params, "from"); err != nil {
+	r.From, err = timeParam(params, "from")
+	if err != nil {
 		return r, nil, err
 	}
-	if r.To, err = timeParam(params, "to"); err != nil {
+	r.To, err = timeParam(params, "to")
+	if err != nil {
 		return r, nil, err
 	}
 	if r.From != nil && r.To != nil && *r.From > *r.To {

@@ -9,62 +9,63 @@ import (
 )
 
 const (
-	// stall is how long a client of a streaming route may leave a write waiting.
-	stall = time.Minute
-	// lastWords is how long it has to take the notice that its answer ends.
-	lastWords = time.Second
+	// stallTimeout is how long a client of a streaming route may leave a write waiting.
+	stallTimeout = time.Minute
+	// closingTimeout is how long a client has to take the notice that its answer ends.
+	closingTimeout = time.Second
 )
 
-// A patient writes an answer of any length, as long as the client keeps reading
+// A streamWriter writes an answer of any length, as long as the client keeps reading
 // and the request's context lasts.
-type patient struct {
+type streamWriter struct {
 	ctx     context.Context
 	w       http.ResponseWriter
 	control *http.ResponseController
 	written bool
 }
 
-func (c call) patient() *patient {
-	p := &patient{ctx: c.Context(), w: c.w, control: http.NewResponseController(c.w)}
+func (c call) newStreamWriter() *streamWriter {
+	s := &streamWriter{ctx: c.Context(), w: c.w, control: http.NewResponseController(c.w)}
 	// The server's read deadline would end the request's context.
-	_ = p.control.SetReadDeadline(time.Time{})
-	_ = p.control.SetWriteDeadline(time.Time{})
+	_ = s.control.SetReadDeadline(time.Time{})
+	_ = s.control.SetWriteDeadline(time.Time{})
 	c.w.Header().Set("X-Accel-Buffering", "no")
-	return p
+	return s
 }
 
-func (p *patient) Write(b []byte) (n int, err error) {
-	if err := p.ctx.Err(); err != nil {
+// Write sends b at once. It fails if the client stalls, or if the request has ended.
+func (s *streamWriter) Write(b []byte) (n int, err error) {
+	if err := s.ctx.Err(); err != nil {
 		return 0, err
 	}
-	_ = p.control.SetWriteDeadline(time.Now().Add(stall))
+	_ = s.control.SetWriteDeadline(time.Now().Add(stallTimeout))
 	// A client that has stopped reading must not keep a request open that has been cut off.
-	hurried := make(chan struct{})
-	stop := context.AfterFunc(p.ctx, func() {
-		_ = p.control.SetWriteDeadline(time.Now().Add(lastWords))
-		close(hurried)
+	deadlineShortened := make(chan struct{})
+	stop := context.AfterFunc(s.ctx, func() {
+		_ = s.control.SetWriteDeadline(time.Now().Add(closingTimeout))
+		close(deadlineShortened)
 	})
-	n, err = p.send(b)
+	n, err = s.send(b)
 	if !stop() {
-		<-hurried
+		<-deadlineShortened
 	}
-	_ = p.control.SetWriteDeadline(time.Time{})
+	_ = s.control.SetWriteDeadline(time.Time{})
 	return n, err
 }
 
 // writeLast ends an answer, even if the request's context has ended.
-func (p *patient) writeLast(b []byte) {
-	_ = p.control.SetWriteDeadline(time.Now().Add(lastWords))
-	_, _ = p.send(b)
+func (s *streamWriter) writeLast(b []byte) {
+	_ = s.control.SetWriteDeadline(time.Now().Add(closingTimeout))
+	_, _ = s.send(b)
 }
 
-func (p *patient) send(b []byte) (int, error) {
-	p.written = true
-	n, err := p.w.Write(b)
+func (s *streamWriter) send(b []byte) (int, error) {
+	s.written = true
+	n, err := s.w.Write(b)
 	if err != nil {
 		return n, err
 	}
-	return n, p.control.Flush()
+	return n, s.control.Flush()
 }
 
 // abort ends a request so that no client can take its answer for a whole one.

@@ -44,7 +44,7 @@ func (a *API) serveRecorded(rt route, c call) error {
 func (a *API) act(kind readlog.Type, c call) readlog.Act {
 	act := readlog.Act{Type: kind, Caller: c.caller, IP: a.Proxies.Address(c.Request), Route: c.Pattern}
 	params := c.URL.Query()
-	// A route checks only the parameters that it uses.
+	// A route checks only the parameters that it uses, so any other may be of any length.
 	short := func(name string) string { return event.Bound(params.Get(name)) }
 	if position, err := strconv.ParseInt(c.PathValue("position"), 10, 64); err == nil {
 		act.Position = &position
@@ -55,7 +55,10 @@ func (a *API) act(kind readlog.Type, c call) readlog.Act {
 		act.After = event.Bound(cmp.Or(c.Header.Get("Last-Event-ID"), params.Get("after")))
 		return act
 	}
-	act.From, act.To, act.Clock, act.Format = short("from"), short("to"), short("clock"), short("format")
+	act.From = short("from")
+	act.To = short("to")
+	act.Clock = short("clock")
+	act.Format = short("format")
 	act.Deliveries = short("deliveries")
 	return act
 }

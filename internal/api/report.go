@@ -35,17 +35,21 @@ func (a *API) report(c call) error {
 		Trail: a.Trail, Key: a.Key, Senders: a.Policy(), Retention: a.Retention(),
 		Now: event.At(time.Now()), By: c.caller.Name,
 	}
-	if o.Began, err = report.Began(c.Context(), a.Trail); err != nil {
+	o.Began, err = report.Began(c.Context(), a.Trail)
+	if err != nil {
 		return err
 	}
-	if o.Period, err = report.NewPeriod(from, to, o.Began, o.Now); err != nil {
+	o.Period, err = report.NewPeriod(from, to, o.Began, o.Now)
+	if err != nil {
 		return faultf(http.StatusBadRequest, "%v", err)
 	}
 	scope := selfcheck.Scope{From: &o.Period.From, To: &o.Period.To, Newest: reportHashes}
-	if o.SelfCheck, err = a.Checker.Attest(c.Context(), scope); err != nil {
+	o.SelfCheck, err = a.Checker.Attest(c.Context(), scope)
+	if err != nil {
 		return err
 	}
-	if o.Custody, err = a.Custody.Get(c.Context()); err != nil {
+	o.Custody, err = a.Custody.Get(c.Context())
+	if err != nil {
 		return err
 	}
 	r, err := report.Make(c.Context(), o)

@@ -45,11 +45,15 @@ func (a *API) placeHold(c call) error {
 		return err
 	}
 	h := custody.Hold{Reason: body.Reason, By: c.caller.Name}
-	if h.From, err = event.ParseMonth(body.From); err != nil {
+	h.From, err = event.ParseMonth(body.From)
+	if err != nil {
 		return badParameter("from", err)
 	}
-	if h.To, err = event.ParseMonth(body.To); err != nil && body.To != "" {
-		return badParameter("to", err)
+	if body.To != "" {
+		h.To, err = event.ParseMonth(body.To)
+		if err != nil {
+			return badParameter("to", err)
+		}
 	}
 	if h.To != 0 && h.To < h.From {
 		return faultf(http.StatusBadRequest, "to: %s is before %s, so nothing would be held", h.To, h.From)
@@ -58,7 +62,8 @@ func (a *API) placeHold(c call) error {
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
 	defer cancel()
-	if h, err = retention.PlaceHold(ctx, a.Writer, h); err != nil {
+	h, err = retention.PlaceHold(ctx, a.Writer, h)
+	if err != nil {
 		return err
 	}
 	state, err := a.Custody.Get(c.Context())

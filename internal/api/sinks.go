@@ -34,7 +34,8 @@ func (a *API) moveSink(c call) error {
 	case "now":
 		position = sink.Now
 	default:
-		if position, err = number("to", to, 0, math.MaxInt64); err != nil {
+		position, err = number("to", to, 0, math.MaxInt64)
+		if err != nil {
 			return faultf(http.StatusBadRequest, `to: write the next position to send, or "beginning" or "now"`)
 		}
 	}

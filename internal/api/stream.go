@@ -13,7 +13,7 @@ import (
 	"cairn/internal/words"
 )
 
-// keepAlive is within any proxy's patience.
+// keepAlive is the longest that a stream stays silent, so that no proxy closes it as idle.
 const keepAlive = 15 * time.Second
 
 // streamFrom returns the position after the client's last event, or else the trail's end.
@@ -51,26 +51,32 @@ func (a *API) stream(c call) error {
 	defer listener.Close()
 
 	c.w.Header().Set("Content-Type", "text/event-stream")
-	out, text := c.patient(), []byte("retry: 2000\n")
+	out := c.newStreamWriter()
+	text := []byte("retry: 2000\n")
 	// An id with no data is no event, but the client resumes from it.
 	if !resumed {
 		text = fmt.Appendf(text, "id: %d\n", from-1)
 	}
 	text = append(text, '\n')
-	for _, warning := range slices.Concat(search.TailWarnings(state, from), c.scope().Warnings(q), q.Warnings, a.sourceWarnings(c, q)) {
+	warnings := slices.Concat(search.TailWarnings(state, from), c.scope().Warnings(q), q.Warnings, a.sourceWarnings(c, q))
+	for _, warning := range warnings {
 		text = appendNotice(text, "warning", words.Warning(warning))
 	}
-	for err == nil {
-		if _, err = out.Write(text); err == nil {
-			text, err = c.nextMessages(listener, q, text[:0])
+	for {
+		if _, err := out.Write(text); err != nil {
+			return c.endStream(out, err)
+		}
+		text, err = c.nextMessages(listener, q, text[:0])
+		if err != nil {
+			return c.endStream(out, err)
 		}
 	}
-	return c.endStream(out, err)
 }
 
 // nextMessages appends the next matches or, after keepAlive, the cursor alone.
 func (c call) nextMessages(l *follow.Listener, q *query.Query, text []byte) ([]byte, error) {
-	for due := time.Now().Add(keepAlive); len(text) == 0; {
+	due := time.Now().Add(keepAlive)
+	for len(text) == 0 {
 		matches, err := c.scope().Follow(q, func(q *query.Query) ([]search.Record, error) {
 			return l.Read(c.Context(), q, time.Until(due))
 		})
@@ -88,8 +94,8 @@ func (c call) nextMessages(l *follow.Listener, q *query.Query, text []byte) ([]b
 	return text, nil
 }
 
-// endStream says why, so that a broken tail cannot look like a quiet one.
-func (c call) endStream(out *patient, err error) error {
+// endStream tells the client why its stream ends, so that a broken tail cannot look like a quiet one.
+func (c call) endStream(out *streamWriter, err error) error {
 	out.writeLast(appendNotice(nil, "end", c.explain(err)))
 	return nil
 }

@@ -22,22 +22,27 @@ func (a *API) view(c call) (*search.View, error) {
 	return search.NewView(c.Context(), a.Custody, files, a.Trino, c.scope())
 }
 
-// A searching is a search's parameters, and what it is to read.
-type searching struct {
+// A preparedSearch is a parsed search, with its other parameters and the view that it reads.
+type preparedSearch struct {
 	search.Request
 	params url.Values
 	view   *search.View
 }
 
-func (a *API) searching(c call) (s searching, err error) {
-	if s.Request, s.params, err = c.searchRequest(); err == nil {
-		s.view, err = a.view(c)
+func (a *API) prepareSearch(c call) (preparedSearch, error) {
+	request, params, err := c.searchRequest()
+	if err != nil {
+		return preparedSearch{}, err
 	}
-	return s, err
+	view, err := a.view(c)
+	if err != nil {
+		return preparedSearch{}, err
+	}
+	return preparedSearch{Request: request, params: params, view: view}, nil
 }
 
 // warnings says in words how the answer to a search may fall short of what was meant.
-func (a *API) warnings(c call, s searching, empty bool) []string {
+func (a *API) warnings(c call, s preparedSearch, empty bool) []string {
 	warnings := append(s.view.Warnings(s.Request), a.sourceWarnings(c, s.Query)...)
 	if empty {
 		warnings = append(warnings, search.RawHint(c.Context(), s.view, s.Request)...)
@@ -53,8 +58,9 @@ func (a *API) sourceWarnings(c call, q *query.Query) []event.Warning {
 	return search.SourceWarnings(c.Context(), a.Trail, configured, q)
 }
 
-// archiveExcuse words a fault that is not the database's, or returns "".
-func archiveExcuse(err error) string {
+// describeArchiveError words an error that comes from reading the archive. For any other, it
+// returns "".
+func describeArchiveError(err error) string {
 	switch {
 	case errors.Is(err, search.ErrMoved):
 		return search.ErrMoved.Error()

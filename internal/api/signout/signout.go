@@ -24,10 +24,15 @@ const stateKey = "ended-sessions"
 // would bring every ended session back.
 var errNoList = errors.New("the list of ended sessions is missing or damaged")
 
+// A StateReader reads the rows of state that the writer keeps. A store.Reader is one.
+type StateReader interface {
+	States(ctx context.Context, keys []store.StateKey) ([]store.State, error)
+}
+
 // A List keeps ended sessions in the database, where every instance finds them. It also keeps
 // those that this instance ended in memory, since a write can fail and a replica can lag.
 type List struct {
-	Trail  *store.Reader
+	Trail  StateReader
 	Writer *writer.Writer
 
 	mu    sync.Mutex
