@@ -45,7 +45,7 @@ func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (che
 	if report.Sound == 0 || len(report.Damage) > 0 {
 		checked.Warnings = []string{notSigned}
 		for _, damage := range report.Damage {
-			checked.Warnings = append(checked.Warnings, "At "+damage.String()+".")
+			checked.Warnings = append(checked.Warnings, "At "+words.Damage(damage)+".")
 		}
 	}
 	return checked, nil

@@ -115,7 +115,7 @@ func (k Keeper) verifyAndRemove(ctx context.Context, p *planner) (taken []Step, 
 		return nil, err
 	}
 	if !report.OK() {
-		return nil, fmt.Errorf("no month leaves a trail that does not verify (%s); run `cairn verify`", report.Failures()[0])
+		return nil, fmt.Errorf("no month leaves a trail that does not verify (%s); run `cairn verify`", words.Failure(report.Failures()[0]))
 	}
 	p.state = &report.Custody
 	var errs []error
@@ -157,10 +157,10 @@ func provenMonths(report *verify.Report) []custody.Month {
 
 // archive writes a month's files. It succeeds only once it has read them back and verified
 // every event in them. known is the damage that verify has found in the database.
-func (k Keeper) archive(ctx context.Context, m custody.Month, known []verify.Damage) ([]custody.File, error) {
+func (k Keeper) archive(ctx context.Context, m custody.Month, known []event.Damage) ([]custody.File, error) {
 	for _, damage := range known {
 		if damage.First <= m.Last && m.First <= damage.Last {
-			return nil, fmt.Errorf("its files could never verify (%s), so it stays in the database until it is mended or dropped", damage)
+			return nil, fmt.Errorf("its files could never verify (%s), so it stays in the database until it is mended or dropped", words.Damage(damage))
 		}
 	}
 	files, err := k.Archive.Write(ctx, k.Writer.Key.Trail(), m, k.Trail)
@@ -179,7 +179,7 @@ func (k Keeper) verifyArchived(ctx context.Context, m custody.Month, events stor
 		return err
 	}
 	if !report.OK() {
-		return fmt.Errorf("its files do not verify: %s", report.Failures()[0])
+		return fmt.Errorf("its files do not verify: %s", words.Failure(report.Failures()[0]))
 	}
 	return nil
 }

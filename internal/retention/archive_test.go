@@ -23,6 +23,7 @@ import (
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 )
 
 // A shelf is an archive in a folder, with a file for each delivery.
@@ -147,7 +148,7 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 			must(t, os.Remove(path))
 		}
 		tr.Tamper("delete from audit_event where month = $1", int64(later[1]))
-		if d := s.verify().Damage; len(d) != 2 || d[0].Fault != verify.BadFile || d[0].First != state(t, tr).Month(third).First || d[1].Fault != verify.Missing {
+		if d := s.verify().Damage; len(d) != 2 || d[0].Fault != event.FaultBadFile || d[0].First != state(t, tr).Month(third).First || d[1].Fault != event.FaultMissing {
 			t.Errorf("got %v", d)
 		}
 	})
@@ -215,7 +216,7 @@ func TestABadFileIsDamageAndAnAbsentArchiveIsNot(t *testing.T) {
 			if must(t, os.WriteFile(path, content, 0o600)); content == nil {
 				must(t, os.Remove(path))
 			}
-			if r := s.verify(); r.OK() || !slices.Equal(r.Damage, []verify.Damage{{Fault: verify.BadFile, Last: 2}}) || !errors.Is(s.restore(months[0]), custody.ErrBadFile) {
+			if r := s.verify(); r.OK() || !slices.Equal(r.Damage, []event.Damage{{Fault: event.FaultBadFile, Last: 2}}) || !errors.Is(s.restore(months[0]), custody.ErrBadFile) {
 				t.Errorf("%s: got %q", what, r.Failures())
 			}
 		}
@@ -224,7 +225,7 @@ func TestABadFileIsDamageAndAnAbsentArchiveIsNot(t *testing.T) {
 
 		for dir, want := range map[string]string{filepath.Join(s.dir, "absent"): "mount it", t.TempDir(): "not this trail's archive"} {
 			s.Place = archive.Folder(dir)
-			if r := s.verify(); !r.OK() || len(r.Unchecked) != 2 || !strings.Contains(r.Unchecked[0], want) {
+			if r := s.verify(); !r.OK() || len(r.Unchecked) != 2 || !strings.Contains(words.UncheckedMonth(r.Unchecked[0]), want) {
 				t.Errorf("got %q, %q", r.Failures(), r.Unchecked)
 			}
 		}

@@ -126,7 +126,7 @@ func TestRetentionIsToldFromDeletion(t *testing.T) {
 		for _, d := range tr.Verify().Damage {
 			got = append(got, fmt.Sprint(d.First, "-", d.Last, " ", d.Fault))
 		}
-		if want := []string{"0-0 " + string(verify.BadBytes), "2-2 " + string(verify.BadFinding), "6-8 " + string(verify.Missing)}; !slices.Equal(got, want) {
+		if want := []string{"0-0 " + string(event.FaultBadBytes), "2-2 " + string(event.FaultBadFinding), "6-8 " + string(event.FaultMissing)}; !slices.Equal(got, want) {
 			t.Errorf("got %q", got)
 		}
 		tr.NextMonth()

@@ -3,8 +3,8 @@ package verify
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"cairn/internal/event"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
@@ -16,25 +16,27 @@ type Archive interface {
 	Read(ctx context.Context, m custody.Month, use func(store.EventSource) error) error
 }
 
-// checkArchive holds each archived month to the same leaves as it had in the database.
-func (v *verifier) checkArchive(epochs []epoch) error {
+// checkArchive compares each archived month with the same leaves as it had in the database.
+func (v *verifier) checkArchive() error {
 	for _, m := range v.custody.Removed {
-		if m.Files == nil || !m.Absent() {
-			continue
-		}
-		err := errNoArchive
-		if v.Archive != nil {
-			err = v.Archive.Read(v.ctx, m, func(events store.EventSource) error {
-				return v.checkRange(epochs, stretch{events: events, from: m.First, to: m.Last + 1})
-			})
-		}
-		if errors.Is(err, custody.ErrBadFile) {
-			v.report.damage(BadFile, m.First, m.Last)
-		} else if err != nil {
-			v.report.Unchecked = append(v.report.Unchecked, fmt.Sprintf("the archived month %s: %v", m.Month, err))
+		if m.Files != nil && m.Absent() {
+			v.checkArchivedMonth(m)
 		}
 	}
 	return v.ctx.Err()
 }
 
-var errNoArchive = errors.New("no archive was given")
+func (v *verifier) checkArchivedMonth(m custody.Month) {
+	if v.Archive == nil {
+		v.report.Unchecked = append(v.report.Unchecked, event.UncheckedMonth{Month: m.Month})
+		return
+	}
+	err := v.Archive.Read(v.ctx, m, func(events store.EventSource) error {
+		return v.checkRange(eventRange{events: events, from: m.First, to: m.Last + 1})
+	})
+	if errors.Is(err, custody.ErrBadFile) {
+		v.report.addDamage(event.FaultBadFile, m.First, m.Last)
+	} else if err != nil {
+		v.report.Unchecked = append(v.report.Unchecked, event.UncheckedMonth{Month: m.Month, Cause: err})
+	}
+}

@@ -15,7 +15,6 @@ import (
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/verify"
 )
 
 // threeDeliveries fills positions 0 to 2, 3 to 5 and 6 to 8.
@@ -34,8 +33,8 @@ func TestAnEditOfEachColumn(t *testing.T) {
 			tick, digest = " + interval '1 microsecond'", "gen_random_uuid()"
 			tr.Tamper("select make_month(200001)")
 		}
-		changed, bad := damage{at(verify.Changed, 4, 4)}, damage{at(verify.BadBytes, 3, 5)}
-		both := damage{at(verify.BadBytes, 3, 5), at(verify.Changed, 3, 5)}
+		changed, bad := damage{at(event.FaultChanged, 4, 4)}, damage{at(event.FaultBadBytes, 3, 5)}
+		both := damage{at(event.FaultBadBytes, 3, 5), at(event.FaultChanged, 3, 5)}
 		events := map[string]damage{
 			"occurred_at = occurred_at" + tick: changed,
 			"received_at = received_at" + tick: changed,
@@ -46,9 +45,9 @@ func TestAnEditOfEachColumn(t *testing.T) {
 			"span_start = span_start + 1":      changed,
 			"span_length = 0":                  changed,
 			"delivery = 0":                     changed,
-			"delivery = 77":                    {at(verify.BadBytes, 4, 4)},
-			"span_start = -1":                  {at(verify.BadBytes, 4, 4)},
-			"position = 20":                    {at(verify.Missing, 4, 4), at(verify.Inserted, 20, 20)},
+			"delivery = 77":                    {at(event.FaultBadBytes, 4, 4)},
+			"span_start = -1":                  {at(event.FaultBadBytes, 4, 4)},
+			"position = 20":                    {at(event.FaultMissing, 4, 4), at(event.FaultInserted, 20, 20)},
 		}
 		if !onPostgres(tr) {
 			events["month = 1 << 40"] = changed
@@ -57,7 +56,7 @@ func TestAnEditOfEachColumn(t *testing.T) {
 			events[c.Name+" = "+c.Name+" || ' '"] = changed
 		}
 		deliveries := map[string]damage{
-			"position = 77": append(slices.Clone(bad), at(verify.StrayDelivery, 77, 77)), "received_at = received_at" + tick: bad, "month = 200001": bad,
+			"position = 77": append(slices.Clone(bad), at(event.FaultStrayDelivery, 77, 77)), "received_at = received_at" + tick: bad, "month = 200001": bad,
 			"kind = 'json'": bad, "via = 'import'": bad, "headers = 'a=b'": bad,
 			"size = size + 1": bad, "frames = nonce": bad, "body = nonce": bad,
 			"nonce = hash": both, "hash = nonce": both,
@@ -86,11 +85,11 @@ func TestRepackedBytes(t *testing.T) {
 		body := bytes.Replace(trailtest.Array(trailtest.Jobs("web1", 3, 5)...), []byte("job 4"), []byte("job X"), 1)
 		packed, index := frames.Pack(body)
 		tr.Tamper("update delivery set body = $1, frames = $2 where position = 3", packed, []byte(index))
-		expect(t, "repacked", tr.Verify(), damage{at(verify.BadBytes, 3, 5), at(verify.Changed, 4, 4)})
+		expect(t, "repacked", tr.Verify(), damage{at(event.FaultBadBytes, 3, 5), at(event.FaultChanged, 4, 4)})
 
 		seal := ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, body)
 		tr.Tamper("update delivery set hash = $1 where position = 3", seal.Hash[:])
-		expect(t, "hashed again", tr.Verify(), damage{at(verify.Changed, 3, 5)})
+		expect(t, "hashed again", tr.Verify(), damage{at(event.FaultChanged, 3, 5)})
 	})
 }
 
@@ -98,9 +97,9 @@ func TestDeletedAndInsertedRows(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		restore := threeDeliveries(tr)
 		for where, want := range map[string]damage{
-			"position in (0, 4, 5)": {at(verify.Missing, 0, 0), at(verify.Missing, 4, 5)},
-			"position >= 6":         {at(verify.Missing, 6, 8)},
-			"true":                  {at(verify.Missing, 0, 8)},
+			"position in (0, 4, 5)": {at(event.FaultMissing, 0, 0), at(event.FaultMissing, 4, 5)},
+			"position >= 6":         {at(event.FaultMissing, 6, 8)},
+			"true":                  {at(event.FaultMissing, 0, 8)},
 		} {
 			tr.Tamper("delete from audit_event where " + where)
 			expect(t, where, tr.Verify(), want)
@@ -112,7 +111,7 @@ func TestDeletedAndInsertedRows(t *testing.T) {
 		}
 		for _, p := range positions {
 			copyRow(tr, p)
-			expect(t, "inserted", tr.Verify(), damage{at(verify.Inserted, p, p)})
+			expect(t, "inserted", tr.Verify(), damage{at(event.FaultInserted, p, p)})
 			restore()
 		}
 		tr.Tamper("delete from epoch")
@@ -134,12 +133,12 @@ func TestEditedTiles(t *testing.T) {
 		copy(hashes[(300-256)*len(forged):], forged[:])
 
 		tr.Tamper("update tile set hashes = $1 where level = 0 and number = 1", hashes)
-		expect(t, "a tile", tr.Verify(), damage{at(verify.BadTiles, 256, 511), at(verify.Changed, 300, 300)})
+		expect(t, "a tile", tr.Verify(), damage{at(event.FaultBadTiles, 256, 511), at(event.FaultChanged, 300, 300)})
 		tr.Tamper("update audit_event set actor = 'nobody' where position = 300")
-		expect(t, "a tile and its row", tr.Verify(), damage{at(verify.BadTiles, 256, 511)})
+		expect(t, "a tile and its row", tr.Verify(), damage{at(event.FaultBadTiles, 256, 511)})
 		restore()
 		tr.Tamper("delete from tile where level = 0 and number = 2")
-		expect(t, "an unfinished tile", tr.Verify(), damage{at(verify.BadTiles, 0, 599)})
+		expect(t, "an unfinished tile", tr.Verify(), damage{at(event.FaultBadTiles, 0, 599)})
 	})
 }
 
@@ -166,7 +165,7 @@ func TestASecondDeliveryAtOnePosition(t *testing.T) {
 	}
 	tr.Tamper("select make_month(299901), make_month(200001)")
 	tr.Tamper(fmt.Sprintf(plant, "299901"))
-	expect(t, "a later month", tr.Verify(), damage{at(verify.StrayDelivery, 3, 3)})
+	expect(t, "a later month", tr.Verify(), damage{at(event.FaultStrayDelivery, 3, 3)})
 	if found := tr.Events(`raw:"job 4"`); len(found) != 1 || !strings.Contains(string(tr.Bytes(found[0])), "job 4") {
 		t.Errorf("the true bytes are hidden: %v", found)
 	}

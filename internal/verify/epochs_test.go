@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store/datadir"
 	"cairn/internal/testkit/trailtest"
@@ -21,7 +22,7 @@ func TestARestore(t *testing.T) {
 		lost := head(t, tr)
 		tr.Start()
 		restore()
-		expect(t, "a cut tail under its old checkpoint", tr.Verify(), damage{at(verify.BehindPin, 6, 8)})
+		expect(t, "a cut tail under its old checkpoint", tr.Verify(), damage{at(event.FaultBehindPin, 6, 8)})
 
 		tr.Start()
 		unacknowledged := func(name string, breaks int) {
@@ -56,20 +57,20 @@ func TestARestore(t *testing.T) {
 
 		undo = backup(tr, "acknowledged_")
 		tr.Tamper("update audit_event set text = '' where position = 2")
-		expect(t, "later damage", tr.Verify(), damage{at(verify.Changed, 2, 2)})
+		expect(t, "later damage", tr.Verify(), damage{at(event.FaultChanged, 2, 2)})
 		undo()
 		copyRow(tr, 7)
-		expect(t, "a row in the hole", tr.Verify(), damage{at(verify.Inserted, 7, 7)})
+		expect(t, "a row in the hole", tr.Verify(), damage{at(event.FaultInserted, 7, 7)})
 		undo()
 		tr.Tamper("update epoch set checkpoint = $1 where first_position = 0", shorter.Note)
 		tr.Tamper("delete from audit_event where position between 3 and 5")
-		expect(t, "a shorter old epoch", tr.Verify(), damage{at(verify.Missing, 3, 5)}, "epoch table does not hold")
+		expect(t, "a shorter old epoch", tr.Verify(), damage{at(event.FaultMissing, 3, 5)}, "epoch table does not hold")
 		undo()
 		tr.Tamper("insert into epoch values (2, 'forged')")
 		expect(t, "an epoch inside another", tr.Verify(), nil, "where no epoch began")
 		undo()
 		tr.Tamper("delete from audit_event where position <= 9")
-		expect(t, "no break event", tr.Verify(), damage{at(verify.Missing, 9, 9)}, "cannot be read")
+		expect(t, "no break event", tr.Verify(), damage{at(event.FaultMissing, 9, 9)}, "cannot be read")
 		undo()
 
 		copyRow(tr, 20)

@@ -8,7 +8,6 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/verify"
 )
 
 // tell opens or changes a finding, and returns it as the table has it.
@@ -34,11 +33,11 @@ func TestEditedFindingRows(t *testing.T) {
 			"source = 'x'", "sender = 'x'", "detail = ''", "evidence = '{}'", "position = 0", "id = 77",
 		} {
 			tr.Tamper("update finding set " + edit)
-			expect(t, edit, tr.Verify(), damage{at(verify.BadFinding, 3, 3)})
+			expect(t, edit, tr.Verify(), damage{at(event.FaultBadFinding, 3, 3)})
 			restore()
 		}
 		tr.Tamper("delete from finding")
-		expect(t, "deleted", tr.Verify(), damage{at(verify.BadFinding, 3, 3)})
+		expect(t, "deleted", tr.Verify(), damage{at(event.FaultBadFinding, 3, 3)})
 	})
 }
 
@@ -66,17 +65,17 @@ func TestAnAdoptedEditThatTheWriterGoesOnToSign(t *testing.T) {
 		f.State, f.AcknowledgedBy = event.Acknowledged, "admin"
 		adopt(f)
 		tell(t, tr, "web1", source.Report{Detail: "updated"})
-		expect(t, "a forged acknowledgement", tr.Verify(), damage{at(verify.BadFinding, 1, 1)})
+		expect(t, "a forged acknowledgement", tr.Verify(), damage{at(event.FaultBadFinding, 1, 1)})
 
 		f = tell(t, tr, "web2", source.Report{Detail: "serious"})
 		f.Detail = "harmless"
 		adopt(f)
 		acknowledge(t, tr)
-		expect(t, "a softened detail", tr.Verify(), damage{at(verify.BadFinding, 1, 1), at(verify.BadFinding, 3, 3)})
+		expect(t, "a softened detail", tr.Verify(), damage{at(event.FaultBadFinding, 1, 1), at(event.FaultBadFinding, 3, 3)})
 
 		adopt(event.Finding{ID: 5000, Kind: event.KindOversize, SenderKey: event.SenderKey{Source: "agents", Sender: "web3"}, State: event.Acknowledged})
 		tell(t, tr, "web3", source.Report{Detail: "updated"})
-		expect(t, "a planted acknowledgement", tr.Verify(), damage{at(verify.BadFinding, 1, 1), at(verify.BadFinding, 3, 4)})
+		expect(t, "a planted acknowledgement", tr.Verify(), damage{at(event.FaultBadFinding, 1, 1), at(event.FaultBadFinding, 3, 4)})
 	})
 }
 
@@ -87,6 +86,6 @@ func TestUnsignedRowsExcuseNoLaterFinding(t *testing.T) {
 		tr.Start()
 		f := tell(t, tr, "web1", source.Report{Detail: "opened"})
 		tr.Tamper("update finding set state = 'resolved', position = 5 where id = $1", f.ID)
-		expect(t, "moved among them", tr.Verify(), damage{at(verify.BadFinding, f.ID, f.ID)})
+		expect(t, "moved among them", tr.Verify(), damage{at(event.FaultBadFinding, f.ID, f.ID)})
 	})
 }

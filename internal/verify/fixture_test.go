@@ -9,20 +9,22 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
-type damage = []verify.Damage
+type damage = []event.Damage
 
-func at(fault verify.Fault, first, last int64) verify.Damage {
-	return verify.Damage{Fault: fault, First: first, Last: last}
+func at(fault event.Fault, first, last int64) event.Damage {
+	return event.Damage{Fault: fault, First: first, Last: last}
 }
 
 // expect wants exactly this damage, and one problem that holds each phrase.
 func expect(t *testing.T, name string, r *verify.Report, want damage, problems ...string) {
 	t.Helper()
-	if !slices.EqualFunc(r.Damage, want, func(a, b verify.Damage) bool { return a.String() == b.String() }) || !slices.EqualFunc(r.Problems, problems, strings.Contains) || r.OK() && len(want)+len(problems) > 0 {
-		t.Errorf("%s:\n got %v %q\nwant %v %q", name, r.Damage, r.Problems, want, problems)
+	if !slices.EqualFunc(r.Damage, want, func(a, b event.Damage) bool { return words.Damage(a) == words.Damage(b) }) ||
+		!slices.EqualFunc(r.Evidence().Problems, problems, strings.Contains) || r.OK() && len(want)+len(problems) > 0 {
+		t.Errorf("%s:\n got %v %q\nwant %v %q", name, r.Damage, r.Evidence().Problems, want, problems)
 	}
 }
 

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -9,42 +8,62 @@ import (
 	"cairn/internal/store/custody"
 )
 
-// measure describes months by their signed events. The month table could be edited so as
-// to have retention excuse the loss of newer ones.
-func (v *verifier) measure(e *event.Event) {
-	months := &v.report.Months
-	if n := len(*months); n == 0 || (*months)[n-1].Month != e.Month {
-		*months = append(*months, custody.Month{
+// addToMonth extends the report's description of a month by one sound event. Months are described
+// from signed events, because an edited month table could make retention excuse the loss of newer ones.
+func (v *verifier) addToMonth(e *event.Event) {
+	r := v.report
+	if len(r.Months) == 0 || r.Months[len(r.Months)-1].Month != e.Month {
+		r.Months = append(r.Months, custody.Month{
 			Month: e.Month, First: e.Position,
-			FirstReceived: e.ReceivedAt, LastReceived: e.ReceivedAt, FirstOccurred: e.OccurredAt, LastOccurred: e.OccurredAt,
+			FirstReceived: e.ReceivedAt, LastReceived: e.ReceivedAt,
+			FirstOccurred: e.OccurredAt, LastOccurred: e.OccurredAt,
 		})
 	}
-	m := &(*months)[len(*months)-1]
-	m.Last, m.Events = e.Position, m.Events+1
-	m.FirstReceived, m.LastReceived = min(m.FirstReceived, e.ReceivedAt), max(m.LastReceived, e.ReceivedAt)
-	m.FirstOccurred, m.LastOccurred = min(m.FirstOccurred, e.OccurredAt), max(m.LastOccurred, e.OccurredAt)
+	m := &r.Months[len(r.Months)-1]
+	m.Last = e.Position
+	m.Events++
+	m.FirstReceived = min(m.FirstReceived, e.ReceivedAt)
+	m.LastReceived = max(m.LastReceived, e.ReceivedAt)
+	m.FirstOccurred = min(m.FirstOccurred, e.OccurredAt)
+	m.LastOccurred = max(m.LastOccurred, e.OccurredAt)
 }
 
-// restate fills in what a retention event needs.
-func (v *verifier) restate() {
-	r := v.report
-	r.Custody.Breaks, r.Custody.BreaksAcknowledgedTo = nil, v.breaksSeenTo
-	for _, b := range r.Breaks {
-		r.Custody.Breaks = append(r.Custody.Breaks, b.Break)
+// prepareForRetention completes the report's Custody and Months. A retention event repeats the
+// breaks and the findings, because the events that recorded them may leave with their month.
+func (v *verifier) prepareForRetention() {
+	state := &v.report.Custody
+	state.BreaksAcknowledgedTo = v.breaksAcknowledgedTo
+	state.Breaks = nil
+	for _, b := range v.report.Breaks {
+		state.Breaks = append(state.Breaks, b.Break)
 	}
-	r.Custody.Findings = slices.SortedFunc(maps.Values(v.findings), func(a, b event.Finding) int { return cmp.Compare(a.ID, b.ID) })
-	// Between two months may lie a break's hole, or acknowledged damage. It goes with the earlier.
-	all := slices.Concat(r.Months, r.Custody.Removed)
-	for i := range r.Months {
-		m, next := &r.Months[i], int64(-1)
-		if !slices.ContainsFunc(all, func(other custody.Month) bool { return other.Month < m.Month }) {
-			m.First = 0
-		}
+	state.Findings = nil
+	for _, id := range slices.Sorted(maps.Keys(v.findings)) {
+		state.Findings = append(state.Findings, v.findings[id])
+	}
+	closeGapsBetweenMonths(v.report.Months, state.Removed)
+}
+
+// closeGapsBetweenMonths widens the months so that every position belongs to one. The gap of a
+// break, or acknowledged damage, may lie between two months. It goes with the earlier.
+func closeGapsBetweenMonths(months, removed []custody.Month) {
+	all := slices.Concat(months, removed)
+	for i := range months {
+		m := &months[i]
+		hasEarlier := false
+		var laterStarts []int64
 		for _, other := range all {
-			if other.Month > m.Month && (next < 0 || other.First < next) {
-				next = other.First
+			if other.Month < m.Month {
+				hasEarlier = true
+			} else if other.Month > m.Month {
+				laterStarts = append(laterStarts, other.First)
 			}
 		}
-		m.Last = max(m.Last, next-1)
+		if !hasEarlier {
+			m.First = 0
+		}
+		if len(laterStarts) > 0 {
+			m.Last = max(m.Last, slices.Min(laterStarts)-1)
+		}
 	}
 }

@@ -1,18 +1,49 @@
 package verify
 
 import (
-	"cmp"
-	"fmt"
-	"io"
 	"slices"
-	"strings"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/store/custody"
-	"cairn/internal/sys/terminal"
-	"cairn/internal/words"
 )
+
+// A Report is what a check found.
+type Report struct {
+	// Head is the newest checkpoint, if it is validly signed.
+	Head ledger.Checkpoint
+	// Sound counts the events that match the ledger.
+	Sound int64
+
+	// Damage is in order of position. It lists at most maxListed runs, and More sums up the rest.
+	Damage   []event.Damage
+	More     event.UnlistedDamage
+	Problems []event.Problem
+	Breaks   []Break
+	// Mismatches are the rows of the side tables that are not as Cairn left them. They are
+	// never accepted, because acknowledging them removes them.
+	Mismatches []event.Mismatch
+	// TablesFinding is the open finding about the side tables, if there is one. It stays open
+	// even if Cairn has since written the mismatched row again.
+	TablesFinding *event.Finding
+	// Open lists the open findings about senders, which are not faults of this copy.
+	Open []event.Finding
+
+	// Unindexed means that the side tables are still those of format 1, and were not checked.
+	Unindexed bool
+	// Unchecked lists the archived months that could not be read.
+	Unchecked []event.UncheckedMonth
+
+	// Months are those in the database, as their sound events describe them.
+	Months []custody.Month
+	// Custody is the state that a retention event would record now, with every finding.
+	Custody custody.State
+
+	// acknowledged is the evidence of the damage finding, if a person has acknowledged it.
+	acknowledged Evidence
+	// latestRun holds, for each fault, the index in Damage of the run that may still grow.
+	latestRun map[event.Fault]int
+}
 
 // A Break is the start of an epoch that follows another.
 type Break struct {
@@ -20,122 +51,49 @@ type Break struct {
 	Acknowledged bool
 }
 
-// A Report is what Run found.
-type Report struct {
-	// Head is the newest checkpoint, if it is validly signed.
-	Head ledger.Checkpoint
-	// Sound counts the events that match the ledger.
-	Sound int64
-	Harm
-	Breaks []Break
-	// Mismatches are the rows of the side tables that are not as Cairn left them. They are
-	// never accepted, because acknowledging them removes them.
-	Mismatches []event.Mismatch
-	// Tampered is the open finding about the tables, if there is one. It outlasts a row that
-	// Cairn has since written again.
-	Tampered *event.Finding
-	// Unindexed means that the side tables are still those of format 1, and were not checked.
-	Unindexed bool
-	// Open lists the open findings about senders, which are not faults of this copy.
-	Open []event.Finding
-
-	// Unchecked says, for each archived month that was not checked, why not.
-	Unchecked []string
-	// Months are those in the database, as their sound events describe them. Custody is
-	// what a retention event would restate now, with every finding.
-	Months  []custody.Month
-	Custody custody.State
-
-	// accepted is the evidence that a person has acknowledged.
-	accepted Harm
-	newest   map[Fault]int // indexes into Damage
-}
-
 // OK reports whether the trail is whole, apart from what was acknowledged.
 func (r *Report) OK() bool { return len(r.Failures()) == 0 }
 
-// Failures has a line for each thing that keeps the trail from being whole.
-func (r *Report) Failures() []string { return r.lines(false) }
+// Failures lists what keeps the trail from being whole, and has not been acknowledged.
+func (r *Report) Failures() []event.VerifyFailure {
+	return slices.DeleteFunc(r.allFailures(), r.isAcknowledged)
+}
 
-// Accepted has a line for each such thing that a person has acknowledged.
-func (r *Report) Accepted() []string { return r.lines(true) }
+// Acknowledged lists the failures that a person has accepted.
+func (r *Report) Acknowledged() []event.VerifyFailure {
+	return slices.DeleteFunc(r.allFailures(), func(f event.VerifyFailure) bool { return !r.isAcknowledged(f) })
+}
 
-func (r *Report) lines(acknowledged bool) []string {
-	lines := []string{}
-	add := func(accepted bool, what, text string) {
-		if accepted && acknowledged {
-			lines = append(lines, "acknowledged "+strings.ToLower(what)+" "+text)
-		} else if accepted == acknowledged {
-			lines = append(lines, what+" "+text)
-		}
-	}
+func (r *Report) allFailures() []event.VerifyFailure {
+	var all []event.VerifyFailure
 	for _, b := range r.Breaks {
-		if b.Acknowledged && acknowledged {
-			lines = append(lines, "ledger break, acknowledged: "+words.Break(b.Summary()))
-		} else if !b.Acknowledged {
-			add(false, "LEDGER BREAK:", words.Break(b.Summary())+" Acknowledge the ledger_break finding once you know the cause.")
-		}
+		all = append(all, b.Summary())
 	}
-	for _, p := range r.Problems {
-		add(slices.Contains(r.accepted.Problems, p), "PROBLEM:", p)
+	for _, problem := range r.Problems {
+		all = append(all, problem)
 	}
-	for _, d := range r.Damage {
-		add(slices.Contains(r.accepted.Damage, d), "DAMAGE at", d.String())
+	for _, damage := range r.Damage {
+		all = append(all, damage)
 	}
 	if r.More.Positions > 0 {
-		add(r.More == r.accepted.More, "DAMAGE at", fmt.Sprint(r.More.Positions, " more positions"))
+		all = append(all, r.More)
 	}
-	for _, m := range r.Mismatches[:min(len(r.Mismatches), maxDamage)] {
-		add(false, "DAMAGE:", words.Mismatch(m))
+	listed := min(len(r.Mismatches), maxListed)
+	for _, mismatch := range r.Mismatches[:listed] {
+		all = append(all, mismatch)
 	}
-	if more := len(r.Mismatches) - maxDamage; more > 0 {
-		add(false, "DAMAGE:", words.Plural(more, "more row is", "more rows are")+" not as Cairn left them")
+	if listed < len(r.Mismatches) {
+		all = append(all, event.UnlistedMismatches{Rows: len(r.Mismatches) - listed})
 	}
-	if r.Tampered != nil {
-		add(false, "DAMAGE:", fmt.Sprintf("finding %d is not acknowledged. %s", r.Tampered.ID, r.Tampered.Detail))
+	if r.TablesFinding != nil {
+		all = append(all, event.OpenTablesFinding{ID: r.TablesFinding.ID, Detail: r.TablesFinding.Detail})
 	}
-	return lines
+	return all
 }
 
-func (r *Report) finish() {
-	slices.SortStableFunc(r.Damage, func(a, b Damage) int { return cmp.Compare(a.First, b.First) })
-	r.newest = nil
-}
-
-// Print writes the report for a person.
-func (r *Report) Print(w io.Writer) error {
-	var out strings.Builder
-	line := func(format string, args ...any) { out.WriteString(terminal.Safe(fmt.Sprintf(format, args...)) + "\n") }
-	for _, f := range r.Open {
-		line("open finding %d, %s, about %s: %s", f.ID, f.Kind, f.Label(), f.Detail)
+func (r *Report) isAcknowledged(failure event.VerifyFailure) bool {
+	if summary, isBreak := failure.(event.BreakSummary); isBreak {
+		return slices.ContainsFunc(r.Breaks, func(b Break) bool { return b.Start == summary.Start && b.Acknowledged })
 	}
-	for _, m := range r.Custody.Removed {
-		if m.Absent() {
-			line("%s, positions %d to %d, was %s on %.10s", m.Month, m.First, m.Last, map[bool]string{true: "dropped by retention", false: "archived"}[m.Files == nil], m.RemovedAt)
-		}
-	}
-	redacted := map[int64]bool{}
-	for _, each := range r.Custody.Redactions {
-		redacted[each.Position] = true
-	}
-	if len(redacted) > 0 {
-		line("%s; `cairn retention` lists them", words.Plural(len(redacted), "event was redacted", "events were redacted"))
-	}
-	if r.Unindexed {
-		line("NOT CHECKED: the tables of senders, cursors and other state, which are indexed at the first start after an upgrade")
-	}
-	for _, why := range r.Unchecked {
-		line("NOT CHECKED: %s", why)
-	}
-	for _, text := range append(r.Accepted(), r.Failures()...) {
-		line("%s", text)
-	}
-	sound := words.Plural(r.Sound, "event matches", "events match")
-	if r.OK() {
-		line("OK: %s the ledger, up to checkpoint %s at size %d.", sound, r.Head.Origin, r.Head.Size)
-	} else {
-		line("FAILED: see above. %s the ledger.", sound)
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return r.acknowledged.holds(failure)
 }

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"fmt"
 	"hash/maphash"
 	"maps"
 	"slices"
@@ -56,13 +55,12 @@ func (s *rollups) addStored(r store.Rollup) {
 
 func (s *rollups) subtract(e *event.Event) { store.RollUp(e, func(r store.Rollup) { s.add(r, -1) }) }
 
-// checkRollups says nothing beside other failures, of which a difference would
-// only be the echo.
-func (v *verifier) checkRollups(head store.Head) {
+// checkRollups reports the groups whose counts differ from the events. It says nothing if
+// there are other failures, because those would cause differences too.
+func (v *verifier) checkRollups() {
 	if len(v.report.Damage)+len(v.report.Problems) > 0 {
 		return
 	}
-	const effect = "so counts and charts may be wrong, though the events are whole"
 	maps.DeleteFunc(v.rollups.sums, func(g rollupGroup, sum uint64) bool {
 		m := v.custody.Month(g.month)
 		return sum == 0 || m != nil && m.Absent()
@@ -71,20 +69,19 @@ func (v *verifier) checkRollups(head store.Head) {
 		return cmp.Or(cmp.Compare(a.month, b.month), cmp.Compare(a.hour, b.hour), cmp.Compare(a.field, b.field))
 	})
 	for _, g := range groups[:min(len(groups), maxDifferences)] {
-		v.report.problem("the rollup table disagrees with the events %s, %s", g, effect)
+		v.report.addProblem(g.problem())
 	}
 	switch {
 	case len(groups) > maxDifferences:
-		v.report.problem("the rollup table disagrees with the events in %d more places", len(groups)-maxDifferences)
-	case len(groups) == 0 && v.rollups.highest > uint64(head.End):
-		v.report.problem("the rollup table holds an impossible count, %s", effect)
+		v.report.addProblem(event.Problem{Kind: event.ProblemMoreRollups, Count: int64(len(groups) - maxDifferences)})
+	case len(groups) == 0 && v.rollups.highest > uint64(v.snapshot.Head.End):
+		v.report.addProblem(event.Problem{Kind: event.ProblemImpossibleRollup})
 	}
 }
 
-func (g rollupGroup) String() string {
+func (g rollupGroup) problem() event.Problem {
 	if g == (rollupGroup{month: g.month}) {
-		return "that arrived in " + g.month.String()
+		return event.Problem{Kind: event.ProblemRollupOfMonth, Month: g.month}
 	}
-	return fmt.Sprintf("on %s in the hour from %s (month of arrival %s)",
-		event.Shorten(g.field, 20), g.hour.Start().Std().Format("2006-01-02T15:04Z"), g.month)
+	return event.Problem{Kind: event.ProblemRollupOfHour, Month: g.month, Hour: g.hour.Start(), Field: g.field}
 }

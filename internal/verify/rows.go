@@ -9,46 +9,32 @@ import (
 	"cairn/internal/store"
 )
 
-// checkRows accounts for every row: each is under a checkpoint, or was counted
-// by a break, or came after the snapshot, or is reported.
-func (v *verifier) checkRows(epochs []epoch, head store.Head) error {
-	var end int64
-	if err := v.checkVacant(math.MinInt64, 0); err != nil {
+// checkRows accounts for every row of the event table. A row must be under a checkpoint, or have
+// been counted by a break, or have come after the snapshot. Any other is reported.
+func (v *verifier) checkRows() error {
+	if err := v.checkNoRows(math.MinInt64, 0); err != nil {
 		return err
 	}
-	for _, e := range epochs {
-		if err := v.checkHole(end, e); err != nil {
+	var end int64
+	for _, e := range v.epochs {
+		if err := v.checkGapBefore(e, end); err != nil {
 			return err
 		}
-		if err := v.checkEpoch(e.Checkpoint, stretch{events: v.Trail, from: e.Start, to: e.End(), whole: true}); err != nil {
+		if err := v.checkEvents(e, eventRange{events: v.Trail, from: e.Start, to: e.End(), fullPass: true}); err != nil {
 			return err
 		}
 		end = e.End()
 	}
-	return v.checkVacant(end, head.End)
+	return v.checkNoRows(end, v.snapshot.Head.End)
 }
 
-func (v *verifier) checkRange(epochs []epoch, s stretch) error {
-	for _, e := range epochs {
-		part := s
-		if part.from, part.to = max(s.from, e.Start), min(s.to, e.End()); part.from < part.to {
-			if err := v.checkEpoch(e.Checkpoint, part); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (v *verifier) checkVacant(from, to int64) error {
-	inserted := func(e *event.Event) error {
-		v.report.saw(Inserted, e.Position, new(ledger.Hasher).Leaf(e, ledger.Hash{}, ledger.Seal{}))
-		return nil
-	}
+// checkNoRows reports each row at the positions from up to, but not including, to.
+func (v *verifier) checkNoRows(from, to int64) error {
 	if to <= ledger.MaxPosition {
-		return v.Trail.Walk(v.ctx, from, to, inserted)
+		return v.Trail.Walk(v.ctx, from, to, v.reportInserted)
 	}
-	if err := v.Trail.Walk(v.ctx, from, math.MaxInt64, inserted); err != nil {
+	// Some row lies beyond any position that Cairn would use, so look at all the rest.
+	if err := v.Trail.Walk(v.ctx, from, math.MaxInt64, v.reportInserted); err != nil {
 		return err
 	}
 	// No range with an exclusive end reaches the highest position of all.
@@ -58,28 +44,44 @@ func (v *verifier) checkVacant(from, to int64) error {
 	} else if err != nil {
 		return err
 	}
-	return inserted(e)
+	return v.reportInserted(e)
 }
 
-// checkHole checks the positions between an epoch and the one before.
-func (v *verifier) checkHole(from int64, e epoch) error {
-	if e.broken == nil {
+func (v *verifier) reportInserted(e *event.Event) error {
+	var hasher ledger.Hasher
+	columnsHash := hasher.Leaf(e, ledger.Hash{}, ledger.Seal{})
+	v.report.addDamageAt(event.FaultInserted, e.Position, columnsHash)
+	return nil
+}
+
+// checkGapBefore checks the positions between an epoch and the one before, which ends at from.
+// They must hold as many rows as the epoch's break found there.
+func (v *verifier) checkGapBefore(e epoch, from int64) error {
+	if e.openingBreak == nil {
 		return nil
 	}
-	v.report.Breaks = append(v.report.Breaks, Break{Break: *e.broken})
-	if e.broken.Unsigned == 0 {
-		return v.checkVacant(from, e.Start)
+	v.report.Breaks = append(v.report.Breaks, Break{Break: *e.openingBreak})
+	expected := e.openingBreak.Unsigned
+	if expected == 0 {
+		return v.checkNoRows(from, e.Start)
 	}
-	v.unsignedTo = e.Start
-	var n int64
+
+	v.unsignedEnd = e.Start
+	var count int64
 	err := v.Trail.Walk(v.ctx, from, e.Start, func(row *event.Event) error {
-		n++
+		count++
 		v.rollups.subtract(row)
 		return nil
 	})
-	departed := v.custody.At(from) != nil || v.custody.At(e.Start) != nil
-	if err == nil && (n > e.broken.Unsigned || n < e.broken.Unsigned && !departed) {
-		v.report.problem("positions %d to %d hold %d unsigned rows, where the break recorded %d", from, e.Start-1, n, e.broken.Unsigned)
+	if err != nil {
+		return err
 	}
-	return err
+	// Unsigned rows leave with their month, so there may be fewer once a month has been removed.
+	monthRemoved := v.custody.At(from) != nil || v.custody.At(e.Start) != nil
+	if count > expected || (count < expected && !monthRemoved) {
+		v.report.addProblem(event.Problem{
+			Kind: event.ProblemUnsignedRowCount, Position: from, Last: e.Start - 1, Count: count, Expected: expected,
+		})
+	}
+	return nil
 }

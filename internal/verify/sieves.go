@@ -21,6 +21,9 @@ type Siever struct {
 	finished []*sieve.Sieve
 }
 
+// sievesPerSave is how many finished sieves are stored in one commit.
+const sievesPerSave = 64
+
 // A part is a sieve, and which of its block's events it has.
 type part struct {
 	*sieve.Sieve
@@ -35,8 +38,8 @@ type sieving struct {
 	all bool
 }
 
-func (v *verifier) beginSieving(ctx context.Context, s stretch, events []event.Event) (*sieving, error) {
-	if s.events != store.EventSource(v.Trail) || len(events) == 0 {
+func (v *verifier) beginSieving(ctx context.Context, r eventRange, events []event.Event) (*sieving, error) {
+	if r.events != store.EventSource(v.Trail) || len(events) == 0 {
 		return &sieving{}, nil
 	}
 	stored, err := v.Trail.Sieves(ctx, events[0].Position/sieve.Block, events[len(events)-1].Position/sieve.Block)
@@ -64,11 +67,11 @@ func (v *verifier) endSieving(ctx context.Context, g *sieving, unsound map[int64
 	for _, block := range slices.Sorted(maps.Keys(g.parts)) {
 		stored, known := g.stored[block]
 		switch {
-		case unsound[block] || v.away(block*sieve.Block) || v.away((block+1)*sieve.Block-1):
+		case unsound[block] || v.inAbsentMonth(block*sieve.Block) || v.inAbsentMonth((block+1)*sieve.Block-1):
 		case !known:
 			v.Siever.merge(ctx, v.custody.Last, g.parts[block])
 		case !stored.Covers(g.parts[block].Sieve):
-			v.report.damage(BadSieve, block*sieve.Block, (block+1)*sieve.Block-1)
+			v.report.addDamage(event.FaultBadSieve, block*sieve.Block, (block+1)*sieve.Block-1)
 		}
 	}
 }
@@ -87,7 +90,10 @@ func (s *Siever) merge(ctx context.Context, last int64, p *part) {
 	clear(s.pending) // blocks come in order, so an earlier one will never be finished
 	if slices.Min(p.has[:]) != 1<<64-1 {
 		s.pending[p.Block] = p
-	} else if s.finished = append(s.finished, p.Sieve); len(s.finished) == 64 {
+		return
+	}
+	s.finished = append(s.finished, p.Sieve)
+	if len(s.finished) == sievesPerSave {
 		s.flush(ctx)
 	}
 }

@@ -2,79 +2,89 @@ package verify
 
 import (
 	"context"
-	"slices"
+
+	"cairn/internal/event"
 )
 
-// A Span is the positions that a document speaks of: from From up to, but not including, To.
+// A Span is the positions that a signed document is about: from From up to, but not including, To.
 type Span struct {
 	From, To int64
-	// Every position is accounted for. The events from HashFrom on are also held against
-	// their leaves, which takes far longer than counting them.
+	// HashFrom is the first position whose event is compared with its leaf. The events before it
+	// are only counted, which is far quicker.
 	HashFrom int64
-	// Accepted is the damage that a person has acknowledged.
-	Accepted Harm
+	// Acknowledged is the damage that a person has accepted.
+	Acknowledged Evidence
 }
 
 // countWindow is how many positions are counted at a time. If the count is wrong, the events
 // of that window are checked one by one, to name the positions.
 const countWindow = 1 << 16
 
-// Account checks a Span of the events in the database. The months that are away are left out.
-func Account(ctx context.Context, o Options, span Span) (*Report, error) {
-	report, err := settled(ctx, o, func(v *verifier) error {
-		_, epochs, err := v.begin(nil)
-		if err != nil {
-			return err
-		}
-		for _, e := range epochs {
-			for _, part := range v.present(max(span.From, e.Start), min(span.To, e.End())) {
-				if err := v.account(e, part, span.HashFrom); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+// CheckSpan accounts for every position of a span in the database. It leaves out the months that
+// retention has removed.
+func CheckSpan(ctx context.Context, o Options, span Span) (*Report, error) {
+	report, err := retryIfCustodyChanged(ctx, o, func(v *verifier) error { return v.checkSpan(span) })
 	if err != nil {
 		return nil, err
 	}
-	report.accepted = span.Accepted
-	// A run that an end of the span has cut short is still the one that was acknowledged.
-	for i, d := range report.Damage {
-		whole := slices.IndexFunc(span.Accepted.Damage, func(a Damage) bool { return a.Fault == d.Fault && a.First <= d.First && d.Last <= a.Last })
-		if whole >= 0 && (span.Accepted.Damage[whole].First < max(span.From, span.HashFrom) || span.Accepted.Damage[whole].Last >= span.To) {
-			report.Damage[i] = span.Accepted.Damage[whole]
-		}
+	report.acknowledged = span.Acknowledged
+	for i, damage := range report.Damage {
+		report.Damage[i] = span.completeRun(damage)
 	}
 	return report, nil
 }
 
-// present returns the positions from up to, but not including, to, less the months that are away.
-func (v *verifier) present(from, to int64) (parts []stretch) {
-	for _, m := range v.custody.Removed {
-		if m.Absent() && m.Last >= from && m.First < to {
-			parts = append(parts, stretch{events: v.Trail, from: from, to: m.First})
-			from = m.Last + 1
+// completeRun returns the acknowledged run of which found is a part, if an end of the span cut
+// that run short. Otherwise it returns found. A part has another hash than the whole, so it would
+// look like new damage.
+func (s Span) completeRun(found event.Damage) event.Damage {
+	for _, known := range s.Acknowledged.Damage {
+		if known.Fault != found.Fault || found.First < known.First || found.Last > known.Last {
+			continue
 		}
+		cutShort := known.First < max(s.From, s.HashFrom) || known.Last >= s.To
+		if cutShort {
+			return known.Damage
+		}
+		break
 	}
-	return append(parts, stretch{events: v.Trail, from: from, to: to})
+	return found
 }
 
-func (v *verifier) account(e epoch, s stretch, hashFrom int64) error {
-	for s.from < min(s.to, hashFrom) {
-		window := s
-		window.to = min(s.from+countWindow, s.to, hashFrom)
-		stored, err := v.Trail.CountBetween(v.ctx, window.from, window.to)
-		if err == nil && stored != window.to-window.from {
-			err = v.checkEpoch(e.Checkpoint, window)
+func (v *verifier) checkSpan(span Span) error {
+	if err := v.begin(nil); err != nil {
+		return err
+	}
+	for _, e := range v.epochs {
+		from, to := max(span.From, e.Start), min(span.To, e.End())
+		for _, part := range v.withoutAbsentMonths(from, to) {
+			if err := v.countThenHash(e, part, span.HashFrom); err != nil {
+				return err
+			}
 		}
+	}
+	return nil
+}
+
+// countThenHash counts the events of a range before hashFrom, and checks the rest in full.
+func (v *verifier) countThenHash(e epoch, remaining eventRange, hashFrom int64) error {
+	countTo := min(remaining.to, hashFrom)
+	for remaining.from < countTo {
+		window := remaining
+		window.to = min(window.from+countWindow, countTo)
+		stored, err := v.Trail.CountBetween(v.ctx, window.from, window.to)
 		if err != nil {
 			return err
 		}
-		s.from = window.to
+		if stored != window.to-window.from {
+			if err := v.checkEvents(e, window); err != nil {
+				return err
+			}
+		}
+		remaining.from = window.to
 	}
-	if s.from >= s.to {
+	if remaining.from >= remaining.to {
 		return nil
 	}
-	return v.checkEpoch(e.Checkpoint, s)
+	return v.checkEvents(e, remaining)
 }

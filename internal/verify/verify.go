@@ -1,10 +1,13 @@
 // Package verify checks a stored trail against its ledger. It trusts only the
 // public key, the pin and any checkpoint that it is given, none of which comes
 // from the database. It runs in bounded memory, beside a running server.
+//
+// A check first follows the checkpoints back from the newest (epochs.go). It then accounts for
+// every row (rows.go), and compares each event with its signed leaf (leaves.go). Last, it
+// compares the other tables with the events that proved sound.
 package verify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -30,91 +33,123 @@ type Options struct {
 	Archive Archive
 	// Siever, if set, makes the sieves that the trail lacks.
 	Siever *Siever
-	// Progress, if set, hears how many of the signed events have been checked.
+	// Progress, if set, is told how many of the signed events have been checked.
 	Progress func(done, total int64)
 }
 
 // Run checks the whole trail. An error means that it could not, and says nothing
 // about the trail.
 func Run(ctx context.Context, o Options) (*Report, error) {
-	return settled(ctx, o, func(v *verifier) error {
-		v.rollups = newRollups()
-		snap, epochs, err := v.begin(v.rollups.addStored)
-		if err != nil || len(epochs) == 0 {
-			return err
-		}
-		err = errors.Join(v.checkOutside(epochs), v.checkRows(epochs, snap.Head))
-		v.checkFindings(epochs, snap.Findings)
-		v.checkRollups(snap.Head)
-		err = errors.Join(err, v.checkTiles(epochs, snap.Tiles), v.checkDeliveries(epochs), v.checkJSONB(epochs), v.checkTables())
-		v.restate()
-		return errors.Join(err, v.checkArchive(epochs))
-	})
+	return retryIfCustodyChanged(ctx, o, (*verifier).checkEverything)
 }
 
 // Range checks only the signed events in events, at positions from up to, but not
-// including, to. It knows of no acknowledgement.
+// including, to. It does not read acknowledgements, so it reports accepted damage too.
 func Range(ctx context.Context, o Options, events store.EventSource, from, to int64) (*Report, error) {
-	return settled(ctx, o, func(v *verifier) error {
-		_, epochs, err := v.begin(nil)
-		if err != nil {
+	return retryIfCustodyChanged(ctx, o, func(v *verifier) error {
+		if err := v.begin(nil); err != nil {
 			return err
 		}
-		return v.checkRange(epochs, stretch{events: events, from: from, to: to})
+		return v.checkRange(eventRange{events: events, from: from, to: to})
 	})
 }
 
-// settled checks again if a redaction or a drop came during a check that failed,
-// since the check could not know of it.
-func settled(ctx context.Context, o Options, check func(*verifier) error) (*Report, error) {
+// retryIfCustodyChanged runs a check, and runs it again if it failed while an event was being
+// redacted or a month removed. The check cannot know of such a change, so it sees it as damage.
+func retryIfCustodyChanged(ctx context.Context, o Options, check func(*verifier) error) (*Report, error) {
 	for {
 		before, err := o.Trail.LastCustodyEvent(ctx)
 		if err != nil {
 			return nil, err
 		}
 		v := &verifier{Options: o, ctx: ctx, report: &Report{}}
-		failed := check(v)
-		if v.report.finish(); failed == nil && v.report.OK() {
+		checkErr := check(v)
+		v.report.sortDamage()
+		if checkErr == nil && v.report.OK() {
 			return v.report, nil
 		}
-		if after, err := o.Trail.LastCustodyEvent(ctx); err != nil || after == before {
-			return v.report, cmp.Or(failed, err)
+
+		after, err := o.Trail.LastCustodyEvent(ctx)
+		if err == nil && after != before {
+			continue
 		}
+		if checkErr != nil {
+			return v.report, checkErr
+		}
+		return v.report, err
 	}
 }
 
+// A verifier holds the state of one check.
 type verifier struct {
 	Options
-	ctx     context.Context
-	report  *Report
+	ctx    context.Context
+	report *Report
+
+	snapshot store.Snapshot
+	// epochs are those to which the key leads, oldest first.
+	epochs []epoch
+	// custody says which months were removed and which events were redacted.
 	custody *custody.State
-	// erased holds what redactions put in the place of leaves and deliveries.
-	erased erasures
-	// rollups is the table, less the events passed so far.
+	// redactions and rewrittenDeliveries are what custody says of each position.
+	redactions          map[int64]*custody.Redaction
+	rewrittenDeliveries map[int64]ledger.Hash
+
+	// rollups starts as the stored counts. Each sound event is subtracted, so it must end at zero.
 	rollups *rollups
-	// findings is each finding as its latest sound event has it.
+	// findings holds each finding, by its ID, as the latest sound event about it left it.
 	findings map[int64]event.Finding
-	// breaksSeenTo is the position of the last acknowledgement of a ledger_break.
-	breaksSeenTo int64
-	// unsignedTo is the end of the last run of unsigned rows passed so far.
-	unsignedTo int64
+	// breaksAcknowledgedTo is the position of the last acknowledgement of a ledger_break. It
+	// accepts every break before it.
+	breaksAcknowledgedTo int64
+	// unsignedEnd is where the latest run of unsigned rows ends, of those met so far.
+	unsignedEnd int64
 }
 
-// begin takes a snapshot, and finds the epochs to which the key leads.
-func (v *verifier) begin(rollup func(store.Rollup)) (snap store.Snapshot, epochs []epoch, err error) {
-	if snap, err = v.Trail.Snapshot(v.ctx, rollup); err != nil {
-		return snap, nil, err
+// begin takes a snapshot, and loads the custody state and the epochs that every check needs.
+// It gives the snapshot's rollups to visitRollup, unless that is nil.
+func (v *verifier) begin(visitRollup func(store.Rollup)) error {
+	var err error
+	v.snapshot, err = v.Trail.Snapshot(v.ctx, visitRollup)
+	if err != nil {
+		return err
 	}
-	if snap.Head.Empty() && v.Pin.End() == 0 && v.Kept == nil {
-		return snap, nil, errors.New("the database holds no trail; check --data and --database")
+	if v.snapshot.Head.Empty() && v.Pin.End() == 0 && v.Kept == nil {
+		return errors.New("the database holds no trail; check --data and --database")
 	}
-	if err := v.loadCustody(snap); err != nil {
-		return snap, nil, err
+	if err := v.loadCustody(); err != nil {
+		return err
 	}
-	if epochs, err = v.chain(snap); err == nil && len(epochs) > 0 {
-		v.report.Head = epochs[len(epochs)-1].Checkpoint
-		v.checkEpochTable(epochs, snap.Epochs)
-		v.checkCustodySigned(epochs)
+	if err := v.loadEpochs(); err != nil {
+		return err
 	}
-	return snap, epochs, err
+	if len(v.epochs) > 0 {
+		v.report.Head = v.newestEpoch().Checkpoint
+		v.checkEpochTable()
+		v.checkCustodySigned()
+	}
+	return nil
+}
+
+// checkEverything goes on after a step that could not finish, so that the report is as full as
+// it can be. The order matters: later steps use what the pass over the rows has learnt.
+func (v *verifier) checkEverything() error {
+	v.rollups = newRollups()
+	if err := v.begin(v.rollups.addStored); err != nil {
+		return err
+	}
+	if len(v.epochs) == 0 {
+		return nil // The report already says why no checkpoint can be trusted.
+	}
+	outsideErr := v.checkOutsideCheckpoints()
+	rowsErr := v.checkRows()
+	v.checkFindings()
+	v.checkRollups()
+	tilesErr := v.checkTiles()
+	deliveriesErr := v.checkDeliveries()
+	jsonbErr := v.checkJSONB()
+	tablesErr := v.checkSideTables()
+	v.prepareForRetention()
+	archiveErr := v.checkArchive()
+	return errors.Join(outsideErr, rowsErr, tilesErr, deliveriesErr, jsonbErr, tablesErr, archiveErr)
 }

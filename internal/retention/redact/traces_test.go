@@ -25,7 +25,6 @@ import (
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
-	"cairn/internal/verify"
 	"cairn/internal/writer"
 )
 
@@ -258,7 +257,7 @@ func TestRowsFromBeforeARedactionCannotBePutBack(t *testing.T) {
 				for _, table := range tables {
 					tr.Tamper("insert or replace into " + table + " select * from scratch_" + table)
 				}
-				hit := func(d verify.Damage) bool { return d.First <= 1 && 1 <= d.Last }
+				hit := func(d event.Damage) bool { return d.First <= 1 && 1 <= d.Last }
 				if report := tr.Verify(); !slices.ContainsFunc(report.Damage, hit) {
 					t.Errorf("got %q", report.Failures())
 				}

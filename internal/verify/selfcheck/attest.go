@@ -7,52 +7,59 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/verify"
+	"cairn/internal/words"
 )
 
-// A Scope is the events that a signed document speaks of.
+// A Scope is the events that a signed document is about.
 type Scope struct {
 	// From and To bound when they were received. Nil leaves that end open.
 	From, To *event.Time
-	// Newest, unless it is 0, is how many of them are held against their leaves. The older ones
-	// are only counted, and the slow pass is relied on for their content.
+	// Newest, unless it is 0, is how many of them are compared with their leaves. The older ones
+	// are only counted, and the full pass is relied on for their content.
 	Newest int64
 }
 
-// Attest is the Status that Cairn may put its signature to. It checks the side tables and the
-// events of scope now, so that damage done since the last pass is not left out.
+// Attest returns a Status that Cairn may sign. It checks the side tables and the events of scope
+// now, so that damage done since the last pass is not left out.
 func (c *Checker) Attest(ctx context.Context, scope Scope) (Status, error) {
 	if err := c.checkTables(ctx); err != nil {
 		return Status{}, err
 	}
-	span, err := c.span(ctx, scope)
+	span, err := c.spanOf(ctx, scope)
 	if err != nil {
 		return Status{}, err
 	}
-	r, err := verify.Account(ctx, verify.Options{Trail: c.Trail, Key: c.Key}, span)
+	span.Acknowledged, err = c.acknowledgedDamage(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	if !r.OK() {
-		if err := c.report(ctx, r, false); err != nil {
+	report, err := verify.CheckSpan(ctx, verify.Options{Trail: c.Trail, Key: c.Key}, span)
+	if err != nil {
+		return Status{}, err
+	}
+	if !report.OK() {
+		if err := c.updateFinding(ctx, report, partialCheck); err != nil {
 			return Status{}, err
 		}
 	}
-	s := c.Status()
-	s.Problems, s.Acknowledged = union(s.Problems, r.Failures()), union(s.Acknowledged, r.Accepted())
-	if len(s.Problems) > 0 {
-		s.State = "damaged"
+
+	status := c.Status()
+	status.Problems = union(status.Problems, wordEach(report.Failures(), words.Failure))
+	status.Acknowledged = union(status.Acknowledged, wordEach(report.Acknowledged(), words.AcknowledgedFailure))
+	if len(status.Problems) > 0 {
+		status.State = stateDamaged
 	}
-	return s, nil
+	return status, nil
 }
 
-// span widens scope to whole months, since only those have positions that are known without
-// trusting the events' own rows.
-func (c *Checker) span(ctx context.Context, scope Scope) (verify.Span, error) {
-	span := verify.Span{To: math.MaxInt64}
+// spanOf widens scope to whole months. Only a month's positions are known without trusting the
+// events' own rows.
+func (c *Checker) spanOf(ctx context.Context, scope Scope) (verify.Span, error) {
 	months, err := c.Trail.Months(ctx)
 	if err != nil {
-		return span, err
+		return verify.Span{}, err
 	}
+	span := verify.Span{To: math.MaxInt64}
 	for _, m := range months {
 		if scope.From != nil && m.OpenedAt <= *scope.From {
 			span.From = m.Start
@@ -63,17 +70,25 @@ func (c *Checker) span(ctx context.Context, scope Scope) (verify.Span, error) {
 	}
 	end, err := c.Trail.End(ctx)
 	if err != nil {
-		return span, err
+		return verify.Span{}, err
 	}
 	if scope.Newest > 0 {
 		span.HashFrom = min(span.To, end) - scope.Newest
 	}
+	return span, nil
+}
 
-	live, err := c.Trail.LiveFindings(ctx, []event.SenderKey{own})
+// acknowledgedDamage returns the evidence of the damage finding, if a person has acknowledged it.
+func (c *Checker) acknowledgedDamage(ctx context.Context) (verify.Evidence, error) {
+	live, err := c.Trail.LiveFindings(ctx, []event.SenderKey{ownSender})
+	if err != nil {
+		return verify.Evidence{}, err
+	}
+	var evidence verify.Evidence
 	for _, f := range live {
 		if f.Kind == event.KindDamage && f.State == event.Acknowledged {
-			_ = json.Unmarshal(f.Evidence, &span.Accepted) // If it cannot be read, nothing is accepted.
+			_ = json.Unmarshal(f.Evidence, &evidence) // What cannot be read is not accepted.
 		}
 	}
-	return span, err
+	return evidence, nil
 }

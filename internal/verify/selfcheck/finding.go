@@ -3,7 +3,6 @@ package selfcheck
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"cairn/internal/event"
@@ -15,62 +14,97 @@ import (
 	"cairn/internal/writer"
 )
 
-var own = event.SenderKey{Source: event.Own, Sender: event.Own}
+// ownSender is the sender that the damage finding is about: Cairn itself.
+var ownSender = event.SenderKey{Source: event.Own, Sender: event.Own}
 
+// stateKey is where that sender's state holds the knownDamage.
 const stateKey = "damage"
 
-// known is what the damage finding holds, and the trail's end when it last changed.
-type known struct {
-	verify.Harm
+// knownDamage is what the damage finding holds now.
+type knownDamage struct {
+	verify.Evidence
+	// Since is where the trail ended when the evidence last changed.
 	Since int64 `json:"since"`
 }
 
-func size(h verify.Harm) int { return len(h.Damage) + len(h.Problems) }
+// A coverage says how much of the trail a check looked at.
+type coverage int
 
-// report brings the finding into line with r. Only a pass over everything, begun after the
-// finding last changed, can take anything out of it.
-func (c *Checker) report(ctx context.Context, r *verify.Report, everything bool) error {
-	if size(r.Harm) == 0 {
-		// A sound trail costs no commit.
-		if states, err := c.Trail.States(ctx, []store.StateKey{{SenderKey: own, Key: stateKey}}); err != nil || len(states) == 0 {
+const (
+	partialCheck coverage = iota
+	fullCheck
+)
+
+// updateFinding opens, changes or resolves the damage finding to agree with a report.
+func (c *Checker) updateFinding(ctx context.Context, report *verify.Report, covered coverage) error {
+	if report.Evidence().Count() == 0 {
+		// If no damage is known either, there is nothing to commit.
+		states, err := c.Trail.States(ctx, []store.StateKey{{SenderKey: ownSender, Key: stateKey}})
+		if err != nil || len(states) == 0 {
 			return err
 		}
 	}
-	return c.Writer.ReportAt(ctx, own, func(s source.State, m writer.Moment) []source.Report {
-		before, now := check.Load[known](s, stateKey), r.Harm
-		if !everything && before.More.Positions > 0 {
-			now.More = before.More
-		}
-		worse := now.More.Positions > 0 && now.More != before.More || !within(now.Damage, before.Damage) || !within(now.Problems, before.Problems)
-		if !everything || len(r.Unchecked) > 0 || r.Head.End() <= before.Since {
-			now = verify.Harm{Damage: union(before.Damage, now.Damage), Problems: union(before.Problems, now.Problems), More: cmp.Or(now.More, before.More)}
-		}
-		switch {
-		case size(now) == 0:
-			s.Set(stateKey, nil)
+	return c.Writer.ReportAt(ctx, ownSender, func(state source.State, moment writer.Moment) []source.Report {
+		known := check.Load[knownDamage](state, stateKey)
+		evidence, worse := known.updatedBy(report, covered)
+		if evidence.Count() == 0 {
+			state.Set(stateKey, nil)
 			return []source.Report{{Kind: event.KindDamage, Over: true}}
-		case worse || size(now) != size(before.Harm):
-			check.Save(s, stateKey, known{now, m.End})
 		}
-		return []source.Report{{Kind: event.KindDamage, Detail: describe(now), Evidence: now, Worse: worse}}
+		if worse || evidence.Count() != known.Count() {
+			check.Save(state, stateKey, knownDamage{Evidence: evidence, Since: moment.End})
+		}
+		return []source.Report{{Kind: event.KindDamage, Detail: detailOf(evidence), Evidence: evidence, Worse: worse}}
 	})
 }
 
-func within[T comparable](some, all []T) bool { return len(union(all, some)) == len(all) }
+// updatedBy returns the evidence that the finding should hold after a report, and whether any of
+// it is new.
+func (k knownDamage) updatedBy(report *verify.Report, covered coverage) (evidence verify.Evidence, worse bool) {
+	found := report.Evidence()
+	if covered == partialCheck && k.More.Positions > 0 {
+		// Only a full pass can sum up all the unlisted damage.
+		found.More = k.More
+	}
+	unlistedChanged := found.More.Positions > 0 && found.More != k.More
+	worse = unlistedChanged || !containsAll(k.Damage, found.Damage) || !containsAll(k.Problems, found.Problems)
 
-func union[T comparable](a, b []T) []T {
-	return append(slices.Clone(a), slices.DeleteFunc(slices.Clone(b), func(each T) bool { return slices.Contains(a, each) })...)
+	// Only a check of everything, begun after the finding last changed, shows that damage is gone.
+	sawEverything := covered == fullCheck && len(report.Unchecked) == 0
+	if sawEverything && report.Head.End() > k.Since {
+		return found, worse
+	}
+	return verify.Evidence{
+		Damage:   union(k.Damage, found.Damage),
+		More:     cmp.Or(found.More, k.More),
+		Problems: union(k.Problems, found.Problems),
+	}, worse
 }
 
-func describe(h verify.Harm) string {
-	var first string
-	if len(h.Damage) > 0 {
-		first = "at " + h.Damage[0].String()
-	} else {
-		first = "because " + h.Problems[0]
+func detailOf(evidence verify.Evidence) string {
+	var damage []event.Damage
+	for _, stored := range evidence.Damage {
+		damage = append(damage, stored.Damage)
 	}
-	if size(h) > 1 {
-		return fmt.Sprintf("The stored trail fails its check %s. It fails in %s.", first, words.Plural(size(h)-1, "more way", "more ways"))
+	return words.DamageFinding(damage, evidence.Problems)
+}
+
+func containsAll[T comparable](all, some []T) bool {
+	for _, each := range some {
+		if !slices.Contains(all, each) {
+			return false
+		}
 	}
-	return fmt.Sprintf("The stored trail fails its check %s.", first)
+	return true
+}
+
+// union returns a copy of first, followed by those of second that first lacks.
+func union[T comparable](first, second []T) []T {
+	both := slices.Clone(first)
+	for _, each := range second {
+		if !slices.Contains(first, each) {
+			both = append(both, each)
+		}
+	}
+	return both
 }

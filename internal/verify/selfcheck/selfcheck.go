@@ -19,192 +19,157 @@ import (
 	"cairn/internal/writer"
 )
 
-// A Status is what this instance's checks have found.
-type Status struct {
-	State      string      `json:"state"`
-	CheckedAt  *event.Time `json:"checked_at"`
-	Events     int64       `json:"events"`
-	FullPassAt *event.Time `json:"full_pass_at"`
-	Problems   []string    `json:"problems"`
-	// Acknowledged are failures that a person has accepted, and Unchecked says which
-	// archived months could not be read.
-	Acknowledged []string `json:"acknowledged"`
-	Unchecked    []string `json:"unchecked"`
-}
-
 // A Checker verifies one trail.
 type Checker struct {
 	Trail  *store.Reader
 	Key    ledger.Verifier
 	Writer *writer.Writer
-	// Archive returns the one now in force, or nil. It may be nil itself.
+	// Archive returns the archive that is configured now, or nil. The function itself may be nil.
 	Archive func() verify.Archive
 
+	// newSieves makes the sieves of new events. It lasts from one check of them to the next.
 	newSieves *verify.Siever
 
 	mu sync.Mutex
-	// full is the last pass over everything, and recent the checks of what came after.
-	full   *outcome
-	recent []outcome
-	// tables holds the failures of the last audit of the side tables.
-	tables []string
+	// fullPass is the last pass over everything, or nil before the first has finished.
+	fullPass *outcome
+	// sinceFullPass holds the checks of the events that came after it.
+	sinceFullPass []outcome
+	// tableFailures are those of the last audit of the side tables.
+	tableFailures []event.VerifyFailure
 }
 
-type outcome struct {
-	at                            event.Time
-	end, sound                    int64
-	failures, accepted, unchecked []string
-}
-
-func outcomeOf(r *verify.Report) outcome {
-	return outcome{event.At(time.Now()), r.Head.End(), r.Sound, r.Failures(), r.Accepted(), r.Unchecked}
-}
-
-// Status does not wait for a check in progress.
-func (c *Checker) Status() Status {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s := Status{State: "unchecked", Problems: []string{}, Acknowledged: []string{}, Unchecked: []string{}}
-	add := func(o outcome) {
-		if s.CheckedAt == nil || o.at > *s.CheckedAt {
-			s.CheckedAt = &o.at
-		}
-		s.Events, s.Problems = s.Events+o.sound, append(s.Problems, o.failures...)
-	}
-	if c.full != nil {
-		add(*c.full)
-		s.State, s.FullPassAt = "whole", new(c.full.at)
-		s.Acknowledged, s.Unchecked = append(s.Acknowledged, c.full.accepted...), append(s.Unchecked, c.full.unchecked...)
-	}
-	for _, o := range c.recent {
-		if c.full != nil {
-			o.sound = min(o.sound, o.end-c.full.end) // the pass has counted the rest
-		}
-		add(o)
-	}
-	s.Problems = append(s.Problems, c.tables...)
-	if len(s.Problems) > 0 {
-		s.State = "damaged"
-	}
-	return s
-}
-
+// A full pass rests in proportion to the time that it works, so that it takes a small share of
+// any machine.
 const (
-	// A pass rests this many times as long as it works: between its steps, and then before the next.
-	stepRest, passRest = 3, 25
-	longestRest        = 7 * 24 * time.Hour
-	longestStepRest    = 5 * time.Second
+	// After each step, it rests stepRestFactor times as long as the step took.
+	stepRestFactor  = 3
+	longestStepRest = 5 * time.Second
+	// Before the next pass, it rests passRestFactor times as long as the whole pass took.
+	passRestFactor  = 25
+	longestPassRest = 7 * 24 * time.Hour
 )
 
-// Run checks until ctx ends, and looks at new events after each interval.
+// Run checks until ctx ends. It looks at new events after each interval.
 func (c *Checker) Run(ctx context.Context, interval time.Duration) {
-	var running sync.WaitGroup
-	defer running.Wait()
 	c.newSieves = c.siever()
+	startPass := make(chan struct{}, 1)
+	var running sync.WaitGroup
 	running.Go(func() { c.watchTables(ctx, interval) })
-	again := make(chan struct{}, 1)
-	running.Go(func() {
-		for from := int64(-1); ctx.Err() == nil; retry.Sleep(ctx, interval) {
-			var failed bool
-			if from, failed = c.checkNew(ctx, from); failed {
-				retry.Wake(again)
-			}
+	running.Go(func() { c.watchNewEvents(ctx, interval, startPass) })
+	c.repeatFullPass(ctx, interval, startPass)
+	running.Wait()
+}
+
+// watchNewEvents checks the events that arrive from now on. If some fail, it asks for a full pass.
+func (c *Checker) watchNewEvents(ctx context.Context, interval time.Duration, startPass chan struct{}) {
+	from := unknownPosition
+	for ctx.Err() == nil {
+		next, failed := c.checkNew(ctx, from)
+		if failed {
+			retry.Wake(startPass)
 		}
-	})
+		from = next
+		retry.Sleep(ctx, interval)
+	}
+}
+
+// repeatFullPass rests for long only while the trail is whole, and until startPass wakes it.
+func (c *Checker) repeatFullPass(ctx context.Context, interval time.Duration, startPass <-chan struct{}) {
 	for ctx.Err() == nil {
 		began := time.Now()
-		rest := time.Duration(0)
-		if c.checkAll(ctx) {
-			rest = min(passRest*time.Since(began), longestRest)
+		whole := c.checkAll(ctx)
+		var rest time.Duration
+		if whole {
+			rest = min(passRestFactor*time.Since(began), longestPassRest)
 		}
-		retry.SleepUnlessWoken(ctx, max(rest, interval), again)
+		retry.SleepUnlessWoken(ctx, max(rest, interval), startPass)
 	}
 }
 
-// pace returns what rests after each step. It gives way to ingest that needs the whole
-// machine, since senders give up and a check can catch up, but it never stops.
-func (c *Checker) pace(ctx context.Context, times int) func(done, total int64) {
-	stepped := time.Now()
-	return func(_, _ int64) {
-		rest := min(time.Duration(times)*time.Since(stepped), longestStepRest)
-		if c.Writer.Pressed() {
-			rest = longestStepRest
-		}
-		retry.Sleep(ctx, rest)
-		stepped = time.Now()
-	}
-}
+// unknownPosition is where the check of new events stands until it has found the trail's end.
+const unknownPosition int64 = -1
 
-func warn(ctx context.Context, err error) {
-	if err != nil && ctx.Err() == nil {
-		slog.Warn("the trail could not be verified", "error", err)
-	}
-}
-
-// siever stores what makes searches quick. The check has just read each event, and knows it to be sound.
-func (c *Checker) siever() *verify.Siever {
-	return &verify.Siever{Save: func(ctx context.Context, last int64, sieves []*sieve.Sieve) {
-		err := c.Writer.AmendAfter(ctx, last, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error { return tx.PutSieves(ctx, sieves) })
-		if err != nil && !errors.Is(err, writer.ErrOvertaken) && ctx.Err() == nil {
-			slog.Warn("some searches will be slower until the next pass over the trail", "error", err)
-		}
-	}}
-}
-
-// checkNew returns where to go on from. The first call only finds that.
+// checkNew checks the events from a position on, and returns where to go on from. Given
+// unknownPosition, it only finds the trail's end, since the full pass covers what came before.
 func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed bool) {
-	if from < 0 {
+	if from == unknownPosition {
 		end, err := c.Trail.End(ctx)
 		if err != nil {
 			return from, false
 		}
 		return end, false
 	}
-	r, err := verify.Range(ctx, verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.newSieves, Progress: c.pace(ctx, 0)}, c.Trail, from, math.MaxInt64)
-	if warn(ctx, err); err != nil {
+	options := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.newSieves, Progress: c.restAfterEachStep(ctx, 0)}
+	report, err := verify.Range(ctx, options, c.Trail, from, math.MaxInt64)
+	if err != nil {
+		logIfFailed(ctx, err)
 		return from, false
 	}
-	// A problem has no position, and so may be an old one that was acknowledged.
-	r.Problems = nil
-	c.noteNew(outcomeOf(r))
-	if !r.OK() {
-		warn(ctx, c.report(ctx, r, false))
+	// A problem has no position, so it may be an old one that was acknowledged. The full pass decides.
+	report.Problems = nil
+	c.rememberNew(outcomeOf(report))
+	failed = !report.OK()
+	if failed {
+		logIfFailed(ctx, c.updateFinding(ctx, report, partialCheck))
 	}
-	return max(from, r.Head.End()), !r.OK()
+	return max(from, report.Head.End()), failed
 }
 
-func (c *Checker) noteNew(o outcome) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.full != nil && o.end <= c.full.end {
-		o.end, o.failures = c.full.end, nil
-	}
-	if n := len(c.recent); n > 0 && o.end == c.recent[n-1].end {
-		c.recent[n-1].at = o.at
-		return
-	}
-	c.recent = append(c.recent, o)
-}
-
-// checkAll reports whether the trail is whole.
+// checkAll makes one full pass, and reports whether the trail is whole.
 func (c *Checker) checkAll(ctx context.Context) bool {
-	o := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.siever(), Progress: c.pace(ctx, stepRest)}
+	options := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.siever(), Progress: c.restAfterEachStep(ctx, stepRestFactor)}
 	if c.Archive != nil {
-		o.Archive = c.Archive()
+		options.Archive = c.Archive()
 	}
-	r, err := verify.Run(ctx, o)
-	if warn(ctx, err); err != nil {
+	report, err := verify.Run(ctx, options)
+	if err != nil {
+		logIfFailed(ctx, err)
 		return false
 	}
-	whole := r.OK()
-	warn(ctx, c.reportTables(ctx, r.Mismatches))
-	r.Mismatches, r.Tampered = nil, nil
-	warn(ctx, c.report(ctx, r, true))
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.full = new(outcomeOf(r))
-	for len(c.recent) > 0 && c.recent[0].end <= c.full.end {
-		c.recent = c.recent[1:]
-	}
+	whole := report.OK()
+
+	// The side tables have a finding and a place in the Status of their own.
+	logIfFailed(ctx, c.reportTables(ctx, report.Mismatches))
+	report.Mismatches = nil
+	report.TablesFinding = nil
+
+	logIfFailed(ctx, c.updateFinding(ctx, report, fullCheck))
+	c.rememberFullPass(outcomeOf(report))
 	return whole
+}
+
+// restAfterEachStep returns a Progress function that rests factor times as long as each step took.
+// It rests longest while ingest needs the whole machine, because senders give up and a check can
+// catch up. It never stops the check altogether.
+func (c *Checker) restAfterEachStep(ctx context.Context, factor time.Duration) func(done, total int64) {
+	stepBegan := time.Now()
+	return func(_, _ int64) {
+		rest := min(factor*time.Since(stepBegan), longestStepRest)
+		if c.Writer.Pressed() {
+			rest = longestStepRest
+		}
+		retry.Sleep(ctx, rest)
+		stepBegan = time.Now()
+	}
+}
+
+// logIfFailed logs why a check could not be made, unless the server is stopping.
+func logIfFailed(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		slog.Warn("the trail could not be verified", "error", err)
+	}
+}
+
+// siever stores the sieves that make searches quick. A check is the place to make them, because it
+// has just read each event and knows it to be sound.
+func (c *Checker) siever() *verify.Siever {
+	return &verify.Siever{Save: func(ctx context.Context, last int64, sieves []*sieve.Sieve) {
+		err := c.Writer.AmendAfter(ctx, last, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {
+			return tx.PutSieves(ctx, sieves)
+		})
+		if err != nil && !errors.Is(err, writer.ErrOvertaken) && ctx.Err() == nil {
+			slog.Warn("some searches will be slower until the next pass over the trail", "error", err)
+		}
+	}}
 }

@@ -80,7 +80,7 @@ func TestAcknowledgingDamageAcceptsExactlyThatDamage(t *testing.T) {
 		stale := tr.Verify()
 		edit("two")
 		expect(event.Open, false)
-		trailtest.Must(t, other.report(t.Context(), &verify.Report{Head: stale.Head}, true))
+		trailtest.Must(t, other.updateFinding(t.Context(), &verify.Report{Head: stale.Head}, fullCheck))
 		if len(tr.Findings(event.Open)) != 1 {
 			t.Error("a pass from before the edit resolved it")
 		}

@@ -13,7 +13,6 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
-	"cairn/internal/verify"
 )
 
 var must = trailtest.Must
@@ -94,7 +93,7 @@ func TestSievesChangeNoAnswer(t *testing.T) {
 		tr.Tamper("update sieve set bits = $1 where block = 4", make([]byte, sieve.Size))
 		tr.Tamper("update sieve set last_occurred = 0 where block = 7")
 		tr.Tamper("insert into sieve values (10, 0, 0, 0, 0, $1)", []byte{})
-		if d := tr.Verify().Damage; len(d) != 3 || d[0].Fault != verify.BadSieve || d[0].First != 4*sieve.Block {
+		if d := tr.Verify().Damage; len(d) != 3 || d[0].Fault != event.FaultBadSieve || d[0].First != 4*sieve.Block {
 			t.Errorf("got %v", d)
 		}
 		c.checkAll(t.Context())
