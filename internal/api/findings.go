@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source/quote"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
@@ -26,7 +27,7 @@ func (a *API) findings(c call) error {
 	}
 	findings := make([]finding, len(rows))
 	for i, f := range rows {
-		findings[i] = finding{f, f.Kind.Advice()}
+		findings[i] = finding{f, words.Advice(f.Kind)}
 	}
 	return c.json(map[string]any{"findings": findings})
 }

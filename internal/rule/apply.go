@@ -10,6 +10,7 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 // A firing is one time that a rule was met, told by the event that met it. It holds
@@ -54,7 +55,7 @@ func describe(r config.Rule, total int64, f firing) string {
 	var text strings.Builder
 	text.WriteString(strings.TrimSuffix(cmp.Or(r.Description, "The rule "+r.Name+" matched"), ".") + ". ")
 	if r.Count > 1 {
-		fmt.Fprintf(&text, "%d events within %s. ", r.Count, check.Lasting(r.Window))
+		fmt.Fprintf(&text, "%d events within %s. ", r.Count, words.Duration(r.Window))
 	}
 	if total > 1 {
 		fmt.Fprintf(&text, "This is time number %d. ", total)

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/source/check"
 	"cairn/internal/sys/retry"
+	"cairn/internal/words"
 )
 
 // An Instance is what an alarm says about the server that raises it.
@@ -112,7 +112,7 @@ func (s *Set) waysToPeople() (ways []*way) {
 func (s *Set) alarm(instance Instance, e episode) notice {
 	return single(item{
 		headline: "Events cannot be stored", subject: instance.Host, link: s.PublicURL + "/",
-		detail: "Commits have been failing since " + check.Moment(event.At(e.began)) + ". " + instance.Hint(),
+		detail: "Commits have been failing since " + words.Time(event.At(e.began)) + ". " + instance.Hint(),
 		advice: "The server's log has the cause. Senders that retry lose nothing, but those that do not are losing events. " +
 			"No other alert can go out until this is mended.",
 	})
@@ -122,7 +122,7 @@ func (s *Set) alarm(instance Instance, e episode) notice {
 func (s *Set) allClear(instance Instance, e episode) notice {
 	return single(item{
 		headline: "Events are being stored again", subject: instance.Host, link: s.PublicURL + "/",
-		detail: "Commits failed from " + check.Moment(event.At(e.began)) + " to " + check.Moment(event.At(e.lastFailed)) + ".",
+		detail: "Commits failed from " + words.Time(event.At(e.began)) + " to " + words.Time(event.At(e.lastFailed)) + ".",
 		advice: "Have senders that do not retry, such as GitHub, send that time again.",
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/search"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/words"
 )
 
 // contradict opens a conflict on each host.
@@ -35,7 +36,7 @@ func TestAStormBecomesADigest(t *testing.T) {
 			s.awaitCaughtUp()
 		}
 		first := tr.Findings(event.Open)[burst-1]
-		contains(t, rc.posts(t)[0].Text, fmt.Sprintf("<https://cairn.example/findings/%d|Conflict finding opened> on `agents/host-0`", first.ID), first.Kind.Advice())
+		contains(t, rc.posts(t)[0].Text, fmt.Sprintf("<https://cairn.example/findings/%d|Conflict finding opened> on `agents/host-0`", first.ID), words.Advice(first.Kind))
 
 		var fleet []string
 		for i := range 2500 {

@@ -13,6 +13,7 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 )
 
 // A wording decides what a notice says of an event or a finding. A chat or an inbox has
@@ -60,7 +61,7 @@ func (w wording) describe(r search.Record) (it item, sort string, isFinding bool
 	it = w.finding(kind, detail, stored.Evidence)
 	it.headline, it.subject, it.link = capital(name)+" finding "+change, r.Target, w.home+"/findings/"+url.PathEscape(r.ID)
 	if strings.HasSuffix(change, "opened") {
-		it.advice = kind.Advice()
+		it.advice = words.Advice(kind)
 	}
 	sort = name + " " + change
 	if kind == event.KindRule {

@@ -9,6 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 	"cairn/internal/writer/watch"
 )
 
@@ -82,7 +83,7 @@ func (w *Writer) Explain(ctx context.Context, x Explanation) error {
 		}
 		o.Cause, o.Remedy, o.ExplainedBy, o.ExplainedAt = x.Cause, x.Remedy, x.By, r.tx.Now
 		r.putOutages(all, false)
-		text := "the outage from " + check.Moment(o.Start) + " to " + check.Moment(o.End) + " was explained: " + x.Cause
+		text := "the outage from " + words.Time(o.Start) + " to " + words.Time(o.End) + " was explained: " + x.Cause
 		return nil, r.record(event.Event{Type: watch.OutageExplained, Actor: x.By, Text: text}, o)
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"cairn/internal/source/check"
+	"cairn/internal/words"
 	"cairn/internal/writer/watch"
 )
 
@@ -20,6 +20,6 @@ func (c *Client) Outages(ctx context.Context) error {
 	}
 	t := &table{out: c.Out, header: []string{"ID", "START", "END", "LENGTH", "SIGN", "BY", "CAUSE", "REMEDY"}}
 	return show(c, t, answer.Outages, func(o watch.Outage) []string {
-		return []string{strconv.FormatInt(o.ID, 10), when(o.Start), when(o.End), check.Lasting(o.End.Sub(o.Start)), string(o.Sign), o.ExplainedBy, o.Cause, o.Remedy}
+		return []string{strconv.FormatInt(o.ID, 10), when(o.Start), when(o.End), words.Duration(o.End.Sub(o.Start)), string(o.Sign), o.ExplainedBy, o.Cause, o.Remedy}
 	})
 }

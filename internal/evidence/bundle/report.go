@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"cairn/internal/ledger"
-	"cairn/internal/source/check"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/words"
@@ -52,7 +51,7 @@ func (r *Report) Print(w io.Writer) error {
 
 func (r *Report) describe(say func(string, ...any)) {
 	m := r.Manifest
-	say("made at %s for %s, from the positions before %d", check.Moment(m.MadeAt), m.MadeBy, m.End)
+	say("made at %s for %s, from the positions before %d", words.Time(m.MadeAt), m.MadeBy, m.End)
 	say("query: %s", m.Question)
 	for _, e := range m.Epochs {
 		if e.Break != "" {

@@ -16,7 +16,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/search"
-	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/words"
@@ -75,9 +74,9 @@ type maker struct {
 	erased     *erased
 	custody    *custody.State
 	// Matches are left out if no checkpoint covers them, or if their redaction cannot be shown.
-	unsigned, unshown check.Ranges
+	unsigned, unshown event.Ranges
 	// The reader may not see the bytes of these matches, and the whole deliveries of those.
-	withheld, bodyWithheld check.Ranges
+	withheld, bodyWithheld event.Ranges
 }
 
 var errPastEnd = errors.New("past the end")
@@ -272,10 +271,10 @@ func (m *maker) warnOfDamage() error {
 	return err
 }
 
-func (m *maker) warnOf(leftOut check.Ranges, why string) {
+func (m *maker) warnOf(leftOut event.Ranges, why string) {
 	if len(leftOut) > 0 {
 		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because %s: positions %s",
-			words.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, leftOut))
+			words.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, words.Ranges(leftOut)))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"cairn/internal/event"
-	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 // A section is one part of a report as people read it. WriteText and WritePage print the same

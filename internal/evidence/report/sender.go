@@ -9,6 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 	"cairn/internal/writer/watch"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"cairn/internal/event"
-	"cairn/internal/source/check"
+	"cairn/internal/words"
 	"cairn/internal/writer/watch"
 )
 
@@ -103,9 +103,9 @@ func (r *Report) word(o Options, f facts) {
 	for _, x := range r.Outages {
 		out += min(x.End, r.To).Sub(max(x.Start, r.From))
 	}
-	say(len(r.Outages) > 0, "Cairn had %s, which took %s of this period.", counted(len(r.Outages), "outage", "outages"), check.Lasting(out))
+	say(len(r.Outages) > 0, "Cairn had %s, which took %s of this period.", counted(len(r.Outages), "outage", "outages"), words.Duration(out))
 	some(count(r.Outages, func(x watch.Outage) bool { return x.ExplainedAt == 0 }), "outage has", "outages have", "no cause recorded.")
 	say(f.clock.TickedAt != 0 && r.To.Sub(f.clock.TickedAt) > watch.ShortestOutage,
-		"Cairn is not known to have written since %s, so an outage may be under way, or the replica that it reads is behind.", check.Moment(f.clock.TickedAt))
+		"Cairn is not known to have written since %s, so an outage may be under way, or the replica that it reads is behind.", words.Time(f.clock.TickedAt))
 	some(len(r.Retention.Redactions), "event was", "events were", "redacted.")
 }

@@ -14,7 +14,7 @@ import (
 type Fault struct {
 	Kind event.FindingKind
 	// Where is empty if nothing is wrong.
-	Where Ranges
+	Where event.Ranges
 	// Times, which is optional, counts evidence that adds nothing to Where.
 	Times int64
 	// Describe is called only if the fault has changed and is not empty.
@@ -33,8 +33,8 @@ type reported struct {
 }
 
 type extent struct {
-	Where Ranges `json:"where"`
-	Times int64  `json:"times,omitempty"`
+	Where event.Ranges `json:"where"`
+	Times int64        `json:"times,omitempty"`
 }
 
 // Settle reports the faults that differ from when they were last reported. It

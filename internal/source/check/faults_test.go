@@ -8,6 +8,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 func TestSettle(t *testing.T) {
@@ -16,26 +17,26 @@ func TestSettle(t *testing.T) {
 	for i, step := range []struct {
 		after   time.Duration
 		arrival source.Arrival
-		where   check.Ranges
+		where   event.Ranges
 		want    string
 	}{
 		{0, live, nil, ""},
-		{0, live, check.Span(3, 9), "3 to 9 worse"},
-		{0, live, check.Span(3, 9), ""},
-		{0, live, check.Span(4, 9), "4 to 9"},
-		{0, imported, check.Span(1, 20), ""},
-		{0, live, check.Span(1, 20), ""},
+		{0, live, event.Between(3, 9), "3 to 9 worse"},
+		{0, live, event.Between(3, 9), ""},
+		{0, live, event.Between(4, 9), "4 to 9"},
+		{0, imported, event.Between(1, 20), ""},
+		{0, live, event.Between(1, 20), ""},
 		{0, source.Arrival{Via: event.ViaImport}, nil, "over"},
 		// An import that dies holds nothing back for long, whichever way the clock moves.
-		{0, imported, check.Span(1, 1), ""},
-		{2 * time.Minute, live, check.Span(1, 1), "1 worse"},
-		{0, imported, check.Span(2, 2), ""},
-		{-time.Hour, live, check.Span(2, 2), "2 worse"},
+		{0, imported, event.Between(1, 1), ""},
+		{2 * time.Minute, live, event.Between(1, 1), "1 worse"},
+		{0, imported, event.Between(2, 2), ""},
+		{-time.Hour, live, event.Between(2, 2), "2 worse"},
 	} {
 		now = now.Add(step.after)
 		step.arrival.At = now
 		got := ""
-		for _, r := range check.Settle(state, step.arrival, check.Fault{Kind: event.KindGap, Where: step.where, Describe: func() (string, any) { return step.where.String(), nil }}) {
+		for _, r := range check.Settle(state, step.arrival, check.Fault{Kind: event.KindGap, Where: step.where, Describe: func() (string, any) { return words.Ranges(step.where), nil }}) {
 			got += fmt.Sprint(r.Detail, map[bool]string{true: " worse"}[r.Worse], map[bool]string{true: "over"}[r.Over])
 		}
 		if got != step.want {

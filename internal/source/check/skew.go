@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/words"
 )
 
 const (
@@ -65,7 +66,7 @@ func (Skew) Check(s source.State, a source.Arrival) []source.Report {
 		k.Position = nil
 	}
 	Save(s, skewKey, k)
-	detail := fmt.Sprintf("Its clock is ahead of Cairn's: what arrived at %s is dated %s.", Moment(k.ReceivedAt), Moment(k.OccurredAt))
+	detail := fmt.Sprintf("Its clock is ahead of Cairn's: what arrived at %s is dated %s.", words.Time(k.ReceivedAt), words.Time(k.OccurredAt))
 	return []source.Report{{Kind: event.KindClockSkew, Detail: detail, Evidence: k, Worse: true}}
 }
 
@@ -92,7 +93,7 @@ func (k skew) sane(s source.State, at event.Time) []source.Report {
 		Save(s, skewKey, k)
 	case at.Sub(k.Until) >= skewSettles:
 		s.Set(skewKey, nil)
-		detail := fmt.Sprintf("Its clock was ahead of Cairn's from %s to %s.", Moment(k.Since), Moment(k.Until))
+		detail := fmt.Sprintf("Its clock was ahead of Cairn's from %s to %s.", words.Time(k.Since), words.Time(k.Until))
 		return []source.Report{{Kind: event.KindClockSkew, Detail: detail, Evidence: k, Over: true}}
 	}
 	return nil

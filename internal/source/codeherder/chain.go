@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"cairn/internal/event"
 	"cairn/internal/source/check"
 )
 
@@ -90,7 +91,7 @@ func (sub *subscription) findRuns() {
 	sub.Runs = nil
 	for _, sound := range sub.Sound {
 		first := sound[0]
-		for seq := range both(check.Ranges{sound}, sub.Unlinked).Members {
+		for seq := range both(event.Ranges{sound}, sub.Unlinked).Members {
 			sub.Runs, first = append(sub.Runs, run{end(first), end(seq - 1)}), seq
 		}
 		sub.Runs = append(sub.Runs, run{end(first), end(sound[1])})
@@ -98,10 +99,10 @@ func (sub *subscription) findRuns() {
 }
 
 // both returns the members of a that are also in b.
-func both(a, b check.Ranges) check.Ranges { return a.Minus(a.Minus(b)) }
+func both(a, b event.Ranges) event.Ranges { return a.Minus(a.Minus(b)) }
 
 // either returns the members of any of sets.
-func either(sets ...check.Ranges) (all check.Ranges) {
+func either(sets ...event.Ranges) (all event.Ranges) {
 	for _, set := range sets {
 		for _, r := range set {
 			all.Add(r[0], r[1])

@@ -79,7 +79,7 @@ func (f Final) Ends(s source.State) bool {
 	if subscription := check.Load[head](s, headKey).Subscription; subscription != "" {
 		return f.digest.subscription == subscription
 	}
-	return slices.ContainsFunc(f.digest.records[:min(len(f.digest.records), check.MaxListed)], func(r record) bool {
+	return slices.ContainsFunc(f.digest.records[:min(len(f.digest.records), event.MaxListed)], func(r record) bool {
 		return s.Get(deliveryKey(r.id)) != nil
 	})
 }

@@ -24,7 +24,7 @@ func (sub *subscription) faults() []check.Fault {
 	return []check.Fault{
 		{Kind: event.KindGap, Where: gaps, Describe: func() (string, any) {
 			return fmt.Sprintf("%s not arrived: seq %s. Until then, what was listed there is unproven.",
-				words.Plural(gaps.Count(), "digest has", "digests have"), gaps), gaps.Extent()
+				words.Plural(gaps.Count(), "digest has", "digests have"), words.Ranges(gaps)), gaps.Extent()
 		}},
 		// Slots lie above all seqs, so one set can hold both.
 		{Kind: event.KindChainBreak, Where: either(sub.Forked, sub.Unlinked, sub.afterFinal(), sub.Rejected), Times: sub.Forked.Count(),
@@ -55,9 +55,9 @@ func (sub *subscription) describeAltered() (string, any) {
 
 func (sub *subscription) describeBreaks() (string, any) {
 	var sentences []string
-	say := func(format string, seqs check.Ranges) {
+	say := func(format string, seqs event.Ranges) {
 		if len(seqs) > 0 {
-			sentences = append(sentences, fmt.Sprintf(format, seqs))
+			sentences = append(sentences, fmt.Sprintf(format, words.Ranges(seqs)))
 		}
 	}
 	say("The prevDigestHash at seq %s is not the hash of the digest before.", sub.Unlinked)
@@ -71,22 +71,22 @@ func (sub *subscription) describeBreaks() (string, any) {
 			words.Plural(rejected.Count, "digest proves", "digests prove"), sub.list(rejected, "; ")))
 	}
 	return strings.Join(sentences, " "), struct {
-		Unlinked   check.Extent `json:"unlinked"`
-		Forked     check.Extent `json:"forked"`
-		AfterFinal check.Extent `json:"after_final"`
+		Unlinked   event.Extent `json:"unlinked"`
+		Forked     event.Extent `json:"forked"`
+		AfterFinal event.Extent `json:"after_final"`
 		Rejected   deliveries   `json:"rejected"`
 	}{sub.Unlinked.Extent(), sub.Forked.Extent(), sub.afterFinal().Extent(), sub.name(sub.Rejected, slotKey)}
 }
 
 // name looks up the ids of the first slots or places in a set.
-func (sub *subscription) name(set check.Ranges, key func(int64) string) deliveries {
+func (sub *subscription) name(set event.Ranges, key func(int64) string) deliveries {
 	return sub.describe(set, key, check.Brief)
 }
 
-func (sub *subscription) describe(set check.Ranges, key func(int64) string, word func(id string) string) deliveries {
+func (sub *subscription) describe(set event.Ranges, key func(int64) string, word func(id string) string) deliveries {
 	found := deliveries{set.Count(), []string{}}
 	for n := range set.Members {
-		if len(found.IDs) == check.MaxListed && !sub.nameAll {
+		if len(found.IDs) == event.MaxListed && !sub.nameAll {
 			break
 		}
 		found.IDs = append(found.IDs, word(string(sub.state.Get(key(n)))))

@@ -5,10 +5,9 @@ import (
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/source/check"
 )
 
-// Sets of deliveries are kept as check.Ranges, so that their size follows the
+// Sets of deliveries are kept as event.Ranges, so that their size follows the
 // number of faults and not of deliveries. That takes two numberings:
 //
 // A slot numbers a delivery that is held: its minute, then a count of arrivals. A
@@ -33,9 +32,9 @@ func minuteOf(t event.Time) int64 {
 func startOf(slot int64) event.Time { return event.Time(slot >> slotBits * time.Minute.Microseconds()) }
 
 // slotsOf returns the slots of the minutes from first up to, but not including, end.
-func slotsOf(first, end int64) check.Ranges { return check.Span(first<<slotBits, end<<slotBits-1) }
+func slotsOf(first, end int64) event.Ranges { return event.Between(first<<slotBits, end<<slotBits-1) }
 
-func placesOf(seq int64) check.Ranges { return check.Span(seq<<placeBits, (seq+1)<<placeBits-1) }
+func placesOf(seq int64) event.Ranges { return event.Between(seq<<placeBits, (seq+1)<<placeBits-1) }
 
 const headKey = "chain"
 
@@ -60,10 +59,10 @@ type head struct {
 
 	// Sets of seqs. Forked ones have two digests, and Spoilt ones an invalid one.
 	// Unlinked ones are sound, but do not follow from the sound one before.
-	Sound    check.Ranges `json:"sound,omitempty"`
-	Forked   check.Ranges `json:"forked,omitempty"`
-	Spoilt   check.Ranges `json:"spoilt,omitempty"`
-	Unlinked check.Ranges `json:"unlinked,omitempty"`
+	Sound    event.Ranges `json:"sound,omitempty"`
+	Forked   event.Ranges `json:"forked,omitempty"`
+	Spoilt   event.Ranges `json:"spoilt,omitempty"`
+	Unlinked event.Ranges `json:"unlinked,omitempty"`
 	// Final is the seq of the imported final digest.
 	Final int64 `json:"final,omitempty"`
 	Runs  []run `json:"runs,omitempty"`
@@ -71,14 +70,14 @@ type head struct {
 	// Sets of slots. No sound digest lists a Waiting one. Resaved is the part of
 	// Altered that a byte-order mark or CRLF explains. Rejected ones are digests
 	// that prove nothing.
-	Waiting  check.Ranges `json:"waiting,omitempty"`
-	Altered  check.Ranges `json:"altered,omitempty"`
-	Resaved  check.Ranges `json:"resaved,omitempty"`
-	Rejected check.Ranges `json:"rejected,omitempty"`
+	Waiting  event.Ranges `json:"waiting,omitempty"`
+	Altered  event.Ranges `json:"altered,omitempty"`
+	Resaved  event.Ranges `json:"resaved,omitempty"`
+	Rejected event.Ranges `json:"rejected,omitempty"`
 
 	// Sets of places: the records with no body, and those of them that are digests.
-	Absent        check.Ranges `json:"absent,omitempty"`
-	AbsentDigests check.Ranges `json:"absent_digests,omitempty"`
+	Absent        event.Ranges `json:"absent,omitempty"`
+	AbsentDigests event.Ranges `json:"absent_digests,omitempty"`
 }
 
 // A link is what is kept of a digest.

@@ -1,9 +1,9 @@
 package codeherder
 
-import "cairn/internal/source/check"
+import "cairn/internal/event"
 
 // held returns the seqs for which a valid digest has arrived.
-func (h *head) held() check.Ranges { return either(h.Sound, h.Forked) }
+func (h *head) held() event.Ranges { return either(h.Sound, h.Forked) }
 
 // closed reports whether the chain ends in an imported final digest.
 func (h *head) closed() bool {
@@ -21,7 +21,7 @@ func (h *head) neverSent() int64 {
 }
 
 // gaps returns the seqs of dropped digests. One that came spoilt is a break instead.
-func (sub *subscription) gaps() check.Ranges {
+func (sub *subscription) gaps() event.Ranges {
 	gaps := either(sub.held().Holes(), sub.lackedAtStart()).Minus(sub.Spoilt)
 	gaps.Set(sub.neverSent(), false)
 	return gaps
@@ -29,28 +29,28 @@ func (sub *subscription) gaps() check.Ranges {
 
 // lackedAtStart returns the seqs before the first digest held, if the whole chain is
 // required. With no digest at all, it is digest 1 that is lacked.
-func (sub *subscription) lackedAtStart() check.Ranges {
+func (sub *subscription) lackedAtStart() event.Ranges {
 	if !sub.wholeChain {
 		return nil
 	}
 	first, _ := sub.held().Bounds()
 	if first == 0 {
-		return check.Span(1, 1)
+		return event.Between(1, 1)
 	}
-	return check.Span(1, first-1)
+	return event.Between(1, first-1)
 }
 
 // afterFinal returns the seqs of digests that go on from the final one.
-func (h *head) afterFinal() check.Ranges {
+func (h *head) afterFinal() event.Ranges {
 	if h.Final == 0 {
 		return nil
 	}
-	return h.held().Minus(check.Span(1, h.Final))
+	return h.held().Minus(event.Between(1, h.Final))
 }
 
 // missing returns the places of the deliveries that Cairn should have, and has not.
 // An absent digest is left out where a gap already tells of it.
-func (sub *subscription) missing() check.Ranges {
+func (sub *subscription) missing() event.Ranges {
 	if !sub.wholeChain {
 		return sub.Absent.Minus(sub.AbsentDigests).Minus(sub.beforeJoining())
 	}
@@ -65,7 +65,7 @@ func (sub *subscription) missing() check.Ranges {
 // that began earlier. If none of those came, Cairn joined in the five minutes that
 // the anchor left to the next digest, so that one's records up to the first that
 // did come count too.
-func (h *head) beforeJoining() check.Ranges {
+func (h *head) beforeJoining() event.Ranges {
 	anchor, _ := h.held().Bounds()
 	if anchor <= 1 {
 		return nil
@@ -82,8 +82,8 @@ func (h *head) beforeJoining() check.Ranges {
 
 // unlisted returns the slots of deliveries that a run should have listed. Around a
 // gap or a break nothing is known, because the lost digest may have listed them.
-func (h *head) unlisted() check.Ranges {
-	var judged []check.Ranges
+func (h *head) unlisted() event.Ranges {
+	var judged []event.Ranges
 	for _, r := range h.Runs {
 		from, until := r.First.From, r.Last.Until
 		if r.First.Seq == 1 {
@@ -101,7 +101,7 @@ func (h *head) unlisted() check.Ranges {
 }
 
 // pending returns the slots of deliveries whose digest is yet to come.
-func (h *head) pending() check.Ranges {
+func (h *head) pending() event.Ranges {
 	if h.closed() {
 		return nil
 	}

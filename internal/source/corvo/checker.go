@@ -28,9 +28,9 @@ type stream struct {
 	Since event.Time `json:"since"`
 	// Sent is the highest number that the agent says it has sent.
 	Sent   int64        `json:"sent"`
-	Seen   check.Ranges `json:"seen,omitempty"`
-	Broken check.Ranges `json:"broken,omitempty"`
-	Reused check.Ranges `json:"reused,omitempty"`
+	Seen   event.Ranges `json:"seen,omitempty"`
+	Broken event.Ranges `json:"broken,omitempty"`
+	Reused event.Ranges `json:"reused,omitempty"`
 	// Rollbacks counts the times that numbers were reused.
 	Rollbacks int64 `json:"rollbacks,omitempty"`
 	// Edges holds the chain after each number at which a later batch can join.
@@ -109,13 +109,13 @@ func (all *streams) find(id string, now event.Time) *stream {
 	return s
 }
 
-func (s *stream) missing() check.Ranges { return check.Span(1, s.Sent).Minus(s.Seen) }
+func (s *stream) missing() event.Ranges { return event.Between(1, s.Sent).Minus(s.Seen) }
 
 // rollBack goes on with the branch that has just reused the numbers from first.
 func (s *stream) rollBack(first int64) {
 	s.Rollbacks++
 	s.Reused.Add(first, s.Sent)
-	s.Seen, s.Sent = s.Seen.Minus(check.Span(first, s.Sent)), first-1
+	s.Seen, s.Sent = s.Seen.Minus(event.Between(first, s.Sent)), first-1
 	maps.DeleteFunc(s.Edges, func(n int64, _ string) bool { return n >= first-1 })
 }
 

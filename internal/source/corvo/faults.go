@@ -10,7 +10,7 @@ import (
 )
 
 // fault joins what is wrong in each stream. say words one stream's part.
-func (all streams) fault(kind event.FindingKind, of func(*stream) check.Ranges, say func(*stream, check.Ranges) string) check.Fault {
+func (all streams) fault(kind event.FindingKind, of func(*stream) event.Ranges, say func(*stream, event.Ranges) string) check.Fault {
 	f := check.Fault{Kind: kind}
 	for _, s := range all {
 		for _, run := range of(s) {
@@ -19,7 +19,7 @@ func (all streams) fault(kind event.FindingKind, of func(*stream) check.Ranges, 
 	}
 	f.Describe = func() (string, any) {
 		var sentences []string
-		evidence := map[string]check.Extent{}
+		evidence := map[string]event.Extent{}
 		for _, s := range all {
 			if where := of(s); len(where) > 0 {
 				sentences, evidence[s.ID] = append(sentences, say(s, where)), where.Extent()
@@ -32,7 +32,7 @@ func (all streams) fault(kind event.FindingKind, of func(*stream) check.Ranges, 
 
 // breaks holds each number after which the chain fails. A stream that is not the
 // host's first fails at 0.
-func (s *stream) breaks() (where check.Ranges) {
+func (s *stream) breaks() (where event.Ranges) {
 	where = append(where, s.Broken...)
 	if s.Index > 0 {
 		where.Set(0, true)
@@ -41,24 +41,24 @@ func (s *stream) breaks() (where check.Ranges) {
 }
 
 func (all streams) faults() []check.Fault {
-	gap := all.fault(event.KindGap, (*stream).missing, func(_ *stream, where check.Ranges) string {
+	gap := all.fault(event.KindGap, (*stream).missing, func(_ *stream, where event.Ranges) string {
 		return fmt.Sprintf("%s that the agent sent did not arrive: number %s. Run `cairn agent dead-letters` and `cairn agent resend` on the host.",
-			words.Plural(where.Count(), "event", "events"), where)
+			words.Plural(where.Count(), "event", "events"), words.Ranges(where))
 	})
-	broken := all.fault(event.KindChainBreak, (*stream).breaks, func(s *stream, _ check.Ranges) string {
+	broken := all.fault(event.KindChainBreak, (*stream).breaks, func(s *stream, _ event.Ranges) string {
 		var said []string
 		if s.Index > 0 {
 			said = append(said, fmt.Sprintf("At %s an agent began with a new state folder. Either the old one was wiped, "+
-				"with whatever it had not yet sent, or two machines share this name.", check.Moment(s.Since)))
+				"with whatever it had not yet sent, or two machines share this name.", words.Time(s.Since)))
 		}
 		if len(s.Broken) > 0 {
-			said = append(said, fmt.Sprintf("The batch that ends at number %s is not what the agent's chain covers.", s.Broken))
+			said = append(said, fmt.Sprintf("The batch that ends at number %s is not what the agent's chain covers.", words.Ranges(s.Broken)))
 		}
 		return strings.Join(said, " ")
 	})
-	rollback := all.fault(event.KindRollback, func(s *stream) check.Ranges { return s.Reused }, func(_ *stream, where check.Ranges) string {
+	rollback := all.fault(event.KindRollback, func(s *stream) event.Ranges { return s.Reused }, func(_ *stream, where event.Ranges) string {
 		return fmt.Sprintf("The agent used number %s again for other events, so the host was restored from a snapshot, or cloned. "+
-			"All the events are stored.", where)
+			"All the events are stored.", words.Ranges(where))
 	})
 	for _, s := range all {
 		rollback.Times += s.Rollbacks
@@ -76,7 +76,7 @@ func (s *stream) standing() check.Standing {
 			s.Sent, s.missing().Count(), s.Broken.Count(), s.Reused.Count())
 	}
 	if s.Index > 0 {
-		standing.Summary += ", since " + check.Moment(s.Since)
+		standing.Summary += ", since " + words.Time(s.Since)
 	}
 	return standing
 }

@@ -18,9 +18,9 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/source/check"
 	"cairn/internal/source/mapping"
 	"cairn/internal/source/records"
+	"cairn/internal/words"
 )
 
 const (
@@ -94,7 +94,7 @@ func (k Kind) Authenticate(r source.Request, _ *source.Secrets) (source.Credenti
 	}
 	credential, err := k.verify(signatures[:min(len(signatures), maxSignatures)], []byte(id+"."+stamp+"."), r.Body)
 	if signed := time.Unix(seconds, 0); err == nil && r.At.Sub(signed).Abs() > tolerance {
-		return source.Credential{}, fmt.Errorf("it was signed at %s, over 5 minutes from now: a replay, or a clock is wrong", check.Moment(event.At(signed)))
+		return source.Credential{}, fmt.Errorf("it was signed at %s, over 5 minutes from now: a replay, or a clock is wrong", words.Time(event.At(signed)))
 	}
 	return credential, err
 }

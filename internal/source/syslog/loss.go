@@ -86,7 +86,7 @@ func (l Losses) Report(s source.State, run string) []source.Report {
 	var said []string
 	for _, c := range Causes {
 		if loss := total[c.Cause]; loss.Count > 0 {
-			said = append(said, fmt.Sprintf("By %s, %s %s.", check.Moment(loss.Last), words.Plural(loss.Count, c.one, c.many), c.rest))
+			said = append(said, fmt.Sprintf("By %s, %s %s.", words.Time(loss.Last), words.Plural(loss.Count, c.one, c.many), c.rest))
 		}
 	}
 	return []source.Report{{Kind: event.KindMissing, Detail: strings.Join(said, " "), Evidence: total, Worse: true}}

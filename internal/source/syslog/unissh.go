@@ -57,7 +57,7 @@ const (
 )
 
 type seqs struct {
-	Seen check.Ranges `json:"seen"`
+	Seen event.Ranges `json:"seen"`
 	// Forgotten counts the missing seqs below Seen that are no longer listed.
 	Forgotten int64 `json:"forgotten,omitempty"`
 }
@@ -118,7 +118,7 @@ func (s *seqs) fault() check.Fault {
 			where = append(where, fmt.Sprintf("%d below seq %d", s.Forgotten, s.Seen[0][0]))
 		}
 		if len(holes) > 0 {
-			where = append(where, "seq "+holes.String())
+			where = append(where, "seq "+words.Ranges(holes))
 		}
 		evidence := holes.Extent()
 		evidence.Count = s.missing()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"cairn/internal/source/check"
+	"cairn/internal/event"
 )
 
 // maxVersions bounds the work for one seq. More than that is a break in itself.
@@ -13,12 +13,12 @@ const maxVersions = 16
 // A summary is the part of a sender's state that every check reads.
 type summary struct {
 	// Live holds each seq that has a node which is not abandoned.
-	Live check.Ranges `json:"live,omitempty"`
+	Live event.Ranges `json:"live,omitempty"`
 	// Unlinked holds each seq with a live node that follows from none we have.
-	Unlinked  check.Ranges `json:"unlinked,omitempty"`
-	Broken    check.Ranges `json:"broken,omitempty"`
-	Altered   check.Ranges `json:"altered,omitempty"`
-	Abandoned check.Ranges `json:"abandoned,omitempty"`
+	Unlinked  event.Ranges `json:"unlinked,omitempty"`
+	Broken    event.Ranges `json:"broken,omitempty"`
+	Altered   event.Ranges `json:"altered,omitempty"`
+	Abandoned event.Ranges `json:"abandoned,omitempty"`
 	// Lost counts the abandoned nodes.
 	Lost int64 `json:"lost,omitempty"`
 	// Newest is the latest recorded_at of any node.
@@ -36,7 +36,7 @@ type chain struct {
 	pages
 	undone undone
 	// touched holds the seqs whose place in the summary must be worked out again.
-	touched check.Ranges
+	touched event.Ranges
 }
 
 // recordKey keeps the record of an unlinked node, to check it when its parent comes.

@@ -32,7 +32,7 @@ func claims(a source.Arrival) func(func(*claim, int64) bool) {
 
 // Needs implements source.Checker.
 func (Checker) Needs(a source.Arrival) []string {
-	var wanted check.Ranges
+	var wanted event.Ranges
 	for c := range claims(a) {
 		wanted.Add(max(c.seq-2, 0)/pageSeqs, (c.seq+2)/pageSeqs)
 	}
@@ -69,9 +69,9 @@ func (k Checker) load(s source.State) *chain {
 }
 
 func (c *chain) faults() []check.Fault {
-	fault := func(kind event.FindingKind, where check.Ranges, one, many, rest string) check.Fault {
+	fault := func(kind event.FindingKind, where event.Ranges, one, many, rest string) check.Fault {
 		return check.Fault{Kind: kind, Where: where, Describe: func() (string, any) {
-			return fmt.Sprintf("%s: seq %s.%s", words.Plural(where.Count(), one, many), where, rest), where.Extent()
+			return fmt.Sprintf("%s: seq %s.%s", words.Plural(where.Count(), one, many), words.Ranges(where), rest), where.Extent()
 		}}
 	}
 	return []check.Fault{
@@ -87,12 +87,12 @@ func (c *chain) faults() []check.Fault {
 func (c *chain) describeRollback() (string, any) {
 	c.undone.load(c.state)
 	evidence := struct {
-		check.Extent
+		event.Extent
 		undone
 	}{c.Abandoned.Extent(), c.undone}
 	evidence.Count = c.Lost
 	return fmt.Sprintf("The log went back and was written anew, which abandoned %s: seq %s. %s",
-		words.Plural(c.Lost, "entry", "entries"), c.Abandoned, c.undone.warning()), evidence
+		words.Plural(c.Lost, "entry", "entries"), words.Ranges(c.Abandoned), c.undone.warning()), evidence
 }
 
 func (c *chain) standing() check.Standing {

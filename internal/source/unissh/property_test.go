@@ -12,9 +12,9 @@ import (
 
 	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
-	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/words"
 )
 
 // A story is what a server sent, and the findings that it must end with.
@@ -30,7 +30,7 @@ func tell(rng *rand.Rand) story {
 	log := u.Log[first:]
 	i := 1 + rng.IntN(len(log)-2)
 	seq := log[i].Seq
-	at := check.Span(seq, seq).String()
+	at := words.Ranges(event.Between(seq, seq))
 	with := func(edit func(*entry)) []entry { return slices.Concat(log[:i], edited(log[i], edit), log[i+1:]) }
 	switch rng.IntN(7) {
 	case 0:
@@ -38,19 +38,19 @@ func tell(rng *rand.Rand) story {
 	case 1:
 		return story{with(func(e *entry) { e.Blob, e.Entry = []byte("{}"), []byte("{}") }), findings{broken: at}}
 	case 2:
-		return story{with(func(e *entry) { e.Hash[31]++ }), findings{broken: check.Span(seq, seq+1).String()}}
+		return story{with(func(e *entry) { e.Hash[31]++ }), findings{broken: words.Ranges(event.Between(seq, seq+1))}}
 	case 3:
 		return story{with(func(e *entry) { e.Entry = []byte("{}") }), findings{altered: at}}
 	case 4, 5:
 		var abandoned []entry
-		var lost check.Ranges
+		var lost event.Ranges
 		for range 1 + rng.IntN(2) {
 			kept := first + 2 + rng.IntN(len(u.Log)-first-2)
 			lost.Add(int64(kept+1), int64(len(u.Log)))
 			abandoned = append(abandoned, u.Restore(kept)...)
 			record(u, 1+rng.IntN(40), "logout")
 		}
-		return story{slices.Concat(u.Log[first:], abandoned), findings{rollback: lost.String()}}
+		return story{slices.Concat(u.Log[first:], abandoned), findings{rollback: words.Ranges(lost)}}
 	}
 	return story{log, findings{}}
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"cairn/internal/source/check"
+	"cairn/internal/event"
 )
 
 // maxRevivals stops two live copies of one server, each in turn the newest, from
@@ -78,7 +78,7 @@ func (c *chain) prefer(winner *node) {
 		c.Restore = restore
 	}
 	c.summarise()
-	for seq := range c.Unlinked.Minus(check.Span(0, winner.seq-1)).Members {
+	for seq := range c.Unlinked.Minus(event.Between(0, winner.seq-1)).Members {
 		for _, n := range c.at(seq) {
 			if !n.linked && n.hash != winner.hash && restore.predates(n) {
 				c.abandon(n)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 )
@@ -77,7 +78,7 @@ func (u *undone) note(s source.State, n *node) {
 			delete(u.Removals, n.event)
 		}
 	}
-	if len(u.Entries) > 2*check.MaxListed {
+	if len(u.Entries) > 2*event.MaxListed {
 		u.trim()
 	}
 }
@@ -92,7 +93,7 @@ func (u *undone) trim() {
 	slices.SortFunc(u.Entries, func(a, b undoneEntry) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Position, b.Position))
 	})
-	u.Entries = u.Entries[:min(len(u.Entries), check.MaxListed)]
+	u.Entries = u.Entries[:min(len(u.Entries), event.MaxListed)]
 }
 
 // warning says which removals of access were undone.

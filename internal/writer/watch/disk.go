@@ -13,6 +13,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 const (
@@ -122,12 +123,12 @@ func (w *warning) String() string {
 	if w.Host != "" {
 		on = " on " + w.Host
 	}
-	said := fmt.Sprintf("At %s the data folder's disk%s had %s free of %s", check.Moment(w.At), on, humanize.IBytes(uint64(w.Free)), humanize.IBytes(uint64(w.Size)))
+	said := fmt.Sprintf("At %s the data folder's disk%s had %s free of %s", words.Time(w.At), on, humanize.IBytes(uint64(w.Free)), humanize.IBytes(uint64(w.Size)))
 	if w.PerDay <= 0 || w.Free/w.PerDay > 365 {
 		return said + "."
 	}
 	left := time.Duration(float64(w.Free) / float64(w.PerDay) * float64(config.Day))
-	return fmt.Sprintf("%s. It is losing %s a day, and so would be full in %s.", said, humanize.IBytes(uint64(w.PerDay)), check.Lasting(left))
+	return fmt.Sprintf("%s. It is losing %s a day, and so would be full in %s.", said, humanize.IBytes(uint64(w.PerDay)), words.Duration(left))
 }
 
 // CheckDisk adds a reading of a host's data folder to the state of Own. It returns the

@@ -68,7 +68,7 @@ type Outage struct {
 // NewOutage words an outage that has just ended.
 func NewOutage(id int64, start, end event.Time, sign Sign) Outage {
 	return Outage{ID: id, Start: start, End: end, Sign: sign, Detail: fmt.Sprintf("Cairn is not known to have served for %s, from %s to %s. %s",
-		check.Lasting(end.Sub(start)), check.Moment(start), check.Moment(end), signs[sign])}
+		words.Duration(end.Sub(start)), words.Time(start), words.Time(end), signs[sign])}
 }
 
 // A Pause is what is known of the time between two ticks.

@@ -6,8 +6,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/source/check"
 	"cairn/internal/store"
+	"cairn/internal/words"
 )
 
 // An Ending is why a silent finding was resolved.
@@ -42,7 +42,7 @@ func Open(s *store.Sender, now event.Time, threshold time.Duration) source.Repor
 	return source.Report{
 		Kind: event.KindSilent, Evidence: silence{Since: s.LastSeenAt, SilentAfter: threshold.Seconds()},
 		Detail: fmt.Sprintf("Nothing has arrived since %s, which is longer than its silent_after of %s.",
-			check.Moment(s.LastSeenAt), check.Lasting(threshold)),
+			words.Time(s.LastSeenAt), words.Duration(threshold)),
 	}
 }
 
@@ -56,6 +56,6 @@ func End(s *store.Sender, now event.Time, by Ending) []source.Report {
 	return []source.Report{{
 		Kind: event.KindSilent, Over: true, Evidence: silence{Since: s.LastSeenAt, Until: now, EndedBy: by},
 		Detail: fmt.Sprintf("Nothing arrived for %s, from %s to %s, when %s.",
-			check.Lasting(max(now.Sub(s.LastSeenAt), 0)), check.Moment(s.LastSeenAt), check.Moment(now), endings[by]),
+			words.Duration(max(now.Sub(s.LastSeenAt), 0)), words.Time(s.LastSeenAt), words.Time(now), endings[by]),
 	}}
 }

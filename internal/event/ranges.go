@@ -1,10 +1,8 @@
-package check
+package event
 
 import (
-	"fmt"
 	"slices"
 	"sort"
-	"strings"
 )
 
 // A Range is its first and its last number.
@@ -14,8 +12,8 @@ type Range [2]int64
 // touch. Its size follows the number of holes, not of members.
 type Ranges []Range
 
-// Span returns the numbers from first to last, which may be none.
-func Span(first, last int64) Ranges {
+// Between returns the numbers from first to last, which may be none.
+func Between(first, last int64) Ranges {
 	if first > last {
 		return nil
 	}
@@ -52,7 +50,9 @@ func (r *Ranges) Set(n int64, member bool) {
 		r.Add(n, n)
 	} else if r.Has(n) {
 		i := r.find(n)
-		*r = slices.Replace(*r, i, i+1, append(Span((*r)[i][0], n-1), Span(n+1, (*r)[i][1])...)...)
+		run := (*r)[i]
+		below, above := Between(run[0], n-1), Between(n+1, run[1])
+		*r = slices.Replace(*r, i, i+1, append(below, above...)...)
 	}
 }
 
@@ -61,9 +61,10 @@ func (r Ranges) Minus(other Ranges) (rest Ranges) {
 	for _, run := range r {
 		next := run[0]
 		for i := other.find(next); i < len(other) && other[i][0] <= run[1]; i++ {
-			rest, next = append(rest, Span(next, other[i][0]-1)...), other[i][1]+1
+			rest = append(rest, Between(next, other[i][0]-1)...)
+			next = other[i][1] + 1
 		}
-		rest = append(rest, Span(next, run[1])...)
+		rest = append(rest, Between(next, run[1])...)
 	}
 	return rest
 }
@@ -81,7 +82,7 @@ func (r Ranges) Holes() Ranges {
 	if len(r) == 0 {
 		return nil
 	}
-	return Span(r.Bounds()).Minus(r)
+	return Between(r.Bounds()).Minus(r)
 }
 
 // Count returns the number of members.
@@ -101,24 +102,6 @@ func (r Ranges) Members(yield func(int64) bool) {
 			}
 		}
 	}
-}
-
-// String reads like "7, 21 to 40". Of many runs it names the first few and the last.
-func (r Ranges) String() string {
-	const named = 8
-	var parts []string
-	for i, run := range r {
-		switch {
-		case i == named && len(r) > named+2:
-			parts = append(parts, fmt.Sprintf("%d more ranges", len(r)-named-1))
-		case i > named && i < len(r)-1 && len(r) > named+2:
-		case run[0] == run[1]:
-			parts = append(parts, fmt.Sprint(run[0]))
-		default:
-			parts = append(parts, fmt.Sprintf("%d to %d", run[0], run[1]))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 // MaxListed is the most ranges, ids or entries in one finding's evidence.

@@ -1,4 +1,4 @@
-package check_test
+package event_test
 
 import (
 	"maps"
@@ -7,10 +7,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"cairn/internal/source/check"
+	"cairn/internal/event"
+	"cairn/internal/words"
 )
 
-func drawSet(t *rapid.T) (r check.Ranges, model map[int64]bool) {
+func drawSet(t *rapid.T) (r event.Ranges, model map[int64]bool) {
 	model = map[int64]bool{}
 	for range rapid.IntRange(0, 20).Draw(t, "steps") {
 		n, more := rapid.Int64Range(0, 40).Draw(t, "n"), rapid.Int64Range(-2, 5).Draw(t, "more")
@@ -46,12 +47,12 @@ func TestRangesAreASet(t *testing.T) {
 }
 
 func TestManyRangesStillNameTheLast(t *testing.T) {
-	var r check.Ranges
+	var r event.Ranges
 	for n := range int64(1000) {
 		r.Add(n*10, n*10+n%2)
 	}
 	want := "0, 10 to 11, 20, 30 to 31, 40, 50 to 51, 60, 70 to 71, 991 more ranges, 9990 to 9991"
-	if e := r.Extent(); r.String() != want || e.Count != 1500 || len(e.Ranges) != check.MaxListed {
-		t.Errorf("got %q and %d in %d ranges", r, e.Count, len(e.Ranges))
+	if e := r.Extent(); words.Ranges(r) != want || e.Count != 1500 || len(e.Ranges) != event.MaxListed {
+		t.Errorf("got %q and %d in %d ranges", words.Ranges(r), e.Count, len(e.Ranges))
 	}
 }
