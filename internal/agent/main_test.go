@@ -21,6 +21,7 @@ import (
 	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
+	"cairn/internal/words"
 )
 
 func init() { slog.SetDefault(slog.New(slog.DiscardHandler)) }
@@ -163,7 +164,7 @@ func (r *rig) awaitJobs(last int, but ...int) *rig {
 func (r *rig) findings() string {
 	var all []string
 	for _, f := range r.checked.Outcome(r.Host).Findings {
-		all = append(all, string(f.Kind)+": "+f.Detail)
+		all = append(all, string(f.Kind)+": "+words.Finding(f.Fact))
 	}
 	return strings.Join(all, "\n")
 }

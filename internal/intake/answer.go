@@ -56,7 +56,7 @@ func (x *exchange) reportOversize(over *source.LimitError) error {
 		x.noteRefusal(x.way.Name, over.Error()+", so its signature was not checked")
 		return nil
 	}
-	body := check.OversizeBody{Limit: over.Limit, Sent: x.r.ContentLength, Digest: x.digest, Token: x.credential.Name, Peer: x.peer}
+	body := event.OversizeBody{Limit: over.Limit, Sent: x.r.ContentLength, Digest: x.digest, Token: x.credential.Name, Peer: x.peer}
 	return x.wait(func(ctx context.Context) error {
 		return x.writer.Report(ctx, event.SenderKey{Source: x.way.Name, Sender: x.credential.Sender},
 			func(s source.State) []source.Report { return check.Oversize(s, body) })

@@ -61,6 +61,11 @@ func shown(t *testing.T, tr *trailtest.Trail) []event.Finding {
 	return open
 }
 
+type evidence struct {
+	Q string `json:"q"`
+	event.Tally[event.Firing]
+}
+
 func evidenceOf(t *testing.T, tr *trailtest.Trail) map[string]evidence {
 	all := map[string]evidence{}
 	for _, f := range tr.Findings(event.Open) {

@@ -74,7 +74,7 @@ func (w wording) describe(r search.Record) (it item, sort string, isFinding bool
 func (w wording) finding(kind event.FindingKind, detail string, evidence json.RawMessage) (it item) {
 	plain := plainKinds[kind]
 	if kind == event.KindRule {
-		var firings check.Tally[firing]
+		var firings event.Tally[firing]
 		err := json.Unmarshal(evidence, &firings)
 		if err == nil && len(firings.Latest) > 0 {
 			latest := firings.Latest[len(firings.Latest)-1]

@@ -10,7 +10,7 @@ type Checker interface {
 	// Needs names the keys that Check is likely to read, so that one query can
 	// fetch them for a whole commit.
 	Needs(Arrival) []string
-	// Check updates the state, and describes each finding that it has changed.
+	// Check updates the state, and reports each finding that it has changed.
 	Check(State, Arrival) []Report
 }
 
@@ -54,16 +54,15 @@ type Arrived struct {
 	Rival int64
 }
 
-// A Report is the whole present truth about one kind of finding for one sender.
-// The writer turns it into a change of the live finding, or into nothing if it
-// says the same again.
+// A Report says how one kind of finding now stands for one sender. It is complete, and
+// replaces any earlier report. The writer turns it into a change of the live finding, or
+// into nothing if it says the same again.
 type Report struct {
-	Kind   event.FindingKind
-	Detail string
-	// Evidence is written as JSON, and must be bounded.
-	Evidence any
+	Kind event.FindingKind
+	// Fact is what is wrong. The finding's detail and evidence are both made from it.
+	Fact event.Fact
 	// Worse marks new evidence, which reopens an acknowledged finding.
 	Worse bool
-	// Over resolves the finding. With no Detail, it keeps its last words and evidence.
+	// Over resolves the finding. With no Fact, the finding keeps its detail and evidence.
 	Over bool
 }

@@ -23,7 +23,7 @@ func tell(t *testing.T, tr *trailtest.Trail, sender string, r source.Report) eve
 func TestEditedFindingRows(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		send(tr, 0, 2)
-		tell(t, tr, "web1", source.Report{Detail: "<too> big", Evidence: []string{"<\xff>"}})
+		tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "<too> big", Data: []string{"<\xff>"}}})
 		if r := tr.Verify(); !r.OK() || len(r.Open) != 1 {
 			t.Fatalf("an open finding: %+v", r)
 		}
@@ -43,12 +43,12 @@ func TestEditedFindingRows(t *testing.T) {
 
 func TestEveryHonestChangeOfAFindingPasses(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		tell(t, tr, "web1", source.Report{Detail: "opened"})
+		tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "opened"}})
 		acknowledge(t, tr)
-		tell(t, tr, "web1", source.Report{Detail: "updated"})
-		tell(t, tr, "web1", source.Report{Detail: "reopened", Worse: true})
+		tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "updated"}})
+		tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "reopened"}, Worse: true})
 		acknowledge(t, tr)
-		tell(t, tr, "web1", source.Report{Detail: "resolved", Over: true})
+		tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "resolved"}, Over: true})
 		if r := tr.Verify(); !r.OK() || r.Sound != 6 {
 			t.Errorf("%+v", r)
 		}
@@ -61,20 +61,20 @@ func TestAnAdoptedEditThatTheWriterGoesOnToSign(t *testing.T) {
 		adopt := func(f event.Finding) {
 			tr.Amend(func(ctx context.Context, tx *store.Tx) error { return tx.PutFindings(ctx, []*event.Finding{&f}) })
 		}
-		f := tell(t, tr, "web1", source.Report{Detail: "opened"})
+		f := tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "opened"}})
 		f.State, f.AcknowledgedBy = event.Acknowledged, "admin"
 		adopt(f)
-		tell(t, tr, "web1", source.Report{Detail: "updated"})
+		tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "updated"}})
 		expect(t, "a forged acknowledgement", tr.Verify(), damage{at(event.FaultBadFinding, 1, 1)})
 
-		f = tell(t, tr, "web2", source.Report{Detail: "serious"})
+		f = tell(t, tr, "web2", source.Report{Fact: event.Verbatim{Detail: "serious"}})
 		f.Detail = "harmless"
 		adopt(f)
 		acknowledge(t, tr)
 		expect(t, "a softened detail", tr.Verify(), damage{at(event.FaultBadFinding, 1, 1), at(event.FaultBadFinding, 3, 3)})
 
 		adopt(event.Finding{ID: 5000, Kind: event.KindOversize, SenderKey: event.SenderKey{Source: "agents", Sender: "web3"}, State: event.Acknowledged})
-		tell(t, tr, "web3", source.Report{Detail: "updated"})
+		tell(t, tr, "web3", source.Report{Fact: event.Verbatim{Detail: "updated"}})
 		expect(t, "a planted acknowledgement", tr.Verify(), damage{at(event.FaultBadFinding, 1, 1), at(event.FaultBadFinding, 3, 4)})
 	})
 }
@@ -84,7 +84,7 @@ func TestUnsignedRowsExcuseNoLaterFinding(t *testing.T) {
 		send(tr, 0, 2)
 		copyRow(tr, 5)
 		tr.Start()
-		f := tell(t, tr, "web1", source.Report{Detail: "opened"})
+		f := tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: "opened"}})
 		tr.Tamper("update finding set state = 'resolved', position = 5 where id = $1", f.ID)
 		expect(t, "moved among them", tr.Verify(), damage{at(event.FaultBadFinding, f.ID, f.ID)})
 	})

@@ -86,7 +86,7 @@ func edits(t *testing.T, tr *trailtest.Trail, table string) map[string][]string 
 // touchEveryTable changes a row of each table, in a way that depends on round.
 func touchEveryTable(t *testing.T, tr *trailtest.Trail, round int) {
 	send(tr, 100*round, 100*round+3)
-	tell(t, tr, "web1", source.Report{Detail: fmt.Sprint("round ", round)})
+	tell(t, tr, "web1", source.Report{Fact: event.Verbatim{Detail: fmt.Sprint("round ", round)}})
 	witness, err := ledger.ParseWitness(tr.Key().String())
 	must(t, err)
 	tr.AddUptime(time.Second)

@@ -61,7 +61,7 @@ func TestFailedStateReadKeepsNothing(t *testing.T) {
 		_, err := tr.Writer.Submit(t.Context(), checked(tr, func(s source.State, a source.Arrival) []source.Report {
 			f.failAt(1, false)
 			noting(s, a)
-			return []source.Report{{Kind: event.KindConflict, Detail: "a false alarm"}}
+			return []source.Report{{Kind: event.KindConflict, Fact: event.Verbatim{Detail: "a false alarm"}}}
 		}, element("h", "2")))
 		equal(t, "failed", err != nil, true)
 		equal(t, "state", state(t, tr, "seen"), "0@0 ")
@@ -73,7 +73,7 @@ func TestBadDeliveryFailsAlone(t *testing.T) {
 	each(t, func(t *testing.T, tr *trailtest.Trail) {
 		panics := func(s source.State, a source.Arrival) []source.Report { noting(s, a); panic("a bug") }
 		fails := func(s source.State, a source.Arrival) []source.Report {
-			return append(noting(s, a), source.Report{Evidence: func() {}})
+			return append(noting(s, a), source.Report{Fact: event.Verbatim{Data: func() {}}})
 		}
 		_, errs := tr.Writer.Together(
 			checked(tr, noting, element("h", "1")), checked(tr, panics, element("h", "2")), checked(tr, noting, element("h", "3")),

@@ -12,15 +12,16 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/store"
+	"cairn/internal/words"
 )
 
-// A subject is what there is at most one live finding about.
+// A subject is a sender and a kind of finding. Each has at most one live finding.
 type subject struct {
 	event.SenderKey
 	kind event.FindingKind
 }
 
-// reports keeps a round's last word on each subject, so that trouble which comes
+// reports keeps a round's last report on each subject, so that trouble which comes
 // and goes within one commit leaves no finding.
 type reports struct {
 	order []subject
@@ -52,11 +53,11 @@ func (r *round) settleFindings() error {
 	if err != nil {
 		return err
 	}
-	var marks []store.StateKey
+	var lostKeys []store.StateKey
 	for _, f := range stored {
-		marks = append(marks, r.states.of(f.SenderKey).key(stateLostKey))
+		lostKeys = append(lostKeys, r.states.of(f.SenderKey).key(stateLostKey))
 	}
-	r.states.load(marks)
+	r.states.load(lostKeys)
 	live := map[subject]event.Finding{}
 	for _, f := range stored {
 		if changed := r.findings[f.ID]; changed != nil {
@@ -77,11 +78,10 @@ func (r *round) settleFindings() error {
 
 // settle applies a report to f, which is the zero Finding if none is live.
 func (r *round) settle(about subject, f event.Finding, report source.Report) error {
-	evidence, err := json.Marshal(report.Evidence)
+	detail, evidence, err := storedForm(report.Fact)
 	if err != nil {
 		return err
 	}
-	detail := event.Clean(report.Detail)
 	var change string
 	switch {
 	case f.State == "" && report.Over:
@@ -90,9 +90,12 @@ func (r *round) settle(about subject, f event.Finding, report source.Report) err
 		change = "opened"
 		f = event.Finding{ID: r.next(), Kind: about.kind, SenderKey: about.SenderKey, State: event.Open, OpenedAt: r.tx.Now}
 	case report.Over:
-		change, f.State = "resolved", event.Resolved
+		change = "resolved"
+		f.State = event.Resolved
 	case report.Worse && f.State == event.Acknowledged:
-		change, f.State, f.AcknowledgedBy, f.Note = "reopened", event.Open, "", ""
+		change = "reopened"
+		f.State = event.Open
+		f.AcknowledgedBy, f.Note = "", ""
 	case detail != f.Detail || !bytes.Equal(evidence, f.Evidence):
 		change = "updated"
 	default:
@@ -102,6 +105,15 @@ func (r *round) settle(about subject, f event.Finding, report source.Report) err
 		f.Detail, f.Evidence = detail, evidence
 	}
 	return r.change(f, change, "")
+}
+
+// storedForm returns the detail and the evidence of a finding about fact, which may be nil.
+func storedForm(fact event.Fact) (detail string, evidence []byte, err error) {
+	if fact == nil {
+		return "", []byte("null"), nil
+	}
+	evidence, err = json.Marshal(fact.Evidence())
+	return event.Clean(words.Finding(fact)), evidence, err
 }
 
 // change records a finding's new state as an event, and indexes it.

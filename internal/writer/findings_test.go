@@ -28,7 +28,7 @@ func TestFindingLifeCycle(t *testing.T) {
 				return tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: id, By: "admin", Note: "ok\x00", Seen: &seen})
 			}
 		}
-		one, two := source.Report{Detail: "one\xff"}, source.Report{Detail: "two", Evidence: []string{"<\x00\xff>"}}
+		one, two := source.Report{Fact: event.Verbatim{Detail: "one\xff"}}, source.Report{Fact: event.Verbatim{Detail: "two", Data: []string{"<\x00\xff>"}}}
 		var changes []string
 		for _, step := range []struct {
 			name   string

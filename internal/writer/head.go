@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/words"
@@ -141,18 +142,12 @@ func (r *round) lastGood(key ledger.Verifier) (good ledger.Checkpoint, err error
 	return pin, r.tx.PutCheckpoint(r.ctx, pin, nil)
 }
 
-type brokenAt struct {
-	Position int64         `json:"position"`
-	Reason   ledger.Reason `json:"reason"`
-}
-
+// recordBreak records the event that starts a new epoch, and reports the finding about it.
 func (r *round) recordBreak(b ledger.Break) error {
-	r.reports.add(watch.Own, check.Count(r.states.of(watch.Own), event.KindLedgerBreak, []brokenAt{{b.Start, b.Reason}},
-		func(total int64, _ brokenAt) string {
-			if total == 1 {
-				return words.Break(b.Summary())
-			}
-			return fmt.Sprintf("%s This is break number %d.", words.Break(b.Summary()), total)
-		})...)
-	return r.record(event.Event{Type: ledger.BreakType, Text: words.Break(b.Summary())}, b)
+	summary := b.Summary()
+	place := event.BreakPlace{Position: b.Start, Reason: b.Reason}
+	tally := check.AddToTally(r.states.of(watch.Own), event.KindLedgerBreak, place)
+	fact := event.LedgerBreaks{Tally: tally, Last: summary}
+	r.reports.add(watch.Own, source.Report{Kind: event.KindLedgerBreak, Fact: fact, Worse: true})
+	return r.record(event.Event{Type: ledger.BreakType, Text: words.Break(summary)}, b)
 }

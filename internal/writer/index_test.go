@@ -134,7 +134,7 @@ func TestLostStateResolvesNoFinding(t *testing.T) {
 				if gap {
 					s.Set("gap", []byte("21 to 40"))
 				}
-				return []source.Report{{Kind: event.KindGap, Detail: string(s.Get("gap")), Over: s.Get("gap") == nil}}
+				return []source.Report{{Kind: event.KindGap, Fact: event.Verbatim{Detail: string(s.Get("gap"))}, Over: s.Get("gap") == nil}}
 			}))
 		}
 		gaps := func() int {

@@ -3,61 +3,21 @@ package writer
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
-	"cairn/internal/words"
 )
 
 // A commit may overwrite a row that was tampered with, and so remove the only trace of that.
 // The same commit therefore records it, in a damage finding about store.TablesSubject. That
 // finding stays open, and `cairn verify` fails, until a person acknowledges it.
 
-// maxListed bounds the mismatches that the finding lists.
-const maxListed = 200
-
-// tableDamage is the evidence of that finding.
-type tableDamage struct {
-	Rows []event.Mismatch `json:"rows"`
-	// More means that there are others, which are not listed.
-	More bool `json:"more_rows,omitempty"`
-}
-
-// add reports whether any of the mismatches is news.
-func (d *tableDamage) add(found []event.Mismatch) (grew bool) {
-	for _, m := range found {
-		switch {
-		case slices.Contains(d.Rows, m):
-		case len(d.Rows) < maxListed || m == event.LostIndex:
-			d.Rows, grew = append(d.Rows, m), true
-		case !d.More:
-			d.More, grew = true, true
-		}
-	}
-	return grew
-}
-
-func (d tableDamage) describe() string {
-	detail := fmt.Sprintf("The stored trail fails its check, because %s.", words.Mismatch(d.Rows[0]))
-	if d.More {
-		detail += fmt.Sprintf(" Over %d rows are affected.", maxListed)
-	} else if len(d.Rows) > 1 {
-		detail += fmt.Sprintf(" %s affected.", words.Plural(len(d.Rows)-1, "more row is", "more rows are"))
-	}
-	detail += " Cairn does not use such rows, so a chain, a rule or a sink that relied on one starts afresh."
-	if slices.Contains(d.Rows, event.LostIndex) {
-		return detail + " An upgrade without the pin has this effect too. Acknowledging this adopts the rows that cannot be checked, as they stand."
-	}
-	return detail + " Acknowledging this removes them."
-}
-
 // tableFinding returns the live finding about the tables as this round has left it, or the
 // zero Finding.
-func (r *round) tableFinding() (f event.Finding, damage tableDamage, err error) {
+func (r *round) tableFinding() (f event.Finding, damage event.TableDamage, err error) {
 	stored, err := r.tx.LiveFindings(r.ctx, []event.SenderKey{store.TablesSubject})
 	if err != nil {
 		return f, damage, err
@@ -81,8 +41,8 @@ func (r *round) tableFinding() (f event.Finding, damage tableDamage, err error) 
 	return f, damage, nil
 }
 
-// recordMismatches adds those that this round's reads have met to the finding. It reports
-// whether any was news.
+// recordMismatches adds to the finding the mismatches that this round's reads have met. It
+// reports whether the finding changed.
 func (r *round) recordMismatches() (grew bool, err error) {
 	if len(r.tx.Mismatches()) == 0 {
 		return false, nil
@@ -96,10 +56,11 @@ func (r *round) recordMismatches() (grew bool, err error) {
 		opened = r.next()
 	}
 	r.markLostStates(opened)
-	if !damage.add(r.tx.Mismatches()) && f.State == event.Open {
+	added := damage.Add(r.tx.Mismatches())
+	if !added && f.State == event.Open {
 		return false, nil
 	}
-	report := source.Report{Kind: event.KindDamage, Detail: damage.describe(), Evidence: damage, Worse: true}
+	report := source.Report{Kind: event.KindDamage, Fact: damage, Worse: true}
 	return true, r.settle(subject{store.TablesSubject, event.KindDamage}, f, report)
 }
 
@@ -132,8 +93,11 @@ func (w *Writer) ReportMismatches(ctx context.Context, found []event.Mismatch) e
 	}
 	return w.do(ctx, func(r *round) error {
 		_, damage, err := r.tableFinding()
-		if err != nil || !damage.add(found) {
+		if err != nil {
 			return err
+		}
+		if grew := damage.Add(found); !grew {
+			return nil
 		}
 		return r.tx.Audit(r.ctx)
 	})

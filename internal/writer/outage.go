@@ -49,7 +49,7 @@ func (r *round) tick(p *watch.Policy) error {
 		}
 		pause.Broke = err == nil && first.ReceivedAt > last
 	}
-	o := watch.NewOutage(r.next(), last, r.tx.Now, pause.Sign())
+	o := watch.NewOutage(event.OutagePeriod{Position: r.next(), Start: last, End: r.tx.Now, Sign: pause.Sign()})
 	r.putOutages(append(check.Load[[]watch.Outage](state, watch.OutagesKey), o), true)
 	return r.record(event.Event{Type: watch.OutageEnded, Text: o.Detail}, o)
 }
@@ -83,7 +83,7 @@ func (w *Writer) Explain(ctx context.Context, x Explanation) error {
 		}
 		o.Cause, o.Remedy, o.ExplainedBy, o.ExplainedAt = x.Cause, x.Remedy, x.By, r.tx.Now
 		r.putOutages(all, false)
-		text := "the outage from " + words.Time(o.Start) + " to " + words.Time(o.End) + " was explained: " + x.Cause
+		text := words.OutageExplained(o.Period(), x.Cause)
 		return nil, r.record(event.Event{Type: watch.OutageExplained, Actor: x.By, Text: text}, o)
 	})
 }

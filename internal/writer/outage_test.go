@@ -62,7 +62,7 @@ func TestOutagesAreRecordedAndExplained(t *testing.T) {
 
 		outages := w.outages()
 		equal(t, "outages", len(outages), 3)
-		for i, sign := range []watch.Sign{watch.Stopped, watch.Vanished, watch.ClockJump} {
+		for i, sign := range []event.OutageSign{event.SignStopped, event.SignVanished, event.SignClockJump} {
 			o := outages[i]
 			equal(t, o.Detail, []any{o.Sign, int(o.End.Sub(o.Start).Hours())}, []any{sign, i + 1})
 		}
@@ -100,6 +100,6 @@ func TestAnOutageAcrossABreakSaysSo(t *testing.T) {
 		w.restart(false, day)
 		w.restart(true, day)
 		outages := w.outages()
-		equal(t, "signs", []watch.Sign{outages[0].Sign, outages[1].Sign}, []watch.Sign{watch.Restored, watch.Stopped})
+		equal(t, "signs", []event.OutageSign{outages[0].Sign, outages[1].Sign}, []event.OutageSign{event.SignRestored, event.SignStopped})
 	})
 }

@@ -5,7 +5,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/store"
-	"cairn/internal/writer/watch"
 )
 
 // A Decision is a person's word about a sender.
@@ -23,7 +22,7 @@ func (w *Writer) Retire(ctx context.Context, d Decision) error {
 			return false
 		}
 		s.RetiredAt, s.ReturnedAt = r.tx.Now, 0
-		r.endSilence(s, watch.ByRetirement)
+		r.endSilence(s, event.EndedByRetirement)
 		return true
 	})
 }

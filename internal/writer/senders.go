@@ -83,7 +83,7 @@ func (r *round) hear(a arrival) error {
 	if a.Via == event.ViaImport {
 		return nil
 	}
-	r.endSilence(sender, watch.ByDelivery)
+	r.endSilence(sender, event.EndedByDelivery)
 	sender.LastSeenAt, sender.SeenUptime = a.At, watch.Uptime(r.clock, a.At)
 	sender.Token, sender.Heartbeat = a.token, heartbeat
 	if !sender.Retired() {

@@ -100,7 +100,7 @@ func (r *round) closed(key event.SenderKey) bool {
 	return check.Load[check.Standing](r.states.of(key), check.StandingKey).Closed
 }
 
-func (r *round) endSilence(s *store.Sender, by watch.Ending) {
+func (r *round) endSilence(s *store.Sender, by event.SilenceEnding) {
 	r.reports.add(s.SenderKey, watch.End(s, r.tx.Now, by)...)
 }
 
@@ -116,7 +116,7 @@ func (r *round) excuseClosed() error {
 	err := r.holdSenders(closed)
 	for _, key := range closed {
 		if s := r.senders[key]; s != nil {
-			r.endSilence(s, watch.ByClosing)
+			r.endSilence(s, event.EndedByClosing)
 		}
 	}
 	return err
@@ -136,7 +136,7 @@ func (w *Writer) Reconsider(ctx context.Context, p *watch.Policy) error {
 			}
 			if !p.Past(s, r.clock) {
 				r.senders[s.SenderKey] = s
-				r.endSilence(s, watch.ByConfiguration)
+				r.endSilence(s, event.EndedByConfiguration)
 			}
 		}
 		return err

@@ -20,7 +20,7 @@ const opened, resolved = "finding.opened", "finding.resolved"
 
 type silence struct {
 	Since, Until event.Time
-	EndedBy      watch.Ending `json:"ended_by"`
+	EndedBy      event.SilenceEnding `json:"ended_by"`
 }
 
 func (w watched) lastEnded() (s silence) {
@@ -50,7 +50,7 @@ func TestSilenceOpensOnceAndADuplicateEndsIt(t *testing.T) {
 
 		equal(t, "result", w.Send(element("h", "1")), result(0, 1))
 		w.want(watch.Active, opened, "finding.acknowledged", resolved)
-		equal(t, "evidence", w.lastEnded(), silence{w.Events("sender:h")[1].ReceivedAt, w.Findings(event.Resolved)[0].ChangedAt, watch.ByDelivery})
+		equal(t, "evidence", w.lastEnded(), silence{w.Events("sender:h")[1].ReceivedAt, w.Findings(event.Resolved)[0].ChangedAt, event.EndedByDelivery})
 	})
 }
 
@@ -116,7 +116,7 @@ func TestRetireReturnAndReinstate(t *testing.T) {
 		w.serve(2 * time.Minute)
 		own := []string{opened, "sender.retired", resolved}
 		w.want(watch.Retired, own...)
-		equal(t, "ending", w.lastEnded().EndedBy, watch.ByRetirement)
+		equal(t, "ending", w.lastEnded().EndedBy, event.EndedByRetirement)
 		e := w.Events("type:sender.retired")[0]
 		equal(t, "event", []string{e.Actor, e.Target, string(w.Bytes(e))}, []string{"pat", "agents/h", `{"source":"agents","sender":"h","by":"pat","note":"sold"}`})
 
@@ -143,7 +143,7 @@ func TestAClosedSenderIsNotSilent(t *testing.T) {
 			return nil
 		}))
 		w.serve(2 * time.Minute)
-		equal(t, "ending", w.lastEnded().EndedBy, watch.ByClosing)
+		equal(t, "ending", w.lastEnded().EndedBy, event.EndedByClosing)
 		equal(t, "open findings", len(w.Findings(event.Open)), 0)
 	})
 }
@@ -161,7 +161,7 @@ func TestInstancesThatDisagreeDoNotTakeTurns(t *testing.T) {
 		must(t, other.Writer.Reconsider(t.Context(), other.policy))
 		other.serve(time.Minute)
 		other.want(watch.Active, opened, resolved)
-		equal(t, "ending", w.lastEnded().EndedBy, watch.ByConfiguration)
+		equal(t, "ending", w.lastEnded().EndedBy, event.EndedByConfiguration)
 	})
 }
 

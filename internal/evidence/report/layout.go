@@ -73,8 +73,8 @@ func (r *Report) layout(hash string) []section {
 func (r *Report) heading() section {
 	top := section{Title: "Completeness report"}
 	top.addLine("%s", r.Summary)
-	top.addLine("Arrivals from %s up to %s, in the trail %s.", check.Moment(r.From), check.Moment(r.To), r.Trail)
-	top.addLine("Made at %s for %s.", check.Moment(r.MadeAt), r.MadeBy)
+	top.addLine("Arrivals from %s up to %s, in the trail %s.", words.Time(r.From), words.Time(r.To), r.Trail)
+	top.addLine("Made at %s for %s.", words.Time(r.MadeAt), r.MadeBy)
 	return top
 }
 
@@ -133,7 +133,7 @@ func (r *Report) findings() section {
 		if f.Note != "" {
 			detail += " Note: " + f.Note
 		}
-		s.addRow(strconv.FormatInt(f.ID, 10), spaced(f.Kind), f.Label(), string(f.State), check.Moment(f.OpenedAt), f.AcknowledgedBy, detail)
+		s.addRow(strconv.FormatInt(f.ID, 10), spaced(f.Kind), f.Label(), string(f.State), words.Time(f.OpenedAt), f.AcknowledgedBy, detail)
 	}
 	return s.orNone("None bears on this period.")
 }
@@ -160,7 +160,7 @@ func (r *Report) selfCheck() section {
 		s.addLine("Its first pass over the whole trail has not ended.")
 	} else {
 		s.addLine("%s the signed ledger, as checked at %s. The last pass over all of it ended at %s.",
-			counted(status.Events, "event matches", "events match"), check.Moment(*status.CheckedAt), check.Moment(*status.FullPassAt))
+			counted(status.Events, "event matches", "events match"), words.Time(*status.CheckedAt), words.Time(*status.FullPassAt))
 	}
 	s.addLines(status.Problems)
 	s.addLines(status.Acknowledged)

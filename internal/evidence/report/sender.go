@@ -160,11 +160,11 @@ func (p Period) activityNotes(entry Sender, s watch.Sender) []string {
 		notes = append(notes, fmt.Sprintf("Retired on %s.", date(s.RetiredAt)))
 	}
 	for _, silence := range entry.Silences {
-		since := check.Moment(silence.Since)
+		since := words.Time(silence.Since)
 		if silence.Until == 0 {
 			notes = append(notes, fmt.Sprintf("Silent since %s.", since))
 		} else {
-			notes = append(notes, fmt.Sprintf("Silent from %s to %s.", since, check.Moment(silence.Until)))
+			notes = append(notes, fmt.Sprintf("Silent from %s to %s.", since, words.Time(silence.Until)))
 		}
 	}
 	return notes

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sys/remote"
 )
@@ -22,27 +23,16 @@ const (
 	maxTries = 4
 )
 
-// A trouble is an answer that asking again will not change.
-type trouble struct {
-	Kind string `json:"kind"`
-	// Size is that of the tree that the witness holds.
-	Size int64 `json:"witness_size,omitempty"`
-}
+// A refusal is the error for an answer that asking again will not change.
+type refusal event.WitnessRefusal
 
-// The kinds of trouble.
-const (
-	unknown   = "unregistered"
-	larger    = "larger"
-	different = "different"
-)
-
-func (t trouble) Error() string { return t.Kind }
+func (r refusal) Error() string { return string(r.Kind) }
 
 // submit returns the witness's cosignature on c.
 func (p *party) submit(ctx context.Context, c ledger.Checkpoint, tiles ledger.TileReader) (none ledger.Cosignature, _ error) {
 	old := p.sizes[c.Origin]
 	if old > c.Size {
-		old = 0 // so that the witness says it again
+		old = 0 // The witness will then answer with its size again.
 	}
 	for range maxTries {
 		proof, err := ledger.ProveConsistency(c, tiles, old)
@@ -62,18 +52,18 @@ func (p *party) submit(ctx context.Context, c ledger.Checkpoint, tiles ledger.Ti
 			}
 			return cosigned, nil
 		case http.StatusForbidden, http.StatusNotFound:
-			return none, trouble{Kind: unknown}
+			return none, refusal{Kind: event.WitnessUnregistered}
 		case http.StatusUnprocessableEntity:
-			return none, trouble{different, old}
+			return none, refusal{Kind: event.WitnessSawOther, Size: old}
 		case http.StatusConflict:
 			theirs, err := strconv.ParseUint(strings.TrimSpace(answer), 10, 63)
 			switch size := int64(theirs); {
 			case err != nil:
 				return none, errors.New("it answered 409 with no size; check the url")
 			case size > c.Size:
-				return none, trouble{larger, size}
-			case size == old: // as version 1.0.0 of the protocol says "another root"
-				return none, trouble{different, size}
+				return none, refusal{Kind: event.WitnessSawMore, Size: size}
+			case size == old: // This is how version 1.0.0 of the protocol says that it holds another root.
+				return none, refusal{Kind: event.WitnessSawOther, Size: size}
 			default:
 				old, p.sizes[c.Origin] = size, size
 			}

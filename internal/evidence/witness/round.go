@@ -10,6 +10,7 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/search"
 	"cairn/internal/store"
+	"cairn/internal/words"
 	"cairn/internal/writer"
 )
 
@@ -20,7 +21,8 @@ type attempt struct {
 	why    string
 }
 
-// round reports whether the witness is up to date.
+// round sends the witness what it lacks, and records how that went. It reports whether
+// the witness is up to date.
 func (s *Set) round(ctx context.Context, p *party) bool {
 	select {
 	case p.turn <- struct{}{}:
@@ -33,14 +35,18 @@ func (s *Set) round(ctx context.Context, p *party) bool {
 		return false
 	}
 	now := &attempt{at: event.At(time.Now()), status: healthy}
-	if t, ok := errors.AsType[trouble](err); ok {
-		now.status, now.why = t.status(), s.describe(p, head.Origin, t)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		now.status = refused.status()
+		now.why = words.WitnessRefusal(p.Name, s.Key.String(), head.Origin, event.WitnessRefusal(refused))
 	} else if err != nil {
 		now.status, now.why = failing, err.Error()
 	}
-	if before := p.status.Swap(now); err != nil && (before == nil || before.status != now.status) {
+
+	before := p.status.Swap(now)
+	switch {
+	case err != nil && (before == nil || before.status != now.status):
 		slog.Warn("a witness did not cosign", "witness", p.Name, "why", now.why)
-	} else if err == nil && before != nil && before.status != healthy {
+	case err == nil && before != nil && before.status != healthy:
 		slog.Info("a witness cosigns again", "witness", p.Name)
 	}
 	s.metrics.observe(p.Name, err == nil)
@@ -52,23 +58,31 @@ func (s *Set) round(ctx context.Context, p *party) bool {
 func (s *Set) send(ctx context.Context, p *party) (head ledger.Checkpoint, err error) {
 	checkpoints, err := search.Checkpoints(ctx, s.Trail)
 	if err != nil {
-		return head, ours(err)
+		return head, databaseError(err)
 	} else if len(checkpoints) == 0 {
 		return head, errors.New("the database holds no checkpoint; run `cairn verify`")
 	}
 	head = checkpoints[0]
 	err = s.offer(ctx, p, head, true)
-	if _, answered := errors.AsType[trouble](err); err != nil && !answered {
+	if err != nil && !isRefusal(err) {
 		return head, err
 	}
 	for _, c := range checkpoints[1:] {
-		if _, answered := errors.AsType[trouble](s.offer(ctx, p, c, false)); answered {
+		// An ended epoch does not change, so a refusal is final. Other errors wait for the next round.
+		answer := s.offer(ctx, p, c, false)
+		if isRefusal(answer) {
 			p.settled[c.Origin] = c.Note
 		}
 	}
 	return head, err
 }
 
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[refusal](err)
+	return ok
+}
+
+// offer submits one checkpoint, stores the cosignature if it gets one, and updates the finding.
 func (s *Set) offer(ctx context.Context, p *party, c ledger.Checkpoint, newest bool) error {
 	if p.settled[c.Origin] == c.Note {
 		return nil
@@ -76,28 +90,28 @@ func (s *Set) offer(ctx context.Context, p *party, c ledger.Checkpoint, newest b
 	read := s.Trail.Tiles(ctx, c.Start)
 	cosigned, answer := p.submit(ctx, c, func(id ledger.TileID) ([]byte, error) {
 		hashes, err := read(id)
-		return hashes, ours(err)
+		return hashes, databaseError(err)
 	})
-	t, troubled := errors.AsType[trouble](answer)
+	objection, refused := errors.AsType[trouble](answer)
 	switch {
 	case answer == nil:
 		err := s.Writer.Amend(ctx, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {
 			return tx.PutCosignature(ctx, p.Key, cosigned)
 		})
 		if err != nil {
-			return ours(err)
+			return databaseError(err)
 		}
-	case !troubled:
+	case !refused:
 		return answer
-	case t.Kind == unknown && !newest:
-		t = trouble{} // nobody need register an epoch that has ended
-	case t.Kind == larger && newest:
-		if overtaken, err := s.overtaken(ctx, c, t.Size); overtaken || err != nil {
-			return ours(err)
+	case objection.Kind == event.WitnessUnregistered && !newest:
+		objection = refusal{} // Nobody needs to register an epoch that has ended.
+	case objection.Kind == event.WitnessSawMore && newest:
+		if overtaken, err := s.overtaken(ctx, c, objection.Size); overtaken || err != nil {
+			return databaseError(err)
 		}
 	}
-	if err := s.report(ctx, p, c.Origin, t); err != nil {
-		return ours(err)
+	if err := s.report(ctx, p, c.Origin, objection); err != nil {
+		return databaseError(err)
 	}
 	if answer == nil {
 		p.settled[c.Origin] = c.Note
@@ -106,7 +120,8 @@ func (s *Set) offer(ctx context.Context, p *party, c ledger.Checkpoint, newest b
 }
 
 // overtaken reports whether the trail has moved on from c, so that another instance may have
-// shown the witness a tree of that size. It committed that first, so the head has it by now.
+// shown the witness a tree of that size. An instance commits a tree before it shows it, so the
+// head must by now be at least as large.
 func (s *Set) overtaken(ctx context.Context, c ledger.Checkpoint, size int64) (bool, error) {
 	stored, err := s.Head(ctx)
 	if err != nil {
@@ -116,8 +131,9 @@ func (s *Set) overtaken(ctx context.Context, c ledger.Checkpoint, size int64) (b
 	return head.Start > c.Start || head.Origin == c.Origin && head.Size >= size, nil
 }
 
-// ours keeps the database's words out of a status, which any reader may see.
-func ours(err error) error {
+// databaseError logs err and returns a general one. Any reader may see a witness's status, so it
+// must not repeat the database's own message.
+func databaseError(err error) error {
 	if err == nil {
 		return nil
 	}

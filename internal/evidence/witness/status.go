@@ -27,13 +27,20 @@ type Status struct {
 	LastErrorAt event.Time `json:"last_error_at"`
 }
 
-const waiting, healthy, failing, unregistered, disagrees = "waiting", "healthy", "failing", "unregistered", "disagrees"
+// The values of Status.Status.
+const (
+	waiting      = "waiting"
+	healthy      = "healthy"
+	failing      = "failing"
+	unregistered = "unregistered"
+	disagrees    = "disagrees"
+)
 
-func (t trouble) status() string {
-	switch t.Kind {
+func (r refusal) status() string {
+	switch r.Kind {
 	case "":
 		return healthy
-	case unknown:
+	case event.WitnessUnregistered:
 		return unregistered
 	}
 	return disagrees
@@ -50,7 +57,8 @@ func (s *Set) Statuses(ctx context.Context) ([]Status, error) {
 	for _, p := range s.setup.Load().parties {
 		status := Status{Witness: p.Name, Key: p.Key.String(), Status: waiting, Origin: head.Origin, Lag: head.End()}
 		if last := p.status.Load(); last != nil {
-			if status.Status = last.status; last.why != "" {
+			status.Status = last.status
+			if last.why != "" {
 				status.LastError, status.LastErrorAt = &last.why, last.at
 			}
 		}
@@ -59,7 +67,9 @@ func (s *Set) Statuses(ctx context.Context) ([]Status, error) {
 			return nil, err
 		}
 		if c, err := p.Key.Open(row.Note); err == nil {
-			status.Checkpoint, status.CosignedAt, status.Lag = &c.Note, event.At(c.At), max(head.End()-c.End(), 0)
+			status.Checkpoint = &c.Note
+			status.CosignedAt = event.At(c.At)
+			status.Lag = max(head.End()-c.End(), 0)
 		}
 		statuses = append(statuses, status)
 	}

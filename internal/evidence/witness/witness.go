@@ -32,7 +32,7 @@ type party struct {
 	// settled holds the checkpoints that need not be sent again, by origin.
 	settled map[string]string
 	// reported is what the finding was last told, by origin.
-	reported map[string]trouble
+	reported map[string]refusal
 
 	status atomic.Pointer[attempt]
 	// retryAfter is the wait that the witness asked for in its last answer, in nanoseconds.
@@ -53,7 +53,7 @@ func NewSetup(witnesses []config.Witness) (*Setup, error) {
 		}
 		setup.parties = append(setup.parties, &party{
 			Witness: w, client: client, turn: make(chan struct{}, 1),
-			sizes: map[string]int64{}, settled: map[string]string{}, reported: map[string]trouble{},
+			sizes: map[string]int64{}, settled: map[string]string{}, reported: map[string]refusal{},
 		})
 	}
 	return setup, errors.Join(errs...)

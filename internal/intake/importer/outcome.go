@@ -8,6 +8,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/sys/terminal"
+	"cairn/internal/words"
 )
 
 // An Outcome is where one sender stands after an import.
@@ -30,6 +31,6 @@ func (o Outcome) Print(out io.Writer) {
 		fmt.Fprintln(out, terminal.Safe(prefix+o.Standing.Summary))
 	}
 	for _, f := range o.Findings {
-		fmt.Fprintln(out, terminal.Safe(fmt.Sprintf("%s%s: %s", prefix, f.Kind, f.Detail)))
+		fmt.Fprintln(out, terminal.Safe(fmt.Sprintf("%s%s: %s", prefix, f.Kind, words.Finding(f.Fact))))
 	}
 }

@@ -65,7 +65,7 @@ func Outcomes(ctx context.Context, w *writer.Writer, senders []event.SenderKey) 
 			}
 			for _, f := range live {
 				if f.State == event.Open {
-					o.Findings = append(o.Findings, source.Report{Kind: f.Kind, Detail: f.Detail})
+					o.Findings = append(o.Findings, source.Report{Kind: f.Kind, Fact: event.Verbatim{Detail: f.Detail}})
 				}
 			}
 			outcomes = append(outcomes, o)

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/source/syslog"
 )
@@ -92,7 +93,7 @@ func (c *conn) serve() {
 	if errors.Is(err, io.EOF) {
 		_ = c.SetLinger(-1)
 	} else if ending, over := c.deadline.state(); errors.Is(err, os.ErrDeadlineExceeded) && (over || !ending) {
-		feed.lose(syslog.Closed, 1, c.from.String())
+		feed.lose(event.LossOnClose, 1, c.from.String())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"cairn/internal/event"
 	"cairn/internal/source/syslog"
 	"cairn/internal/sys/retry"
 )
@@ -62,14 +63,14 @@ func (f *feed) put(r syslog.Record, ending func() bool) {
 	}
 	f.mu.Unlock()
 	if cause == "" && r.Extent != syslog.Whole {
-		cause = syslog.Cause(r.Extent)
+		cause = event.LossCause(r.Extent)
 	}
 	if cause != "" {
 		f.lose(cause, 1, r.Peer)
 	}
 }
 
-func (f *feed) awaitRoom(ending func() bool) (lost syslog.Cause) {
+func (f *feed) awaitRoom(ending func() bool) (lost event.LossCause) {
 	for ; ; f.changed.Wait() {
 		patient, room := ending != nil && !ending(), f.way.spoolSize
 		if ending != nil && !patient {
@@ -80,9 +81,9 @@ func (f *feed) awaitRoom(ending func() bool) (lost syslog.Cause) {
 			return ""
 		case patient:
 		case f.held >= room:
-			return syslog.SpoolFull
+			return event.LossSpoolFull
 		case f.failing:
-			return syslog.SpoolFailed
+			return event.LossSpoolFailed
 		}
 	}
 }
@@ -167,7 +168,7 @@ func (f *feed) write(b batch) error {
 	f.failing = err != nil
 	f.changed.Broadcast()
 	if f.failing && f.closed {
-		f.lose(syslog.SpoolFailed, b.messages, "")
+		f.lose(event.LossSpoolFailed, b.messages, "")
 		return retry.Final(err)
 	}
 	return err

@@ -66,7 +66,7 @@ func TestLongAndBrokenFrames(t *testing.T) {
 	r.Close()
 	truncated := r.Events("type:truncated")
 	equal(t, "kept", []int{len(r.Bytes(truncated[0])), len(r.Bytes(truncated[1]))}, []int{syslog.MaxMessage, len("<13>half")})
-	equal(t, "lost", r.lost(), lost{syslog.LostExcess: 1, syslog.LostEnd: 1})
+	equal(t, "lost", r.lost(), lost{event.LossOversize: 1, event.LossCutOff: 1})
 }
 
 func TestSendersAreBounded(t *testing.T) {
@@ -101,7 +101,7 @@ func TestIdleConnectionsCannotLockASenderOut(t *testing.T) {
 	r.awaitTexts("source:net", "before", "new", "after")
 	equal(t, "connections", r.metric("connections"), 3)
 	r.Close()
-	equal(t, "lost", r.lost(), lost{syslog.Closed: 19})
+	equal(t, "lost", r.lost(), lost{event.LossOnClose: 19})
 }
 
 func (r *rig) refused() store.Refusals {

@@ -33,7 +33,7 @@ func newLosses(unreported map[string]syslog.Losses) losses {
 	return losses{run: rand.Text(), unreported: unreported, count: syslog.Losses{}}
 }
 
-func (f *feed) lose(cause syslog.Cause, n int64, peer string) {
+func (f *feed) lose(cause event.LossCause, n int64, peer string) {
 	f.series.lost.WithLabelValues(string(cause)).Add(float64(n))
 	now, l := event.At(time.Now()), &f.losses
 	l.mu.Lock()
@@ -41,7 +41,7 @@ func (f *feed) lose(cause syslog.Cause, n int64, peer string) {
 	if l.count[cause].Count == 0 {
 		slog.Warn("syslog was lost; the source's finding will say how much", "source", f.name, "cause", cause, "peer", peer)
 	}
-	l.count.Add(cause, syslog.Loss{Count: n, First: now, Last: now, Peer: peer})
+	l.count.Add(cause, event.Loss{Count: n, First: now, Last: now, Peer: peer})
 	l.fresh = true
 }
 

@@ -196,8 +196,8 @@ func (r *rig) awaitTexts(q string, want ...string) {
 }
 
 // lost returns the counts in the open findings, which must all be of losses.
-func (r *rig) lost() map[syslog.Cause]int {
-	counts := map[syslog.Cause]int{}
+func (r *rig) lost() map[event.LossCause]int {
+	counts := map[event.LossCause]int{}
 	for _, f := range r.Findings(event.Open) {
 		equal(r.t, "finding", fmt.Sprint(f.Kind, " ", f.Label()), "missing net")
 		var losses syslog.Losses
@@ -209,7 +209,7 @@ func (r *rig) lost() map[syslog.Cause]int {
 	return counts
 }
 
-type lost = map[syslog.Cause]int
+type lost = map[event.LossCause]int
 
 func awaitEnd(t testing.TB, conn net.Conn) {
 	t.Helper()

@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"cairn/internal/source/syslog"
+	"cairn/internal/event"
 )
 
 // Labels hold only configured names, since /metrics needs no credential.
@@ -40,8 +40,8 @@ type series struct {
 func (m metrics) of(name string) series {
 	source := prometheus.Labels{"source": name}
 	s := series{m.received.With(source), m.refused.With(source), m.lost.MustCurryWith(source), m.spooled.With(source), m.connections.With(source)}
-	for _, c := range syslog.Causes {
-		s.lost.WithLabelValues(string(c.Cause))
+	for _, cause := range event.LossCauses {
+		s.lost.WithLabelValues(string(cause))
 	}
 	return s
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/source/syslog"
 )
 
 func TestTheSpoolOutlastsAnOutageARestartAndItsSource(t *testing.T) {
@@ -31,7 +30,7 @@ func TestTheSpoolOutlastsAnOutageARestartAndItsSource(t *testing.T) {
 		r.Close()
 		equal(t, "texts", r.texts("source:net"), append(want, "<13>half"))
 		equal(t, "dated when it was read", r.Events("source:net")[0].OccurredAt < restarted, true)
-		equal(t, "lost", r.lost(), lost{syslog.LostEnd: 1})
+		equal(t, "lost", r.lost(), lost{event.LossCutOff: 1})
 		r.MustVerify()
 	})
 }
@@ -58,7 +57,7 @@ func TestAnUnknownOutcomeStoresNothingTwice(t *testing.T) {
 		r.start(r.net("tcp", "max_senders = 5"))
 		r.Close()
 		equal(t, "after the replay", r.texts("source:net"), want)
-		equal(t, "lost", r.lost(), lost{syslog.LostEnd: 1})
+		equal(t, "lost", r.lost(), lost{event.LossCutOff: 1})
 		equal(t, "spooled", r.metric("spool_bytes"), 0)
 	})
 }
@@ -96,7 +95,7 @@ func TestAFullSpoolCountsEachDatagramThatItDrops(t *testing.T) {
 	r.awaitMetric("lost_total", 6)
 	r.backend.down.Store(false)
 	r.awaitTexts("source:net", slices.Repeat([]string{text}, 4)...)
-	await(t, "the finding", func() bool { return r.lost()[syslog.SpoolFull] == 6 })
+	await(t, "the finding", func() bool { return r.lost()[event.LossSpoolFull] == 6 })
 }
 
 func TestWhatTheKernelDropsIsCounted(t *testing.T) {
@@ -114,7 +113,7 @@ func TestWhatTheKernelDropsIsCounted(t *testing.T) {
 	r.awaitMetric("spool_bytes", 0)
 	r.Close()
 	stored := len(r.Events("source:net"))
-	equal(t, "lost", r.lost(), lost{syslog.Kernel: sent - stored})
+	equal(t, "lost", r.lost(), lost{event.LossInKernel: sent - stored})
 }
 
 func TestASpoolThatCannotBeWritten(t *testing.T) {
@@ -135,7 +134,7 @@ func TestASpoolThatCannotBeWritten(t *testing.T) {
 	readOnly(true)
 	say(t, conn, "one", "two")
 	r.Close()
-	equal(t, "lost", r.lost(), lost{syslog.SpoolFailed: 2})
+	equal(t, "lost", r.lost(), lost{event.LossSpoolFailed: 2})
 }
 
 func TestADamagedBatchHoldsNothingUp(t *testing.T) {

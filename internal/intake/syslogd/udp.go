@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cairn/internal/event"
 	"cairn/internal/source/syslog"
 	"cairn/internal/sys/retry"
 )
@@ -59,7 +60,7 @@ func (u *datagrams) readUntilDeadline() error {
 		r := u.route.Load()
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			if _, over := u.deadline.state(); over {
-				r.feed.lose(syslog.Closed, 1, "")
+				r.feed.lose(event.LossOnClose, 1, "")
 			}
 			return nil
 		}
@@ -86,7 +87,7 @@ func (u *datagrams) countDrops(done <-chan struct{}) {
 		case <-time.After(dropsEvery):
 		}
 		if drops, known := kernelDrops(u.UDPConn); known && drops != counted {
-			u.route.Load().feed.lose(syslog.Kernel, int64(drops-counted), "")
+			u.route.Load().feed.lose(event.LossInKernel, int64(drops-counted), "")
 			counted = drops
 		}
 	}

@@ -26,9 +26,10 @@ func fireAsInFormat1(t *testing.T, tr *trailtest.Trail, e event.Event) {
 		Group    string `json:"group"`
 	}
 	must(t, tr.Writer.Report(t.Context(), event.SenderKey{Source: event.Own, Sender: "rule:jobs"}, func(s source.State) []source.Report {
-		return check.Count(s, event.KindRule, []firing{{e.Position, e.Actor, "actor:" + e.Actor}}, func(_ int64, f firing) string {
-			return fmt.Sprintf("Jobs. 2 events with %s within 1 minute. Event %d, on agents/a, by %s.", f.Group, f.Position, f.Actor)
-		})
+		tally := check.AddToTally(s, event.KindRule, firing{e.Position, e.Actor, "actor:" + e.Actor})
+		f := tally.Newest()
+		detail := fmt.Sprintf("Jobs. 2 events with %s within 1 minute. Event %d, on agents/a, by %s.", f.Group, f.Position, f.Actor)
+		return []source.Report{{Kind: event.KindRule, Fact: event.Verbatim{Detail: detail, Data: tally}, Worse: true}}
 	}))
 }
 

@@ -7,7 +7,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )

@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
+	"cairn/internal/words"
 )
 
 func wantDetail(t *testing.T, reports []source.Report, want string) {
@@ -15,7 +16,7 @@ func wantDetail(t *testing.T, reports []source.Report, want string) {
 	if want == "" && len(reports) == 0 {
 		return
 	}
-	if want == "" || len(reports) != 1 || !reports[0].Worse || !strings.Contains(reports[0].Detail, want) {
+	if want == "" || len(reports) != 1 || !reports[0].Worse || !strings.Contains(words.Finding(reports[0].Fact), want) {
 		t.Errorf("got %+v, want %q", reports, want)
 	}
 }
@@ -44,24 +45,24 @@ func TestOnlyNewEvidenceIsReported(t *testing.T) {
 func TestOversizeCountsBodiesNotRetries(t *testing.T) {
 	state := Memory{}
 	for _, c := range []struct{ digest, want string }{{"a", "1 body was"}, {"a", ""}, {"b", "2 bodies were"}, {"a", ""}} {
-		wantDetail(t, Oversize(state, OversizeBody{Sent: -1, Digest: c.digest}), c.want)
+		wantDetail(t, Oversize(state, event.OversizeBody{Sent: -1, Digest: c.digest}), c.want)
 	}
 }
 
 func TestTallyIsBounded(t *testing.T) {
-	var tally Tally[int]
+	var tally event.Tally[int]
 	var all []int
 	for n := range 50 {
 		tally.Add(n)
 		all = append(all, n)
 	}
-	if tally.Count != 50 || !slices.Equal(tally.Latest, all[50-maxLatest:]) {
+	if tally.Count != 50 || !slices.Equal(tally.Latest, all[50-event.MaxLatest:]) {
 		t.Errorf("got %+v", tally)
 	}
 }
 
 func TestForeignStateReadsAsAbsent(t *testing.T) {
-	if got := Load[Tally[int]](Memory{"k": []byte(`{"count":3,"latest":"x"}`)}, "k"); got.Count != 0 {
+	if got := Load[event.Tally[int]](Memory{"k": []byte(`{"count":3,"latest":"x"}`)}, "k"); got.Count != 0 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -17,16 +17,17 @@ type Fault struct {
 	Where event.Ranges
 	// Times, which is optional, counts evidence that adds nothing to Where.
 	Times int64
-	// Describe is called only if the fault has changed and is not empty.
-	Describe func() (detail string, evidence any)
+	// Fact is called only if the fault has changed and is not empty, since it may read more state.
+	Fact func() event.Fact
 }
 
-// ReportedKey is the state that Settle reads, for a checker's Needs.
+// ReportedKey is the state that ReportChanges reads, for a checker's Needs.
 const ReportedKey = "reported"
 
 // importPause is how long after an import's last delivery it is taken to have died.
 const importPause = time.Minute
 
+// reported is the stored record of what ReportChanges last said.
 type reported struct {
 	Faults      map[event.FindingKind]extent `json:"faults,omitempty"`
 	ImportUntil event.Time                   `json:"import_until,omitempty"`
@@ -37,19 +38,23 @@ type extent struct {
 	Times int64        `json:"times,omitempty"`
 }
 
-// Settle reports the faults that differ from when they were last reported. It
+// ReportChanges reports the faults that differ from when they were last reported. It
 // must be given every kind that the checker knows, each time. While an import
 // runs it reports nothing, since half a history has holes that the rest fills.
-func Settle(s source.State, a source.Arrival, faults ...Fault) (reports []source.Report) {
+func ReportChanges(s source.State, a source.Arrival, faults ...Fault) (reports []source.Report) {
 	before := Load[reported](s, ReportedKey)
-	if a.Via == event.ViaImport && len(a.Events) > 0 {
+	isImport := a.Via == event.ViaImport
+	if isImport && len(a.Events) > 0 {
 		before.ImportUntil = a.At.Add(importPause)
 		Save(s, ReportedKey, before)
 		return nil
 	}
-	if a.Via != event.ViaImport && a.At < before.ImportUntil && before.ImportUntil <= a.At.Add(importPause) {
+	// An ImportUntil that is too far ahead means that the clock has gone back, and is ignored.
+	importIsRunning := a.At < before.ImportUntil && before.ImportUntil <= a.At.Add(importPause)
+	if !isImport && importIsRunning {
 		return nil
 	}
+
 	now := reported{Faults: map[event.FindingKind]extent{}}
 	for _, f := range faults {
 		was := before.Faults[f.Kind]
@@ -61,9 +66,8 @@ func Settle(s source.State, a source.Arrival, faults ...Fault) (reports []source
 		}
 		now.Faults[f.Kind] = extent{f.Where, f.Times}
 		if !slices.Equal(f.Where, was.Where) || f.Times != was.Times {
-			r := source.Report{Kind: f.Kind, Worse: f.Times > was.Times || len(f.Where.Minus(was.Where)) > 0}
-			r.Detail, r.Evidence = f.Describe()
-			reports = append(reports, r)
+			worse := f.Times > was.Times || len(f.Where.Minus(was.Where)) > 0
+			reports = append(reports, source.Report{Kind: f.Kind, Fact: f.Fact(), Worse: worse})
 		}
 	}
 	Save(s, ReportedKey, now)

@@ -11,7 +11,7 @@ import (
 	"cairn/internal/words"
 )
 
-func TestSettle(t *testing.T) {
+func TestReportChanges(t *testing.T) {
 	state, now := check.Memory{}, event.Time(1e15)
 	live, imported := source.Arrival{Via: event.ViaHTTP}, source.Arrival{Via: event.ViaImport, Events: make([]source.Arrived, 1)}
 	for i, step := range []struct {
@@ -36,8 +36,8 @@ func TestSettle(t *testing.T) {
 		now = now.Add(step.after)
 		step.arrival.At = now
 		got := ""
-		for _, r := range check.Settle(state, step.arrival, check.Fault{Kind: event.KindGap, Where: step.where, Describe: func() (string, any) { return words.Ranges(step.where), nil }}) {
-			got += fmt.Sprint(r.Detail, map[bool]string{true: " worse"}[r.Worse], map[bool]string{true: "over"}[r.Over])
+		for _, r := range check.ReportChanges(state, step.arrival, check.Fault{Kind: event.KindGap, Where: step.where, Fact: func() event.Fact { return event.Verbatim{Detail: words.Ranges(step.where)} }}) {
+			got += fmt.Sprint(words.Finding(r.Fact), map[bool]string{true: " worse"}[r.Worse], map[bool]string{true: "over"}[r.Over])
 		}
 		if got != step.want {
 			t.Errorf("step %d: got %q, want %q", i, got, step.want)

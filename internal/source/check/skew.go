@@ -1,12 +1,10 @@
 package check
 
 import (
-	"fmt"
 	"time"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/words"
 )
 
 const (
@@ -21,19 +19,6 @@ const (
 // every kind. An event from the past is only late, so a backlog is no skew.
 type Skew struct{}
 
-// skew is kept only while the finding is live.
-type skew struct {
-	Since event.Time `json:"since"`
-	// The furthest event that was reported, which has no position if it was a heartbeat.
-	OccurredAt event.Time `json:"occurred_at"`
-	ReceivedAt event.Time `json:"received_at"`
-	Position   *int64     `json:"position"`
-	// Until is the first arrival with sane times since the last without.
-	Until event.Time `json:"until"`
-}
-
-func (k skew) ahead() time.Duration { return k.OccurredAt.Sub(k.ReceivedAt) }
-
 // Needs implements source.Checker.
 func (Skew) Needs(a source.Arrival) []string {
 	if a.Via == event.ViaImport {
@@ -42,32 +27,36 @@ func (Skew) Needs(a source.Arrival) []string {
 	return []string{skewKey}
 }
 
-// Check implements source.Checker.
+// Check implements source.Checker. The state is the reported fact, and is kept only while the
+// finding is live.
 func (Skew) Check(s source.State, a source.Arrival) []source.Report {
 	e := latest(a)
 	if e == nil {
 		return nil
 	}
-	k := Load[skew](s, skewKey)
+	skew := Load[event.ClockAhead](s, skewKey)
 	ahead := e.OccurredAt.Sub(a.At)
-	switch {
-	case ahead <= skewAllowed:
-		return k.sane(s, a.At)
-	case k.Since == 0:
-		k.Since = a.At
-	case ahead/2 <= k.ahead():
-		// Each change of a finding is an event, so only a doubling is news.
-		k.Until = 0
-		Save(s, skewKey, k)
+	if ahead <= skewAllowed {
+		return noteRightTime(s, skew, a.At)
+	}
+
+	skew.Until = 0
+	reportedAhead := skew.OccurredAt.Sub(skew.ReceivedAt)
+	if skew.Since == 0 {
+		skew.Since = a.At
+	} else if ahead/2 <= reportedAhead {
+		// Each change of a finding is an event, so the skew must double to be reported again.
+		Save(s, skewKey, skew)
 		return nil
 	}
-	k.OccurredAt, k.ReceivedAt, k.Position, k.Until = e.OccurredAt, a.At, &e.StoredAt, 0
+
+	skew.OccurredAt, skew.ReceivedAt = e.OccurredAt, a.At
+	skew.Position = &e.StoredAt
 	if e.Heartbeat > 0 {
-		k.Position = nil
+		skew.Position = nil
 	}
-	Save(s, skewKey, k)
-	detail := fmt.Sprintf("Its clock is ahead of Cairn's: what arrived at %s is dated %s.", words.Time(k.ReceivedAt), words.Time(k.OccurredAt))
-	return []source.Report{{Kind: event.KindClockSkew, Detail: detail, Evidence: k, Worse: true}}
+	Save(s, skewKey, skew)
+	return []source.Report{{Kind: event.KindClockSkew, Fact: skew, Worse: true}}
 }
 
 // latest returns the event that says most about the sender's clock now, if any does.
@@ -85,16 +74,17 @@ func latest(a source.Arrival) (found *source.Arrived) {
 	return found
 }
 
-func (k skew) sane(s source.State, at event.Time) []source.Report {
+// noteRightTime handles an arrival that is not from the future. It resolves the finding once
+// that has been so for skewSettles.
+func noteRightTime(s source.State, skew event.ClockAhead, at event.Time) []source.Report {
 	switch {
-	case k.Since == 0:
-	case k.Until == 0:
-		k.Until = at
-		Save(s, skewKey, k)
-	case at.Sub(k.Until) >= skewSettles:
+	case skew.Since == 0: // There is no finding.
+	case skew.Until == 0:
+		skew.Until = at
+		Save(s, skewKey, skew)
+	case at.Sub(skew.Until) >= skewSettles:
 		s.Set(skewKey, nil)
-		detail := fmt.Sprintf("Its clock was ahead of Cairn's from %s to %s.", words.Time(k.Since), words.Time(k.Until))
-		return []source.Report{{Kind: event.KindClockSkew, Detail: detail, Evidence: k, Over: true}}
+		return []source.Report{{Kind: event.KindClockSkew, Fact: event.ClockCorrected{ClockAhead: skew}, Over: true}}
 	}
 	return nil
 }

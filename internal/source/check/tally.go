@@ -5,35 +5,25 @@ import (
 	"cairn/internal/source"
 )
 
-// maxLatest bounds a finding's evidence. Each earlier item is in an earlier
-// change of the finding, or can be searched for.
-const maxLatest = 20
-
-// A Tally is the evidence of a finding that only grows: a count and the latest
-// items, newest last.
-type Tally[T any] struct {
-	Count  int64 `json:"count"`
-	Latest []T   `json:"latest"`
+// AddToTally adds items to the sender's stored tally for kind, and returns the result.
+func AddToTally[T any](s source.State, kind event.FindingKind, items ...T) event.Tally[T] {
+	tally := Load[event.Tally[T]](s, string(kind))
+	tally.Add(items...)
+	Save(s, string(kind), tally)
+	return tally
 }
 
-// Add counts items.
-func (t *Tally[T]) Add(items ...T) {
-	t.Count += int64(len(items))
-	t.Latest = append(t.Latest, items...)
-	t.Latest = t.Latest[max(len(t.Latest)-maxLatest, 0):]
-}
-
-// Count adds items to the sender's tally for kind and reports the result. detail
-// gets the total and the newest item. With no items it does nothing.
-func Count[T any](s source.State, kind event.FindingKind, items []T, detail func(total int64, newest T) string) []source.Report {
+// Count is AddToTally for a finding whose fact is the tally itself, which it reports as new
+// evidence. With no items it does nothing.
+func Count[T any](s source.State, kind event.FindingKind, items ...T) []source.Report {
 	if len(items) == 0 {
 		return nil
 	}
-	tally := Load[Tally[T]](s, string(kind))
-	tally.Add(items...)
-	Save(s, string(kind), tally)
-	return []source.Report{{Kind: kind, Detail: detail(tally.Count, items[len(items)-1]), Evidence: tally, Worse: true}}
+	return []source.Report{{Kind: kind, Fact: AddToTally(s, kind, items...), Worse: true}}
 }
 
+// maxBrief is the most bytes of a sender's own text that a finding repeats.
+const maxBrief = 200
+
 // Brief fits a sender's own text into a finding.
-func Brief(s string) string { return event.Shorten(event.Clean(s), 200) }
+func Brief(s string) string { return event.Shorten(event.Clean(s), maxBrief) }

@@ -1,35 +1,26 @@
 package check
 
 import (
-	"fmt"
 	"time"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/words"
 )
 
 const (
 	undatedKey = string(event.KindUndated)
-	// A sender that misspells one time misspells them all, and each change of a finding is an
-	// event. So past undatedEach events, the finding changes only when their number has
-	// doubled, or after undatedRest.
-	undatedEach = 100
-	undatedRest = time.Hour
+	// A sender that writes one time badly writes them all badly, and each change of a finding
+	// is an event. So after undatedReportAll events, the finding changes only when their number
+	// has doubled, or when undatedInterval has passed.
+	undatedReportAll = 100
+	undatedInterval  = time.Hour
 )
 
 // Undated reports each new event that has a time which could not be read. It runs for every kind.
 type Undated struct{}
 
-// An undated names the field and leaves out its value, which is the event's content.
-type undated struct {
-	Position int64  `json:"position"`
-	Field    string `json:"field"`
-	NoZone   bool   `json:"no_zone"`
-}
-
 type undatedState struct {
-	Tally[undated]
+	event.Tally[event.UndatedEvent]
 	// Reported is the count that the finding gives, as of ReportedAt.
 	Reported   int64      `json:"reported"`
 	ReportedAt event.Time `json:"reported_at"`
@@ -47,10 +38,10 @@ func (Undated) Needs(a source.Arrival) []string {
 
 // Check implements source.Checker.
 func (Undated) Check(s source.State, a source.Arrival) []source.Report {
-	var found []undated
+	var found []event.UndatedEvent
 	for _, e := range a.Events {
 		if e.BadTime != nil && e.Novelty != source.Duplicate {
-			found = append(found, undated{e.StoredAt, Brief(e.BadTime.Field), e.BadTime.NoZone})
+			found = append(found, event.UndatedEvent{Position: e.StoredAt, Field: Brief(e.BadTime.Field), NoZone: e.BadTime.NoZone})
 		}
 	}
 	if len(found) == 0 {
@@ -58,8 +49,8 @@ func (Undated) Check(s source.State, a source.Arrival) []source.Report {
 	}
 	state := Load[undatedState](s, undatedKey)
 	state.Add(found...)
-	isNews := a.Via == event.ViaImport || state.Count <= undatedEach ||
-		state.Count >= 2*state.Reported || a.At.Sub(state.ReportedAt) >= undatedRest
+	isNews := a.Via == event.ViaImport || state.Count <= undatedReportAll ||
+		state.Count >= 2*state.Reported || a.At.Sub(state.ReportedAt) >= undatedInterval
 	if !isNews {
 		Save(s, undatedKey, state)
 		return nil
@@ -67,12 +58,5 @@ func (Undated) Check(s source.State, a source.Arrival) []source.Report {
 	state.Reported, state.ReportedAt = state.Count, a.At
 	Save(s, undatedKey, state)
 
-	newest := found[len(found)-1]
-	fault := "is not a time that Cairn can read"
-	if newest.NoZone {
-		fault = "has no time zone"
-	}
-	detail := fmt.Sprintf("%s dated by arrival. In the latest, at position %d, the field %s %s.",
-		words.Plural(state.Count, "event is", "events are"), newest.Position, newest.Field, fault)
-	return []source.Report{{Kind: event.KindUndated, Detail: detail, Evidence: state.Tally, Worse: true}}
+	return []source.Report{{Kind: event.KindUndated, Fact: state.Tally, Worse: true}}
 }

@@ -10,6 +10,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 func undatedArrival(novelty source.Novelty, at event.Time) source.Arrival {
@@ -23,10 +24,10 @@ func TestUndatedNamesTheFieldAndNotItsValue(t *testing.T) {
 		t.Errorf("a duplicate gave %v", reports)
 	}
 	reports := check.Undated{}.Check(state, undatedArrival(source.New, 1))
-	if want := "1 event is dated by arrival. In the latest, at position 7, the field created_at has no time zone."; reports[0].Detail != want {
-		t.Errorf("got %s", reports[0].Detail)
+	if want := "1 event is dated by arrival. In the latest, at position 7, the field created_at has no time zone."; words.Finding(reports[0].Fact) != want {
+		t.Errorf("got %s", words.Finding(reports[0].Fact))
 	}
-	if all, _ := json.Marshal(reports); strings.Contains(string(all)+string(state["undated"]), "hunter2") {
+	if all, _ := json.Marshal(reports); strings.Contains(string(all)+words.Finding(reports[0].Fact)+string(state["undated"]), "hunter2") {
 		t.Errorf("the value is in %s or %s", all, state["undated"])
 	}
 }
@@ -40,7 +41,7 @@ func TestASteadilyUndatedSenderChangesItsFindingSeldom(t *testing.T) {
 		t.Errorf("got %d changes, want the first 100 and those at 200, 400 and 800", changes)
 	}
 	reports := check.Undated{}.Check(state, undatedArrival(source.New, event.Time(1).Add(time.Hour)))
-	if len(reports) != 1 || !strings.HasPrefix(reports[0].Detail, "1001 events") {
+	if len(reports) != 1 || !strings.HasPrefix(words.Finding(reports[0].Fact), "1001 events") {
 		t.Errorf("an hour later: got %v", reports)
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/words"
 )
 
 // UnreadableEvent keeps the whole of a body, or of a record in one, that could
@@ -31,24 +30,16 @@ func UnreadableCause(e *event.Event) string { return strings.TrimPrefix(e.Text, 
 // Unreadable reports each new event that could not be read. It runs for every kind.
 type Unreadable struct{}
 
-// An unreadable leaves out the cause, which may repeat the bytes. Package quote looks it up.
-type unreadable struct {
-	Position int64 `json:"position"`
-}
-
 // Needs implements source.Checker. An honest arrival reads no state.
 func (Unreadable) Needs(source.Arrival) []string { return nil }
 
 // Check implements source.Checker.
 func (Unreadable) Check(s source.State, a source.Arrival) []source.Report {
-	var found []unreadable
+	var found []event.UnreadableRecord
 	for _, e := range a.Events {
 		if e.Unreadable != "" && e.Novelty != source.Duplicate {
-			found = append(found, unreadable{e.StoredAt})
+			found = append(found, event.UnreadableRecord{Position: e.StoredAt})
 		}
 	}
-	return Count(s, event.KindUnreadable, found, func(total int64, u unreadable) string {
-		return fmt.Sprintf("%s not be read. The latest is kept whole at position %d.",
-			words.Plural(total, "delivery or record could", "deliveries or records could"), u.Position)
-	})
+	return Count(s, event.KindUnreadable, found...)
 }

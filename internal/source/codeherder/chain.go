@@ -91,18 +91,18 @@ func (sub *subscription) findRuns() {
 	sub.Runs = nil
 	for _, sound := range sub.Sound {
 		first := sound[0]
-		for seq := range both(event.Ranges{sound}, sub.Unlinked).Members {
+		for seq := range intersection(event.Ranges{sound}, sub.Unlinked).Members {
 			sub.Runs, first = append(sub.Runs, run{end(first), end(seq - 1)}), seq
 		}
 		sub.Runs = append(sub.Runs, run{end(first), end(sound[1])})
 	}
 }
 
-// both returns the members of a that are also in b.
-func both(a, b event.Ranges) event.Ranges { return a.Minus(a.Minus(b)) }
+// intersection returns the members of a that are also in b.
+func intersection(a, b event.Ranges) event.Ranges { return a.Minus(a.Minus(b)) }
 
-// either returns the members of any of sets.
-func either(sets ...event.Ranges) (all event.Ranges) {
+// union returns the members of any of sets.
+func union(sets ...event.Ranges) (all event.Ranges) {
 	for _, set := range sets {
 		for _, r := range set {
 			all.Add(r[0], r[1])

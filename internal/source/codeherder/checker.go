@@ -59,7 +59,7 @@ func (k Checker) Check(s source.State, a source.Arrival) []source.Report {
 	check.Save(s, headKey, sub.head)
 	faults := sub.faults()
 	check.Save(s, check.StandingKey, sub.standing(faults))
-	return check.Settle(s, a, faults...)
+	return check.ReportChanges(s, a, faults...)
 }
 
 // A subscription is one sender's state during a check.

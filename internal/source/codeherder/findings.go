@@ -1,138 +1,89 @@
 package codeherder
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/words"
 )
 
-// maxNamed is the most deliveries in a finding's sentence. Its evidence has more.
-const maxNamed = 10
-
-// deliveries is the evidence of a finding about deliveries.
-type deliveries struct {
-	Count int64    `json:"count"`
-	IDs   []string `json:"ids"`
-}
-
+// faults returns what is wrong with the subscription.
 func (sub *subscription) faults() []check.Fault {
 	gaps, missing, unlisted := sub.gaps(), sub.missing(), sub.unlisted()
+	// Rejected holds slots and the others hold seqs. Every slot is above every seq, so one set
+	// can hold both.
+	breaks := union(sub.Forked, sub.Unlinked, sub.afterFinal(), sub.Rejected)
 	return []check.Fault{
-		{Kind: event.KindGap, Where: gaps, Describe: func() (string, any) {
-			return fmt.Sprintf("%s not arrived: seq %s. Until then, what was listed there is unproven.",
-				words.Plural(gaps.Count(), "digest has", "digests have"), words.Ranges(gaps)), gaps.Extent()
+		{Kind: event.KindGap, Where: gaps, Fact: func() event.Fact {
+			return event.DigestsMissing{Seqs: gaps}
 		}},
-		// Slots lie above all seqs, so one set can hold both.
-		{Kind: event.KindChainBreak, Where: either(sub.Forked, sub.Unlinked, sub.afterFinal(), sub.Rejected), Times: sub.Forked.Count(),
-			Describe: sub.describeBreaks},
-		{Kind: event.KindMissing, Where: missing, Describe: func() (string, any) {
-			found := sub.name(missing, placeKey)
-			return fmt.Sprintf("%s listed in a digest and not here: %s.",
-				words.Plural(found.Count, "delivery is", "deliveries are"), sub.list(found, ", ")), found
+		{Kind: event.KindChainBreak, Where: breaks, Times: sub.Forked.Count(), Fact: sub.breakFact},
+		{Kind: event.KindMissing, Where: missing, Fact: func() event.Fact {
+			return event.DeliveriesMissing{DeliveryList: sub.list(missing, placeKey)}
 		}},
-		{Kind: event.KindAltered, Where: sub.Altered, Times: sub.Rivals + sub.Resaved.Count(), Describe: sub.describeAltered},
-		{Kind: event.KindUnlisted, Where: unlisted, Describe: func() (string, any) {
-			found := sub.name(unlisted, slotKey)
-			return fmt.Sprintf("%s in no digest, and should be by now: %s.",
-				words.Plural(found.Count, "delivery is", "deliveries are"), sub.list(found, ", ")), found
+		{Kind: event.KindAltered, Where: sub.Altered, Times: sub.Rivals + sub.Resaved.Count(), Fact: func() event.Fact {
+			return event.DeliveriesAltered{DeliveryList: sub.list(sub.Altered, slotKey), Resaved: sub.Resaved.Count()}
+		}},
+		{Kind: event.KindUnlisted, Where: unlisted, Fact: func() event.Fact {
+			return event.DeliveriesUnlisted{DeliveryList: sub.list(unlisted, slotKey)}
 		}},
 	}
 }
 
-func (sub *subscription) describeAltered() (string, any) {
-	found := sub.name(sub.Altered, slotKey)
-	detail := fmt.Sprintf("%s from the hash in a digest, or came with two different bodies: %s.",
-		words.Plural(found.Count, "delivery differs", "deliveries differ"), sub.list(found, ", "))
-	if n := sub.Resaved.Count(); n > 0 {
-		detail += fmt.Sprintf(" %d would match but for a byte-order mark or CRLF line endings, which an editor or a copy in text mode adds.", n)
+func (sub *subscription) breakFact() event.Fact {
+	fact := event.DigestChainBreak{
+		Unlinked: sub.Unlinked, Forked: sub.Forked, AfterFinal: sub.afterFinal(), Rejected: sub.list(sub.Rejected, slotKey),
 	}
-	return detail, found
+	for _, id := range sub.ids(sub.Rejected, slotKey) {
+		rejected := check.Load[delivery](sub.state, deliveryKey(id))
+		fact.Flaws = append(fact.Flaws, event.DigestFlaw{ID: check.Brief(id), Flaw: rejected.Flaw})
+	}
+	return fact
 }
 
-func (sub *subscription) describeBreaks() (string, any) {
-	var sentences []string
-	say := func(format string, seqs event.Ranges) {
-		if len(seqs) > 0 {
-			sentences = append(sentences, fmt.Sprintf(format, words.Ranges(seqs)))
-		}
-	}
-	say("The prevDigestHash at seq %s is not the hash of the digest before.", sub.Unlinked)
-	say("There are two different digests at seq %s, so neither proves anything.", sub.Forked)
-	say("The chain goes on after its final digest, at seq %s.", sub.afterFinal())
-	rejected := sub.describe(sub.Rejected, slotKey, func(id string) string {
-		return check.Brief(id) + " " + check.Load[delivery](sub.state, deliveryKey(id)).Flaw
-	})
-	if rejected.Count > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s nothing: %s.",
-			words.Plural(rejected.Count, "digest proves", "digests prove"), sub.list(rejected, "; ")))
-	}
-	return strings.Join(sentences, " "), struct {
-		Unlinked   event.Extent `json:"unlinked"`
-		Forked     event.Extent `json:"forked"`
-		AfterFinal event.Extent `json:"after_final"`
-		Rejected   deliveries   `json:"rejected"`
-	}{sub.Unlinked.Extent(), sub.Forked.Extent(), sub.afterFinal().Extent(), sub.name(sub.Rejected, slotKey)}
-}
-
-// name looks up the ids of the first slots or places in a set.
-func (sub *subscription) name(set event.Ranges, key func(int64) string) deliveries {
-	return sub.describe(set, key, check.Brief)
-}
-
-func (sub *subscription) describe(set event.Ranges, key func(int64) string, word func(id string) string) deliveries {
-	found := deliveries{set.Count(), []string{}}
+// ids looks up the ids of the first slots or places in a set, or of all if the checker is to
+// name all. key says where the state holds the id for one number.
+func (sub *subscription) ids(set event.Ranges, key func(int64) string) (ids []string) {
 	for n := range set.Members {
-		if len(found.IDs) == event.MaxListed && !sub.nameAll {
+		if len(ids) == event.MaxListed && !sub.nameAll {
 			break
 		}
-		found.IDs = append(found.IDs, word(string(sub.state.Get(key(n)))))
+		ids = append(ids, string(sub.state.Get(key(n))))
 	}
-	slices.Sort(found.IDs)
-	return found
+	return ids
 }
 
-func (sub *subscription) list(found deliveries, separator string) string {
-	if sub.nameAll || found.Count <= maxNamed {
-		return strings.Join(found.IDs, separator)
+// list returns a set of slots or places as a finding gives it, with the ids shortened and sorted.
+func (sub *subscription) list(set event.Ranges, key func(int64) string) event.DeliveryList {
+	list := event.DeliveryList{Count: set.Count(), IDs: []string{}, NameAll: sub.nameAll}
+	for _, id := range sub.ids(set, key) {
+		list.IDs = append(list.IDs, check.Brief(id))
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(found.IDs[:maxNamed], separator), found.Count-maxNamed)
+	slices.Sort(list.IDs)
+	return list
 }
 
 func (sub *subscription) standing(faults []check.Fault) check.Standing {
-	h := &sub.head
-	pending := h.pending()
-	s := check.Standing{Pending: pending.Count(), Closed: h.closed()}
-	s.From, s.To = h.held().Bounds()
-	s.Whole = !slices.ContainsFunc(faults, func(f check.Fault) bool { return len(f.Where) > 0 })
-	var parts []string
-	switch {
-	case s.To == 0:
-		parts = append(parts, "no sound digest yet")
-	case !s.Whole:
-		parts = append(parts, fmt.Sprintf("checked from digest %d to %d, with faults", s.From, s.To))
-	default:
-		parts = append(parts, fmt.Sprintf("proven from digest %d to %d", s.From, s.To))
+	from, to := sub.held().Bounds()
+	pending := sub.pending()
+	chain := event.DigestChain{
+		From:       from,
+		To:         to,
+		Whole:      !slices.ContainsFunc(faults, func(f check.Fault) bool { return len(f.Where) > 0 }),
+		JoinedLate: from > 1 && !sub.wholeChain,
+		Closed:     sub.closed(),
+		NeverSent:  sub.neverSent(),
+		Unproven:   sub.Waiting.Minus(pending).Minus(sub.unlisted()).Count(),
+		Pending:    pending.Count(),
 	}
-	if s.From > 1 && !sub.wholeChain {
-		parts = append(parts, "joined in mid-chain")
+	standing := check.Standing{
+		Summary: words.CodeHerderStanding(chain), From: from, To: to,
+		Whole: chain.Whole, Closed: chain.Closed, Pending: chain.Pending, Unproven: chain.Unproven,
 	}
-	if s.Closed {
-		parts = append(parts, "closed by an unsigned final digest")
+	if chain.Pending > 0 {
+		oldestSlot, _ := pending.Bounds()
+		standing.PendingSince = startOf(oldestSlot).Add(-furthestAhead)
 	}
-	if seq := h.neverSent(); seq != 0 {
-		parts = append(parts, fmt.Sprintf("digest %d was still queued at the deletion, as is expected, so the final one's link cannot be checked", seq))
-	}
-	if s.Unproven = h.Waiting.Minus(pending).Minus(h.unlisted()).Count(); s.Unproven > 0 {
-		parts = append(parts, words.Plural(s.Unproven, "delivery is", "deliveries are")+" unproven for want of a digest")
-	}
-	if s.Pending > 0 {
-		s.PendingSince = startOf(pending[0][0]).Add(-furthestAhead)
-		parts = append(parts, words.Plural(s.Pending, "delivery waits", "deliveries wait")+" for the next digest")
-	}
-	s.Summary = strings.Join(parts, "; ")
-	return s
+	return standing
 }

@@ -15,6 +15,7 @@ import (
 	"cairn/internal/source"
 	"cairn/internal/source/check"
 	"cairn/internal/testkit/pgtest"
+	"cairn/internal/words"
 )
 
 func TestMain(m *testing.M) {
@@ -128,8 +129,8 @@ func (r *receiver) standing() check.Standing {
 func (r *receiver) findings() wants {
 	found := wants{}
 	for kind, report := range r.open {
-		evidence, _ := json.Marshal(report.Evidence)
-		found[kind] = report.Detail + " " + string(evidence)
+		evidence, _ := json.Marshal(report.Fact.Evidence())
+		found[kind] = words.Finding(report.Fact) + " " + string(evidence)
 	}
 	return found
 }

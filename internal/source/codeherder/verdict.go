@@ -3,7 +3,7 @@ package codeherder
 import "cairn/internal/event"
 
 // held returns the seqs for which a valid digest has arrived.
-func (h *head) held() event.Ranges { return either(h.Sound, h.Forked) }
+func (h *head) held() event.Ranges { return union(h.Sound, h.Forked) }
 
 // closed reports whether the chain ends in an imported final digest.
 func (h *head) closed() bool {
@@ -14,7 +14,7 @@ func (h *head) closed() bool {
 // neverSent returns the seq of the digest that was still queued when the workspace
 // was deleted, or zero. It is the one before the final digest, which lists it.
 func (h *head) neverSent() int64 {
-	if h.closed() && h.held().Holes().Has(h.Final-1) && len(both(h.AbsentDigests, placesOf(h.Final))) > 0 {
+	if h.closed() && h.held().Holes().Has(h.Final-1) && len(intersection(h.AbsentDigests, placesOf(h.Final))) > 0 {
 		return h.Final - 1
 	}
 	return 0
@@ -22,14 +22,14 @@ func (h *head) neverSent() int64 {
 
 // gaps returns the seqs of dropped digests. One that came spoilt is a break instead.
 func (sub *subscription) gaps() event.Ranges {
-	gaps := either(sub.held().Holes(), sub.lackedAtStart()).Minus(sub.Spoilt)
+	gaps := union(sub.held().Holes(), sub.missingAtStart()).Minus(sub.Spoilt)
 	gaps.Set(sub.neverSent(), false)
 	return gaps
 }
 
-// lackedAtStart returns the seqs before the first digest held, if the whole chain is
+// missingAtStart returns the seqs before the first digest held, if the whole chain is
 // required. With no digest at all, it is digest 1 that is lacked.
-func (sub *subscription) lackedAtStart() event.Ranges {
+func (sub *subscription) missingAtStart() event.Ranges {
 	if !sub.wholeChain {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (sub *subscription) missing() event.Ranges {
 	if !sub.wholeChain {
 		return sub.Absent.Minus(sub.AbsentDigests).Minus(sub.beforeJoining())
 	}
-	if len(sub.lackedAtStart()) > 0 || len(sub.held().Holes()) > 0 {
+	if len(sub.missingAtStart()) > 0 || len(sub.held().Holes()) > 0 {
 		return sub.Absent.Minus(sub.AbsentDigests)
 	}
 	return sub.Absent
@@ -71,10 +71,10 @@ func (h *head) beforeJoining() event.Ranges {
 		return nil
 	}
 	before := placesOf(anchor)
-	if !h.Sound.Has(anchor) || both(h.Absent, before).Count() < h.Runs[0].First.Records {
+	if !h.Sound.Has(anchor) || intersection(h.Absent, before).Count() < h.Runs[0].First.Records {
 		return before
 	}
-	if next := both(h.Absent, placesOf(anchor+1)); next.Has((anchor + 1) << placeBits) {
+	if next := intersection(h.Absent, placesOf(anchor+1)); next.Has((anchor + 1) << placeBits) {
 		before.Add(next[0][0], next[0][1])
 	}
 	return before
@@ -97,7 +97,7 @@ func (h *head) unlisted() event.Ranges {
 		}
 		judged = append(judged, slotsOf(from, until))
 	}
-	return both(h.Waiting, either(judged...))
+	return intersection(h.Waiting, union(judged...))
 }
 
 // pending returns the slots of deliveries whose digest is yet to come.

@@ -1,14 +1,12 @@
 package corvo
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
-	"cairn/internal/words"
 )
 
 // batches follows the numbered events of a host's agent. Other senders of this
@@ -60,15 +58,21 @@ func (batches) Check(state source.State, a source.Arrival) []source.Report {
 	}
 	all := check.Load[streams](state, streamsKey)
 	s := all.find(b.Stream, a.At)
-	var losses []loss
-	// A retry is no duplicate if retention has dropped the first try, but its chain is known.
-	again, reused := b.Again || s.Edges[b.last] == b.hash, false
+	// A retry is not marked as a duplicate if retention has dropped the first try. It is
+	// recognised by its chain hash instead.
+	isRetry := b.Again || s.Edges[b.last] == b.hash
+	reused := false
+	var losses []event.AgentLoss
 	for _, e := range a.Events {
-		if n, numbered := e.Claim.(number); numbered && e.Novelty != source.Duplicate {
-			reused = reused || s.Seen.Has(int64(n)) && !again
-			if e.Type == Loss {
-				losses = append(losses, loss{e.StoredAt})
-			}
+		n, numbered := e.Claim.(number)
+		if !numbered || e.Novelty == source.Duplicate {
+			continue
+		}
+		if s.Seen.Has(int64(n)) && !isRetry {
+			reused = true
+		}
+		if e.Type == Loss {
+			losses = append(losses, event.AgentLoss{Position: e.StoredAt})
 		}
 	}
 	if reused {
@@ -77,22 +81,16 @@ func (batches) Check(state source.State, a source.Arrival) []source.Report {
 	s.add(b)
 	check.Save(state, streamsKey, all)
 	check.Save(state, check.StandingKey, s.standing())
-	return append(check.Settle(state, a, all.faults()...), check.Count(state, event.KindMissing, losses, describeLosses)...)
-}
 
-// A loss is an event in which the agent says that it missed log data. Package quote looks up its text.
-type loss struct {
-	Position int64 `json:"position"`
-}
-
-func describeLosses(total int64, latest loss) string {
-	return fmt.Sprintf("The agent has lost its place in the log %s. The latest is at position %d.",
-		words.Plural(total, "time", "times"), latest.Position)
+	reports := check.ReportChanges(state, a, all.faults()...)
+	return append(reports, check.Count(state, event.KindMissing, losses...)...)
 }
 
 // streams are a host's, oldest first.
 type streams []*stream
 
+// find returns the stream with this id, and starts one if there is none. To make room it
+// forgets the oldest stream that misses nothing, or else the oldest.
 func (all *streams) find(id string, now event.Time) *stream {
 	if i := slices.IndexFunc(*all, func(s *stream) bool { return s.ID == id }); i >= 0 {
 		return (*all)[i]
@@ -115,10 +113,12 @@ func (s *stream) missing() event.Ranges { return event.Between(1, s.Sent).Minus(
 func (s *stream) rollBack(first int64) {
 	s.Rollbacks++
 	s.Reused.Add(first, s.Sent)
-	s.Seen, s.Sent = s.Seen.Minus(event.Between(first, s.Sent)), first-1
+	s.Seen = s.Seen.Minus(event.Between(first, s.Sent))
+	s.Sent = first - 1
 	maps.DeleteFunc(s.Edges, func(n int64, _ string) bool { return n >= first-1 })
 }
 
+// add takes in a batch, and checks the hashes at its two ends against those of its neighbours.
 func (s *stream) add(b *batchClaim) {
 	for n, hash := range map[int64]string{b.First - 1: b.Prev, b.last: b.hash} {
 		if known, ok := s.Edges[n]; !ok {
@@ -129,5 +129,6 @@ func (s *stream) add(b *batchClaim) {
 	}
 	s.Seen.Add(b.First, b.last)
 	s.Sent = max(s.Sent, b.last)
+	// A hash is still needed only at the end of the stream, and on each side of a hole.
 	maps.DeleteFunc(s.Edges, func(n int64, _ string) bool { return n != s.Sent && s.Seen.Has(n) == s.Seen.Has(n+1) })
 }

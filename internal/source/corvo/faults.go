@@ -1,82 +1,73 @@
 package corvo
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"cairn/internal/event"
 	"cairn/internal/source/check"
 	"cairn/internal/words"
 )
 
-// fault joins what is wrong in each stream. say words one stream's part.
-func (all streams) fault(kind event.FindingKind, of func(*stream) event.Ranges, say func(*stream, event.Ranges) string) check.Fault {
-	f := check.Fault{Kind: kind}
-	for _, s := range all {
-		for _, run := range of(s) {
-			f.Where.Add(s.Index<<numberBits+run[0], s.Index<<numberBits+run[1])
-		}
-	}
-	f.Describe = func() (string, any) {
-		var sentences []string
-		evidence := map[string]event.Extent{}
-		for _, s := range all {
-			if where := of(s); len(where) > 0 {
-				sentences, evidence[s.ID] = append(sentences, say(s, where)), where.Extent()
-			}
-		}
-		return strings.Join(sentences[max(len(sentences)-3, 0):], " "), map[string]any{"streams": evidence}
-	}
-	return f
-}
-
-// breaks holds each number after which the chain fails. A stream that is not the
-// host's first fails at 0.
-func (s *stream) breaks() (where event.Ranges) {
-	where = append(where, s.Broken...)
-	if s.Index > 0 {
-		where.Set(0, true)
-	}
-	return where
-}
-
+// faults returns what is wrong with a host, over all of its streams.
 func (all streams) faults() []check.Fault {
-	gap := all.fault(event.KindGap, (*stream).missing, func(_ *stream, where event.Ranges) string {
-		return fmt.Sprintf("%s that the agent sent did not arrive: number %s. Run `cairn agent dead-letters` and `cairn agent resend` on the host.",
-			words.Plural(where.Count(), "event", "events"), words.Ranges(where))
-	})
-	broken := all.fault(event.KindChainBreak, (*stream).breaks, func(s *stream, _ event.Ranges) string {
-		var said []string
-		if s.Index > 0 {
-			said = append(said, fmt.Sprintf("At %s an agent began with a new state folder. Either the old one was wiped, "+
-				"with whatever it had not yet sent, or two machines share this name.", words.Time(s.Since)))
-		}
-		if len(s.Broken) > 0 {
-			said = append(said, fmt.Sprintf("The batch that ends at number %s is not what the agent's chain covers.", words.Ranges(s.Broken)))
-		}
-		return strings.Join(said, " ")
-	})
-	rollback := all.fault(event.KindRollback, func(s *stream) event.Ranges { return s.Reused }, func(_ *stream, where event.Ranges) string {
-		return fmt.Sprintf("The agent used number %s again for other events, so the host was restored from a snapshot, or cloned. "+
-			"All the events are stored.", words.Ranges(where))
-	})
+	gap := check.Fault{Kind: event.KindGap, Where: all.combine((*stream).missing), Fact: func() event.Fact {
+		return event.AgentGap{StreamFaults: all.list((*stream).missing)}
+	}}
+	broken := check.Fault{Kind: event.KindChainBreak, Where: all.combine((*stream).breaks), Fact: func() event.Fact {
+		return event.AgentChainBreak{StreamFaults: all.list((*stream).breaks)}
+	}}
+	rollback := check.Fault{Kind: event.KindRollback, Where: all.combine((*stream).reused), Fact: func() event.Fact {
+		return event.AgentRollback{StreamFaults: all.list((*stream).reused)}
+	}}
 	for _, s := range all {
 		rollback.Times += s.Rollbacks
 	}
 	return []check.Fault{gap, broken, rollback}
 }
 
-// standing is that of the stream which has just delivered.
-func (s *stream) standing() check.Standing {
-	standing := check.Standing{From: 1, To: s.Sent, Whole: len(s.missing())+len(s.Broken)+len(s.Reused) == 0}
-	if standing.Whole {
-		standing.Summary = fmt.Sprintf("proven from the agent's event 1 to %d", s.Sent)
-	} else {
-		standing.Summary = fmt.Sprintf("checked from the agent's event 1 to %d: %d missing, %d broken links, %d numbers reused",
-			s.Sent, s.missing().Count(), s.Broken.Count(), s.Reused.Count())
+// combine puts each stream's numbers at fault into one set. The stream's index goes in the high
+// bits, which keeps the streams apart.
+func (all streams) combine(atFault func(*stream) event.Ranges) (combined event.Ranges) {
+	for _, s := range all {
+		offset := s.Index << numberBits
+		for _, run := range atFault(s) {
+			combined.Add(offset+run[0], offset+run[1])
+		}
 	}
+	return combined
+}
+
+// list returns the streams that have numbers at fault.
+func (all streams) list(atFault func(*stream) event.Ranges) (faults event.StreamFaults) {
+	for _, s := range all {
+		if numbers := atFault(s); len(numbers) > 0 {
+			faults = append(faults, event.StreamFault{Numbers: numbers, Stream: s.summary()})
+		}
+	}
+	return faults
+}
+
+// breaks returns each number after which the chain fails. A stream that is not the
+// host's first fails at 0.
+func (s *stream) breaks() event.Ranges {
+	where := slices.Clone(s.Broken)
 	if s.Index > 0 {
-		standing.Summary += ", since " + words.Time(s.Since)
+		where.Set(0, true)
 	}
-	return standing
+	return where
+}
+
+func (s *stream) reused() event.Ranges { return s.Reused }
+
+func (s *stream) summary() event.AgentStream {
+	return event.AgentStream{
+		ID: s.ID, Since: s.Since, FollowsAnother: s.Index > 0, Sent: s.Sent,
+		Missing: s.missing(), Broken: s.Broken, Reused: s.Reused,
+	}
+}
+
+// standing returns the host's standing, which is that of the stream that has just delivered.
+func (s *stream) standing() check.Standing {
+	summary := s.summary()
+	return check.Standing{Summary: words.AgentStanding(summary), From: 1, To: s.Sent, Whole: summary.Whole()}
 }

@@ -2,7 +2,6 @@ package quote
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
+	"cairn/internal/words"
 )
 
 // A shape says where one kind of finding quotes events.
@@ -26,12 +26,12 @@ type field struct {
 	name string
 	// of reads the value from the event.
 	of func(*event.Event, item) string
-	// words returns a part of the detail as it reads without the value, and with it.
-	words func(value string, it item) (plain, quoted string)
+	// wording returns the part of the detail that changes when the value is put in.
+	wording func(value string, it item) words.Quote
 }
 
-// quotedIn returns the field's value in an item, if that is a quote. The few UniSSH events
-// that remove access are Cairn's own words, which it counts by.
+// quotedIn returns the field's value in an item, if that is a quote. The name of a UniSSH
+// event that removes access is no quote: it is from Cairn's own list, and the finding counts by it.
 func (q field) quotedIn(it item) string {
 	value := it.text(q.name)
 	if q.name == eventField && unissh.RemovesAccess(value) {
@@ -47,34 +47,45 @@ const groupField, byField = "group", "by"
 
 var shapes = map[event.FindingKind]shape{
 	event.KindRule: {member: "latest", fields: []field{
-		{groupField, group, func(value string, _ item) (string, string) {
-			return " events within ", " events with " + value + " within "
-		}},
-		{"actor", func(e *event.Event, _ item) string { return check.Brief(e.Actor) }, atTheEnd(", by ")},
+		{
+			name:    groupField,
+			of:      group,
+			wording: func(value string, _ item) words.Quote { return words.QuoteGroup(value) },
+		},
+		{
+			name:    "actor",
+			of:      func(e *event.Event, _ item) string { return check.Brief(e.Actor) },
+			wording: func(value string, _ item) words.Quote { return words.QuoteActor(value) },
+		},
 	}},
-	event.KindUnreadable: {member: "latest", fields: []field{
-		{"cause", func(e *event.Event, _ item) string { return check.UnreadableCause(e) }, atTheEnd(": ")},
-	}},
-	event.KindMissing: {member: "latest", fields: []field{
-		{"text", func(e *event.Event, _ item) string { return check.Brief(e.Text) }, atTheEnd(": ")},
-	}},
-	event.KindConflict: {member: "latest", fields: []field{
-		{"id", func(e *event.Event, _ item) string { return check.Brief(e.ID) }, func(value string, _ item) (string, string) {
-			return "latest is at positions", fmt.Sprintf("latest is id %q, at positions", value)
-		}},
-	}},
+	event.KindUnreadable: {member: "latest", fields: []field{{
+		name:    "cause",
+		of:      func(e *event.Event, _ item) string { return check.UnreadableCause(e) },
+		wording: func(value string, _ item) words.Quote { return words.QuoteCause(value) },
+	}}},
+	event.KindMissing: {member: "latest", fields: []field{{
+		name:    "text",
+		of:      func(e *event.Event, _ item) string { return check.Brief(e.Text) },
+		wording: func(value string, _ item) words.Quote { return words.QuoteCause(value) },
+	}}},
+	event.KindConflict: {member: "latest", fields: []field{{
+		name:    "id",
+		of:      func(e *event.Event, _ item) string { return check.Brief(e.ID) },
+		wording: func(value string, _ item) words.Quote { return words.QuoteID(value) },
+	}}},
 	event.KindRollback: {member: "entries", detailNamesAny: true, fields: []field{
-		{"account", func(e *event.Event, _ item) string { return unissh.Account(e) }, func(value string, it item) (string, string) {
-			seq := it.number("seq")
-			return unissh.NameEntry("", seq), unissh.NameEntry(value, seq)
-		}},
-		{eventField, func(e *event.Event, _ item) string { return unissh.EventName(e) }, func(string, item) (string, string) { return "", "" }},
+		{
+			name:    "account",
+			of:      func(e *event.Event, _ item) string { return unissh.Account(e) },
+			wording: func(value string, it item) words.Quote { return words.QuoteAccount(value, it.number("seq")) },
+		},
+		{
+			name: eventField,
+			of:   func(e *event.Event, _ item) string { return unissh.EventName(e) },
+			// The detail names only events that remove access, and those are not quotes.
+			wording: func(string, item) words.Quote { return words.Quote{} },
+		},
 	}},
-}
-
-// atTheEnd words a value that comes last in the detail, before its full stop.
-func atTheEnd(lead string) func(string, item) (string, string) {
-	return func(value string, _ item) (string, string) { return ".", lead + value + "." }
 }
 
 // group returns the query that picks out the event's group.

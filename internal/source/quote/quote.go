@@ -62,10 +62,11 @@ func (l list) show(f *event.Finding, events map[int64]*event.Event) {
 				continue
 			}
 			if l.inDetail(i) {
-				plain, quoted := q.words(value, it)
-				f.Detail = replaceLast(f.Detail, plain, quoted)
+				part := q.wording(value, it)
+				f.Detail = replaceLast(f.Detail, part.Without, part.With)
 			}
-			it[q.name], changed = encode(value), true
+			it[q.name] = encode(value)
+			changed = true
 		}
 	}
 	if changed {
@@ -99,8 +100,8 @@ func Strip(f event.Finding) event.Finding {
 				continue
 			}
 			if l.inDetail(i) {
-				plain, quoted := q.words(value, it)
-				f.Detail = replaceLast(f.Detail, quoted, plain)
+				part := q.wording(value, it)
+				f.Detail = replaceLast(f.Detail, part.With, part.Without)
 			}
 			if q.name == groupField {
 				it[byField] = encode(columnsOf(value))
@@ -116,7 +117,7 @@ func Strip(f event.Finding) event.Finding {
 }
 
 // StripTally is Strip for the checker's state from which a finding's evidence is made, if
-// that is a check.Tally.
+// that is a event.Tally.
 func StripTally(kind event.FindingKind, tally []byte) []byte {
 	return Strip(event.Finding{Kind: kind, Evidence: tally}).Evidence
 }

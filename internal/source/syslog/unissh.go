@@ -91,14 +91,15 @@ func (gaps) Check(state source.State, a source.Arrival) []source.Report {
 	}
 	check.Save(state, seqsKey, s)
 	check.Save(state, check.StandingKey, s.standing())
-	return check.Settle(state, a, s.fault())
+	return check.ReportChanges(state, a, s.fault())
 }
 
 func (s *seqs) add(n int64) {
 	if s.Forgotten > 0 && n < s.Seen[0][0] {
 		return
 	}
-	if s.Seen.Add(n, n); len(s.Seen) > maxRuns {
+	s.Seen.Add(n, n)
+	if len(s.Seen) > maxRuns {
 		s.Forgotten += s.Seen[:2].Holes().Count()
 		s.Seen = s.Seen[1:]
 	}
@@ -107,30 +108,19 @@ func (s *seqs) add(n int64) {
 func (s *seqs) missing() int64 { return s.Seen.Holes().Count() + s.Forgotten }
 
 func (s *seqs) fault() check.Fault {
-	holes := s.Seen.Holes()
-	f := check.Fault{Kind: event.KindGap, Where: s.Seen.Holes(), Times: s.Forgotten}
+	where := s.Seen.Holes()
 	if s.Forgotten > 0 {
-		f.Where.Set(0, true) // which nothing can fill
+		// Forgotten seqs can never be filled. Nor can seq 0, so it keeps the finding open for them.
+		where.Set(0, true)
 	}
-	f.Describe = func() (string, any) {
-		var where []string
-		if s.Forgotten > 0 {
-			where = append(where, fmt.Sprintf("%d below seq %d", s.Forgotten, s.Seen[0][0]))
-		}
-		if len(holes) > 0 {
-			where = append(where, "seq "+words.Ranges(holes))
-		}
-		evidence := holes.Extent()
-		evidence.Count = s.missing()
-		return fmt.Sprintf("%s: %s. UniSSH sends its whole log again if its syslog row in audit_sink_cursor is deleted while it is stopped.",
-			words.Plural(s.missing(), "entry is missing", "entries are missing"), strings.Join(where, ", and ")), evidence
-	}
-	return f
+	return check.Fault{Kind: event.KindGap, Where: where, Times: s.Forgotten, Fact: func() event.Fact {
+		lowest, _ := s.Seen.Bounds()
+		return event.SyslogGap{Seqs: s.Seen.Holes(), Forgotten: s.Forgotten, Lowest: lowest}
+	}}
 }
 
 func (s *seqs) standing() check.Standing {
-	standing := check.Standing{Whole: s.missing() == 0}
-	standing.From, standing.To = s.Seen.Bounds()
-	standing.Summary = fmt.Sprintf("counted from seq %d to %d: %d missing; syslog carries no hashes", standing.From, standing.To, s.missing())
-	return standing
+	from, to := s.Seen.Bounds()
+	missing := s.missing()
+	return check.Standing{Summary: words.SyslogStanding(from, to, missing), From: from, To: to, Whole: missing == 0}
 }

@@ -10,6 +10,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 func entry(n int) string {
@@ -48,7 +49,7 @@ func arrive(state source.State, seqs ...int) (detail string) {
 	for _, n := range seqs {
 		a := source.Arrival{Via: event.ViaSyslog, Events: []source.Arrived{{Event: &source.Event{Claim: seq(n)}}}}
 		for _, report := range checker.Check(state, a) {
-			detail, _, _ = strings.Cut(report.Detail, ". ")
+			detail, _, _ = strings.Cut(words.Finding(report.Fact), ". ")
 		}
 	}
 	return detail
@@ -73,17 +74,17 @@ func TestCountlessGapsKeepTheirCountInBoundedState(t *testing.T) {
 	for n := range s.Seen.Holes().Members {
 		s.add(n)
 	}
-	detail, _ := s.fault().Describe()
+	detail := words.Finding(s.fault().Fact())
 	equal(t, detail, len(s.fault().Where) > 0 && strings.HasPrefix(detail, "2000 entries are missing: 2000 below seq 4001."), true)
 }
 
 func TestLossesAreCountedOnce(t *testing.T) {
 	state, at := check.Memory{}, event.ParseTime(now)
-	lost := func(n int64) Losses { return Losses{Kernel: {Count: n, First: at, Last: at}} }
+	lost := func(n int64) Losses { return Losses{event.LossInKernel: {Count: n, First: at, Last: at}} }
 	lost(2).Report(state, "first run")
 	equal(t, "the same again", len(lost(2).Report(state, "first run")), 0)
 	lost(4).Report(state, "second run")
 	report := lost(3).Report(state, "first run")[0]
-	equal(t, "evidence", report.Evidence, any(lost(7)))
-	equal(t, "detail", report.Detail, "By "+now+", 7 datagrams were dropped by the kernel; raise net.core.rmem_max, or send over TCP.")
+	equal(t, "evidence", report.Fact.Evidence(), any(map[event.LossCause]event.Loss(lost(7))))
+	equal(t, "detail", words.Finding(report.Fact), "By "+now+", 7 datagrams were dropped by the kernel; raise net.core.rmem_max, or send over TCP.")
 }

@@ -1,9 +1,6 @@
 package unissh
 
 import (
-	"fmt"
-	"strings"
-
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
@@ -19,11 +16,15 @@ type Checker struct {
 	Quote bool
 }
 
-// claims yields the entries that may be news.
+// claims yields each entry that is not a duplicate, with its position.
 func claims(a source.Arrival) func(func(*claim, int64) bool) {
 	return func(yield func(*claim, int64) bool) {
 		for _, e := range a.Events {
-			if c, ok := e.Claim.(*claim); ok && e.Novelty != source.Duplicate && !yield(c, e.StoredAt) {
+			c, ok := e.Claim.(*claim)
+			if !ok || e.Novelty == source.Duplicate {
+				continue
+			}
+			if !yield(c, e.StoredAt) {
 				return
 			}
 		}
@@ -57,7 +58,7 @@ func (k Checker) Check(s source.State, a source.Arrival) []source.Report {
 	c.undone.save(s)
 	check.Save(s, summaryKey, c.summary)
 	check.Save(s, check.StandingKey, c.standing())
-	return check.Settle(s, a, c.faults()...)
+	return check.ReportChanges(s, a, c.faults()...)
 }
 
 func (k Checker) load(s source.State) *chain {
@@ -69,52 +70,28 @@ func (k Checker) load(s source.State) *chain {
 }
 
 func (c *chain) faults() []check.Fault {
-	fault := func(kind event.FindingKind, where event.Ranges, one, many, rest string) check.Fault {
-		return check.Fault{Kind: kind, Where: where, Describe: func() (string, any) {
-			return fmt.Sprintf("%s: seq %s.%s", words.Plural(where.Count(), one, many), words.Ranges(where), rest), where.Extent()
-		}}
-	}
+	missing := c.Live.Holes()
 	return []check.Fault{
-		fault(event.KindGap, c.Live.Holes(), "entry is missing", "entries are missing", ""),
-		fault(event.KindChainBreak, c.Broken, "entry has a wrong hash", "entries have a wrong hash",
-			" The hash does not follow from the entry's own fields and the hash before it."),
-		fault(event.KindAltered, c.Altered, "entry was changed outside its hash", "entries were changed outside their hash",
-			" Either entry is not what entry_blob holds, or two copies differ in space_id. Cairn shows what the blob holds."),
-		{Kind: event.KindRollback, Where: c.Abandoned, Times: c.Lost, Describe: c.describeRollback},
+		{Kind: event.KindGap, Where: missing, Fact: func() event.Fact { return event.EntriesMissing{Seqs: missing} }},
+		{Kind: event.KindChainBreak, Where: c.Broken, Fact: func() event.Fact { return event.EntriesWithWrongHash{Seqs: c.Broken} }},
+		{Kind: event.KindAltered, Where: c.Altered, Fact: func() event.Fact { return event.EntriesAltered{Seqs: c.Altered} }},
+		{Kind: event.KindRollback, Where: c.Abandoned, Times: c.Lost, Fact: c.rollbackFact},
 	}
 }
 
-func (c *chain) describeRollback() (string, any) {
+func (c *chain) rollbackFact() event.Fact {
 	c.undone.load(c.state)
-	evidence := struct {
-		event.Extent
-		undone
-	}{c.Abandoned.Extent(), c.undone}
-	evidence.Count = c.Lost
-	return fmt.Sprintf("The log went back and was written anew, which abandoned %s: seq %s. %s",
-		words.Plural(c.Lost, "entry", "entries"), words.Ranges(c.Abandoned), c.undone.warning()), evidence
+	return event.EntriesAbandoned{Seqs: c.Abandoned, Count: c.Lost, Removals: c.undone.Removals, Entries: c.undone.Entries}
 }
 
 func (c *chain) standing() check.Standing {
-	var s check.Standing
-	s.From, s.To = c.Live.Bounds()
-	s.Unproven = c.Unlinked.Minus(c.Broken).Count()
-	var flaws []string
-	for _, flaw := range []struct {
-		count int64
-		what  string
-	}{
-		{c.Live.Holes().Count(), "missing"}, {c.Broken.Count(), "with a wrong hash"},
-		{c.Altered.Count(), "altered"}, {c.Lost, "abandoned by a rollback"},
-	} {
-		if flaw.count > 0 {
-			flaws = append(flaws, fmt.Sprintf("%d %s", flaw.count, flaw.what))
-		}
+	from, to := c.Live.Bounds()
+	counts := event.UniSSHChain{
+		From: from, To: to,
+		Missing: c.Live.Holes().Count(), WrongHash: c.Broken.Count(), Altered: c.Altered.Count(), Abandoned: c.Lost,
 	}
-	if s.Whole = len(flaws) == 0; s.Whole {
-		s.Summary = fmt.Sprintf("proven from seq %d to %d", s.From, s.To)
-	} else {
-		s.Summary = fmt.Sprintf("checked from seq %d to %d: %s", s.From, s.To, strings.Join(flaws, ", "))
+	return check.Standing{
+		Summary: words.UniSSHStanding(counts), From: from, To: to, Whole: counts.Whole(),
+		Unproven: c.Unlinked.Minus(c.Broken).Count(),
 	}
-	return s
 }

@@ -10,6 +10,7 @@ import (
 
 	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
+	"cairn/internal/words"
 )
 
 const (
@@ -45,10 +46,10 @@ func TestRollbackListsWhatWasUndone(t *testing.T) {
 	if r.send(u.Log[30:35], u.Log[35:250]); len(r.said) != 1 {
 		t.Errorf("one episode took the reports %v", r.said)
 	}
-	if want := "(1 account_disable), starting with account_disable bWFsbG9yeQ== at seq 201."; !strings.HasSuffix(r.said[0].Detail, want) {
-		t.Errorf("got %q", r.said[0].Detail)
+	if want := "(1 account_disable), starting with account_disable bWFsbG9yeQ== at seq 201."; !strings.HasSuffix(words.Finding(r.said[0].Fact), want) {
+		t.Errorf("got %q", words.Finding(r.said[0].Fact))
 	}
-	evidence, _ := json.Marshal(r.said[0].Evidence)
+	evidence, _ := json.Marshal(r.said[0].Fact.Evidence())
 	if want := `{"count":180,"ranges":[[31,210]],"removals":{"account_disable":1},"entries":[` +
 		`{"seq":201,"event":"account_disable","account":"bWFsbG9yeQ==","position":200},{"seq":31,`; !strings.HasPrefix(string(evidence), want) {
 		t.Errorf("got %s", evidence)
@@ -104,7 +105,7 @@ func TestASecondRollbackIsNewEvidence(t *testing.T) {
 		u.Restore(10)
 		record(u, 10, "logout")
 	}
-	if r.send(u.Log).want(findings{rollback: "11 to 20"}); len(r.said) != 2 || !r.said[1].Worse || !strings.Contains(r.said[1].Detail, "20 entries") {
+	if r.send(u.Log).want(findings{rollback: "11 to 20"}); len(r.said) != 2 || !r.said[1].Worse || !strings.Contains(words.Finding(r.said[1].Fact), "20 entries") {
 		t.Errorf("got %v", r.said)
 	}
 }

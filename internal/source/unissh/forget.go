@@ -1,7 +1,6 @@
 package unissh
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,12 +32,6 @@ func Account(e *event.Event) string {
 		return shortName(e.Target)
 	}
 	return ""
-}
-
-// NameEntry words an entry in a rollback's finding, after its event. account may be empty.
-func NameEntry(account string, seq int64) string {
-	words := append(strings.Fields(account), fmt.Sprint("at seq ", seq))
-	return " " + strings.Join(words, " ")
 }
 
 // SeqsIn returns the seqs of the erased entries that one value of the checker's state speaks of.

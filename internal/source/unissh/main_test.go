@@ -14,6 +14,7 @@ import (
 	"cairn/internal/source/check"
 	"cairn/internal/source/unissh"
 	"cairn/internal/testkit/pgtest"
+	"cairn/internal/words"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
@@ -91,7 +92,7 @@ func (r *receiver) want(want findings) {
 	r.t.Helper()
 	got := findings{}
 	for kind, report := range r.live {
-		got[kind] = seqs.FindStringSubmatch(report.Detail)[1]
+		got[kind] = seqs.FindStringSubmatch(words.Finding(report.Fact))[1]
 	}
 	if !maps.Equal(got, want) {
 		r.t.Fatalf("got the findings %v, want %v", got, want)

@@ -2,10 +2,8 @@ package unissh
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
@@ -26,16 +24,9 @@ type undone struct {
 	// Removals counts the abandoned entries that took access away, by event.
 	Removals map[string]int64 `json:"removals"`
 	// Entries lists abandoned entries, those removals first.
-	Entries []undoneEntry `json:"entries"`
+	Entries []event.AbandonedEntry `json:"entries"`
 
 	quote bool
-}
-
-type undoneEntry struct {
-	Seq      int64  `json:"seq"`
-	Event    string `json:"event,omitempty"`
-	Account  string `json:"account,omitempty"`
-	Position int64  `json:"position"`
 }
 
 func (u *undone) load(s source.State) {
@@ -50,7 +41,7 @@ func (u *undone) load(s source.State) {
 	}
 }
 
-func (u *undone) add(e undoneEntry) {
+func (u *undone) add(e event.AbandonedEntry) {
 	if !u.quote {
 		e.Event, e.Account = unquoted(e.Event), ""
 	}
@@ -64,17 +55,19 @@ func (u *undone) save(s source.State) {
 	}
 }
 
-// note takes in that n has just been abandoned or revived.
+// note records that n has just been abandoned or revived.
 func (u *undone) note(s source.State, n *node) {
 	u.load(s)
 	change := int64(1)
 	if n.abandoned {
-		u.add(undoneEntry{n.seq, n.event, n.account, n.position})
+		u.add(event.AbandonedEntry{Seq: n.seq, Event: n.event, Account: n.account, Position: n.position})
 	} else {
-		change, u.Entries = -1, slices.DeleteFunc(u.Entries, func(e undoneEntry) bool { return e.Position == n.position })
+		change = -1
+		u.Entries = slices.DeleteFunc(u.Entries, func(e event.AbandonedEntry) bool { return e.Position == n.position })
 	}
 	if removesAccess[n.event] {
-		if u.Removals[n.event] += change; u.Removals[n.event] == 0 {
+		u.Removals[n.event] += change
+		if u.Removals[n.event] == 0 {
 			delete(u.Removals, n.event)
 		}
 	}
@@ -83,32 +76,16 @@ func (u *undone) note(s source.State, n *node) {
 	}
 }
 
+// trim bounds the list of entries. It keeps removals of access before others, and then low seqs.
 func (u *undone) trim() {
-	rank := func(e undoneEntry) int {
+	rank := func(e event.AbandonedEntry) int {
 		if removesAccess[e.Event] {
 			return 0
 		}
 		return 1
 	}
-	slices.SortFunc(u.Entries, func(a, b undoneEntry) int {
+	slices.SortFunc(u.Entries, func(a, b event.AbandonedEntry) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Position, b.Position))
 	})
 	u.Entries = u.Entries[:min(len(u.Entries), event.MaxListed)]
-}
-
-// warning says which removals of access were undone.
-func (u *undone) warning() string {
-	if len(u.Removals) == 0 {
-		return "None of them is of a kind known to remove access."
-	}
-	var counts, named []string
-	for _, name := range slices.Sorted(maps.Keys(u.Removals)) {
-		counts = append(counts, fmt.Sprintf("%d %s", u.Removals[name], name))
-	}
-	for _, e := range u.Entries[:min(len(u.Entries), 5)] {
-		if removesAccess[e.Event] {
-			named = append(named, e.Event+NameEntry(e.Account, e.Seq))
-		}
-	}
-	return fmt.Sprintf("Access that they removed may be back (%s), starting with %s.", strings.Join(counts, ", "), strings.Join(named, "; "))
 }

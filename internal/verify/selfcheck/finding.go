@@ -54,7 +54,7 @@ func (c *Checker) updateFinding(ctx context.Context, report *verify.Report, cove
 		if worse || evidence.Count() != known.Count() {
 			check.Save(state, stateKey, knownDamage{Evidence: evidence, Since: moment.End})
 		}
-		return []source.Report{{Kind: event.KindDamage, Detail: detailOf(evidence), Evidence: evidence, Worse: worse}}
+		return []source.Report{{Kind: event.KindDamage, Fact: event.Verbatim{Detail: detailOf(evidence), Data: evidence}, Worse: worse}}
 	})
 }
 

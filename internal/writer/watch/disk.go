@@ -1,27 +1,28 @@
 package watch
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
-	"cairn/internal/words"
 )
 
 const (
-	// A disk is low if its trend fills it within warnAhead, and urgent within urgentAhead.
-	warnAhead, urgentAhead = 14 * config.Day, 3 * config.Day
-	// A trend needs shortestTrend of readings, and takes up to history.
-	shortestTrend, history = 6 * time.Hour, 3 * config.Day
-	// calmFor outlasts a nightly job, which would otherwise open the finding each night.
+	// A disk is low if its trend would fill it within warnAhead, and urgent within urgentAhead.
+	warnAhead   = 14 * config.Day
+	urgentAhead = 3 * config.Day
+	// A disk is also urgent if it has less free than both urgentFree and 1/urgentShare of its size.
+	urgentFree  = 1 << 30
+	urgentShare = 20
+	// A trend needs readings that span shortestTrend. They are kept for history.
+	shortestTrend = 6 * time.Hour
+	history       = 3 * config.Day
+	// calmFor is how long a disk must have ample room before its warning ends. It outlasts a
+	// nightly job, which would otherwise open the finding each night.
 	calmFor = config.Day
 
 	disksKey = "disks"
@@ -37,23 +38,15 @@ type Space struct {
 type disk struct {
 	// Readings are an hour or more apart, oldest first.
 	Readings []reading `json:"readings"`
-	Warning  *warning  `json:"warning,omitempty"`
-	// CalmSince is when a disk with a warning became well clear of one.
+	// Warning changes only when it becomes urgent, so that a filling disk costs two events.
+	Warning *event.LowDisk `json:"warning,omitempty"`
+	// CalmSince is when a disk with a warning began to have ample room.
 	CalmSince event.Time `json:"calm_since,omitempty"`
 }
 
 type reading struct {
 	At   event.Time `json:"at"`
 	Free int64      `json:"free"`
-}
-
-// A warning changes only when it becomes urgent, so that a filling disk costs two events.
-type warning struct {
-	Host string     `json:"host,omitempty"`
-	At   event.Time `json:"at"`
-	Space
-	PerDay int64 `json:"growth_bytes_per_day"`
-	Urgent bool  `json:"urgent"`
 }
 
 // rates returns the bytes a day that were taken in each third of the readings, least first.
@@ -80,55 +73,65 @@ func (d *disk) growth() (trend, surge float64) {
 	return trend, rates(d.Readings[n-4:])[0]
 }
 
-// judge returns nil if the disk would be well with that share of its free space.
-func (d *disk) judge(space Space, share float64) *warning {
+// assess returns the warning that the disk deserves, or nil. It counts only a share of the free
+// space, so that a caller can ask whether there is room to spare.
+func (d *disk) assess(space Space, share float64) *event.LowDisk {
 	trend, surge := d.growth()
 	free := share * float64(space.Free)
+	floor := float64(min(urgentFree, space.Size/urgentShare))
 	days := func(ahead time.Duration) float64 { return ahead.Hours() / 24 }
+
+	warning := &event.LowDisk{Free: space.Free, Size: space.Size}
 	switch {
 	case free < surge:
-		return &warning{Space: space, PerDay: int64(surge), Urgent: true}
-	case free < float64(min(1<<30, space.Size/20)), free < trend*days(urgentAhead):
-		return &warning{Space: space, PerDay: int64(max(trend, 0)), Urgent: true}
+		warning.PerDay, warning.Urgent = int64(surge), true
+	case free < floor, free < trend*days(urgentAhead):
+		warning.PerDay, warning.Urgent = int64(max(trend, 0)), true
 	case free < trend*days(warnAhead):
-		return &warning{Space: space, PerDay: int64(trend)}
+		warning.PerDay = int64(trend)
+	default:
+		return nil
 	}
-	return nil
+	return warning
 }
 
-// note takes a reading, and reports whether the disk is worse than was said.
-func (d *disk) note(host string, now event.Time, space Space) (worse bool) {
-	d.Readings = slices.DeleteFunc(d.Readings, func(r reading) bool { return r.At > now || now.Sub(r.At) > history })
-	if n := len(d.Readings); n == 0 || now.Sub(d.Readings[n-1].At) >= time.Hour {
-		d.Readings = append(d.Readings, reading{now, space.Free})
-	}
-	switch w := d.judge(space, 1); {
-	case w != nil && (d.Warning == nil || w.Urgent && !d.Warning.Urgent):
-		w.Host, w.At = host, now
-		d.Warning, d.CalmSince = w, 0
+// update takes a reading, and reports whether the disk is worse than its warning said.
+func (d *disk) update(host string, now event.Time, space Space) (worse bool) {
+	d.addReading(now, space.Free)
+	warning := d.assess(space, 1)
+	if warning != nil && (d.Warning == nil || warning.Urgent && !d.Warning.Urgent) {
+		warning.Host, warning.At = host, now
+		d.Warning, d.CalmSince = warning, 0
 		return true
-	case d.Warning == nil:
-	case d.judge(space, 0.5) != nil:
-		d.CalmSince = 0
-	case space.Size > d.Warning.Size+d.Warning.Size/10, d.CalmSince != 0 && now.Sub(d.CalmSince) >= calmFor:
-		d.Warning, d.CalmSince = nil, 0
-	case d.CalmSince == 0 || d.CalmSince > now:
-		d.CalmSince = now
+	}
+	if d.Warning != nil {
+		d.reviewWarning(now, space)
 	}
 	return false
 }
 
-func (w *warning) String() string {
-	on := ""
-	if w.Host != "" {
-		on = " on " + w.Host
+// addReading keeps one reading an hour. It drops old ones, and any from before the clock went back.
+func (d *disk) addReading(now event.Time, free int64) {
+	d.Readings = slices.DeleteFunc(d.Readings, func(r reading) bool { return r.At > now || now.Sub(r.At) > history })
+	if n := len(d.Readings); n == 0 || now.Sub(d.Readings[n-1].At) >= time.Hour {
+		d.Readings = append(d.Readings, reading{now, free})
 	}
-	said := fmt.Sprintf("At %s the data folder's disk%s had %s free of %s", words.Time(w.At), on, humanize.IBytes(uint64(w.Free)), humanize.IBytes(uint64(w.Size)))
-	if w.PerDay <= 0 || w.Free/w.PerDay > 365 {
-		return said + "."
+}
+
+// reviewWarning ends the warning if the disk has ample room, which is twice what it needs. That
+// must have lasted for calmFor, unless the disk has been enlarged by over a tenth.
+func (d *disk) reviewWarning(now event.Time, space Space) {
+	ample := d.assess(space, 0.5) == nil
+	enlarged := space.Size > d.Warning.Size+d.Warning.Size/10
+	calmLongEnough := d.CalmSince != 0 && now.Sub(d.CalmSince) >= calmFor
+	switch {
+	case !ample:
+		d.CalmSince = 0
+	case enlarged || calmLongEnough:
+		d.Warning, d.CalmSince = nil, 0
+	case d.CalmSince == 0 || d.CalmSince > now:
+		d.CalmSince = now
 	}
-	left := time.Duration(float64(w.Free) / float64(w.PerDay) * float64(config.Day))
-	return fmt.Sprintf("%s. It is losing %s a day, and so would be full in %s.", said, humanize.IBytes(uint64(w.PerDay)), words.Duration(left))
 }
 
 // CheckDisk adds a reading of a host's data folder to the state of Own. It returns the
@@ -136,19 +139,20 @@ func (w *warning) String() string {
 func CheckDisk(s source.State, host string, now event.Time, space Space) (report source.Report, perDay float64) {
 	disks := map[string]*disk{host: {}}
 	maps.Copy(disks, check.Load[map[string]*disk](s, disksKey))
-	report = source.Report{Kind: event.KindLowDisk, Worse: disks[host].note(host, now, space)}
+	worse := disks[host].update(host, now, space)
 	// An instance that is gone cannot take its own warning back.
 	maps.DeleteFunc(disks, func(_ string, d *disk) bool { return now.Sub(d.Readings[len(d.Readings)-1].At) > history })
 	check.Save(s, disksKey, disks)
 
-	var warnings []*warning
-	var said []string
+	var low event.LowDisks
 	for _, name := range slices.Sorted(maps.Keys(disks)) {
-		if w := disks[name].Warning; w != nil {
-			warnings, said = append(warnings, w), append(said, w.String())
+		if warning := disks[name].Warning; warning != nil {
+			low = append(low, *warning)
 		}
 	}
-	report.Detail, report.Evidence, report.Over = strings.Join(said, " "), map[string]any{"disks": warnings}, len(warnings) == 0
 	perDay, _ = disks[host].growth()
-	return report, perDay
+	if len(low) == 0 {
+		return source.Report{Kind: event.KindLowDisk, Over: true}, perDay
+	}
+	return source.Report{Kind: event.KindLowDisk, Fact: low, Worse: worse}, perDay
 }

@@ -10,6 +10,7 @@ import (
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source/check"
+	"cairn/internal/words"
 )
 
 const (
@@ -29,7 +30,7 @@ func live(days int, free func(hours float64) float64) (changes []change, last st
 	for at := time.Duration(0); at < time.Duration(days)*config.Day; at += 15 * minute {
 		r, _ := CheckDisk(state, "", epoch.Add(at), Space{int64(max(free(at.Hours()), 0) * gib), 1000 * gib})
 		switch h := int(at.Hours()); {
-		case r.Detail == last:
+		case words.Finding(r.Fact) == last:
 		case r.Over:
 			changes = append(changes, change{"resolved", h})
 		case last == "":
@@ -39,7 +40,7 @@ func live(days int, free func(hours float64) float64) (changes []change, last st
 		default:
 			changes = append(changes, change{"reworded", h})
 		}
-		last = r.Detail
+		last = words.Finding(r.Fact)
 	}
 	return changes, last
 }
@@ -102,7 +103,7 @@ func TestEachInstanceHasItsOwnDisk(t *testing.T) {
 		{"a", -config.Day, low, false},                                      // the clock went back
 		{"b", config.Day, roomy, false}, {"b", 3 * config.Day, roomy, true}, // a is gone
 	} {
-		if r, _ := CheckDisk(state, step.host, epoch.Add(step.at), step.space); r.Over != step.over || !r.Over && !strings.Contains(r.Detail, " on a ") {
+		if r, _ := CheckDisk(state, step.host, epoch.Add(step.at), step.space); r.Over != step.over || !r.Over && !strings.Contains(words.Finding(r.Fact), " on a ") {
 			t.Errorf("step %d: %+v", i, r)
 		}
 	}

@@ -1,13 +1,10 @@
 package watch
 
 import (
-	"fmt"
-	"slices"
 	"time"
 
 	"cairn/internal/event"
 	"cairn/internal/source"
-	"cairn/internal/source/check"
 	"cairn/internal/words"
 )
 
@@ -28,47 +25,31 @@ const (
 // OutagesKey is the state of Own that lists the outages, and so outlives their months.
 const OutagesKey = "outages"
 
-// A Sign is what Cairn itself could tell of an outage.
-type Sign string
-
-// The signs.
-const (
-	Stopped    Sign = "stopped"
-	Vanished   Sign = "vanished"
-	Unwritable Sign = "unwritable"
-	ClockJump  Sign = "clock_jump"
-	Restored   Sign = "restored"
-)
-
-var signs = map[Sign]string{
-	Stopped:    "Cairn had been stopped.",
-	Vanished:   "Cairn ended without a clean stop, or had lost its database, or the clock was set forward.",
-	Unwritable: "Cairn was running but could not write to its database, or was frozen.",
-	ClockJump:  "Cairn's own timer counted far less, so possibly the clock jumped and nothing was down, or the machine was suspended.",
-	Restored:   "The ledger broke meanwhile. If the database was restored, Cairn may have been serving for much of this time.",
-}
-
 // An Outage is a time in which no instance is known to have served.
 type Outage struct {
 	// ID is the position of the event that recorded it.
 	ID int64 `json:"id"`
 	// Start is the last tick before it, and End the first after.
-	Start  event.Time `json:"start"`
-	End    event.Time `json:"end"`
-	Sign   Sign       `json:"sign"`
-	Detail string     `json:"detail"`
+	Start  event.Time       `json:"start"`
+	End    event.Time       `json:"end"`
+	Sign   event.OutageSign `json:"sign"`
+	Detail string           `json:"detail"`
 
-	// The rest is a person's word, and empty until they give it.
+	// The rest is empty until a person explains the outage.
 	Cause       string     `json:"cause"`
 	Remedy      string     `json:"remedy"`
 	ExplainedBy string     `json:"explained_by"`
 	ExplainedAt event.Time `json:"explained_at"`
 }
 
-// NewOutage words an outage that has just ended.
-func NewOutage(id int64, start, end event.Time, sign Sign) Outage {
-	return Outage{ID: id, Start: start, End: end, Sign: sign, Detail: fmt.Sprintf("Cairn is not known to have served for %s, from %s to %s. %s",
-		words.Duration(end.Sub(start)), words.Time(start), words.Time(end), signs[sign])}
+// NewOutage returns the record of an outage that has just ended.
+func NewOutage(period event.OutagePeriod) Outage {
+	return Outage{ID: period.Position, Start: period.Start, End: period.End, Sign: period.Sign, Detail: words.Outage(period)}
+}
+
+// Period returns what Cairn itself knows of the outage.
+func (o Outage) Period() event.OutagePeriod {
+	return event.OutagePeriod{Position: o.ID, Start: o.Start, End: o.End, Sign: o.Sign}
 }
 
 // A Pause is what is known of the time between two ticks.
@@ -83,38 +64,30 @@ type Pause struct {
 }
 
 // Sign says what p looks like.
-func (p Pause) Sign() Sign {
+func (p Pause) Sign() event.OutageSign {
 	switch {
 	case p.Broke:
-		return Restored
+		return event.SignRestored
 	case p.Timed > 0 && p.Timed < p.Length/2:
-		return ClockJump
+		return event.SignClockJump
 	case p.Timed > 0:
-		return Unwritable
+		return event.SignUnwritable
 	case p.Clean:
-		return Stopped
+		return event.SignStopped
 	}
-	return Vanished
+	return event.SignVanished
 }
 
 // Unexplained reports the outages that have no cause yet.
 func Unexplained(all []Outage) source.Report {
-	type brief struct {
-		Position int64      `json:"position"`
-		Start    event.Time `json:"start"`
-		End      event.Time `json:"end"`
+	var fact event.UnexplainedOutages
+	for _, o := range all {
+		if o.ExplainedAt == 0 {
+			fact.Add(o.Period())
+		}
 	}
-	waiting := slices.DeleteFunc(slices.Clone(all), func(o Outage) bool { return o.ExplainedAt != 0 })
-	if len(waiting) == 0 {
+	if fact.Count == 0 {
 		return source.Report{Kind: event.KindOutage, Over: true}
 	}
-	var evidence check.Tally[brief]
-	for _, o := range waiting {
-		evidence.Add(brief{o.ID, o.Start, o.End})
-	}
-	detail := waiting[len(waiting)-1].Detail
-	if len(waiting) > 1 {
-		detail += " " + words.Plural(len(waiting)-1, "earlier outage has", "earlier outages have") + " no cause recorded either."
-	}
-	return source.Report{Kind: event.KindOutage, Detail: detail, Evidence: evidence}
+	return source.Report{Kind: event.KindOutage, Fact: fact}
 }

@@ -1,13 +1,17 @@
 package watch
 
-import "testing"
+import (
+	"testing"
+
+	"cairn/internal/event"
+)
 
 func TestALostDatabaseIsToldFromAJumpOfTheClock(t *testing.T) {
-	for pause, want := range map[Pause]Sign{
-		{Length: hour, Timed: hour}:              Unwritable,
-		{Length: hour, Timed: hour, Clean: true}: Unwritable, // another instance stopped
-		{Length: minute, Timed: hour}:            Unwritable, // another instance wrote for longer
-		{Length: minute, Timed: 15 * second}:     ClockJump,
+	for pause, want := range map[Pause]event.OutageSign{
+		{Length: hour, Timed: hour}:              event.SignUnwritable,
+		{Length: hour, Timed: hour, Clean: true}: event.SignUnwritable, // another instance stopped
+		{Length: minute, Timed: hour}:            event.SignUnwritable, // another instance wrote for longer
+		{Length: minute, Timed: 15 * second}:     event.SignClockJump,
 	} {
 		if got := pause.Sign(); got != want {
 			t.Errorf("%+v: got %s, want %s", pause, got, want)
