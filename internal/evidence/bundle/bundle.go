@@ -1,6 +1,6 @@
 // Package bundle writes and checks evidence bundles: the events that match a query, with all
-// that is needed to check them against the trail's public key. docs/guides/evidence.md specifies
-// the format, which is kept for good.
+// that is needed to check them against the trail's public key. docs/reference/bundle-format.md
+// specifies the format, which is kept for good.
 package bundle
 
 import (

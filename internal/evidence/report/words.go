@@ -18,7 +18,7 @@ var limits = []string{
 	"Imported files are unsigned, so whoever held them could have changed them. Syslog is unauthenticated, so anyone who reaches its port can send as any host.",
 	"No receiver can prove that a sender recorded all that happened, or that nothing is held back after its last delivery.",
 	"The period goes by when events arrived, not by the times written in them. Cairn's own events are not counted.",
-	"This is Cairn's word, signed with the trail's key. The senders' counts and chains come from working tables that the ledger does not cover. " +
+	"This is Cairn's word, signed with the trail's key. The senders' counts and chains are what Cairn concluded as their events arrived. " +
 		"To rely on less, keep the checkpoint, run cairn verify against it, and ask for an evidence bundle.",
 }
 
