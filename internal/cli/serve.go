@@ -43,7 +43,6 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tuneForServing()
 	hangups := catchHangups()
 	s, err := server.Open(ctx, server.Options{
 		Trail: c.location(), Config: c.Config, Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,

@@ -10,7 +10,7 @@ type Problem struct {
 	Origin string
 	Size   int64
 	// Level is a level of the ledger's tiles.
-	Level int
+	Level int64
 	// Count is how many were found, and Expected how many there should be.
 	Count, Expected int64
 	// Month, Hour and Field name a group of rollups. Hour is the hour's first instant.

@@ -100,8 +100,7 @@ func NewSetup(c *config.Config, tokens *auth.Tokens) (*Setup, error) {
 	return s, errors.Join(faults...)
 }
 
-// workers leaves a processor to the one writer, which sets the pace. It is read before
-// the server adds its spare ones.
+// workers leaves a processor to the one writer, which sets the pace.
 var workers = int64(max(1, runtime.GOMAXPROCS(0)-1))
 
 // New returns an Intake that serves setup.

@@ -16,7 +16,6 @@ import (
 	"cairn/internal/search/follow"
 	"cairn/internal/source"
 	"cairn/internal/source/check"
-	"cairn/internal/store"
 	"cairn/internal/sys/retry"
 	"cairn/internal/writer"
 )
@@ -25,7 +24,7 @@ import (
 // counts and finding change in one commit, and only from the cursor that was read,
 // so each event counts exactly once.
 type Engine struct {
-	Trail  *store.Reader
+	Trail  follow.Trail
 	Writer *writer.Writer
 }
 

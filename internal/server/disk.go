@@ -3,13 +3,12 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync/atomic"
 
-	"github.com/dustin/go-humanize"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"cairn/internal/event"
 	"cairn/internal/source"
 	"cairn/internal/writer"
 	"cairn/internal/writer/watch"
@@ -42,16 +41,16 @@ func (s *Server) checkDisk(ctx context.Context) error {
 	})
 }
 
-// storeHint says where to look when commits fail.
-func (s *Server) storeHint() string {
+// storeCondition tells an alarm where to look when commits fail.
+func (s *Server) storeCondition() event.StoreCondition {
 	if s.options.Trail.Database != "" {
-		return "Check that PostgreSQL is running, can be reached and has room."
+		return event.StoreCondition{OnPostgres: true}
 	}
 	space, err := spaceAt(s.disk.folder)
 	if err != nil {
-		return "Check the data folder's disk."
+		return event.StoreCondition{}
 	}
-	return fmt.Sprintf("The data folder's disk has %s free of %s.", humanize.IBytes(uint64(space.Free)), humanize.IBytes(uint64(space.Size)))
+	return event.StoreCondition{DiskFree: space.Free, DiskSize: space.Size}
 }
 
 var (

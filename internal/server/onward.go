@@ -31,7 +31,7 @@ func (s *Server) runOnward(ctx context.Context) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	host, _ := os.Hostname()
-	watching.Go(func() { s.sinks.WatchCommits(ctx, sink.Instance{Host: host, Hint: s.storeHint}) })
+	watching.Go(func() { s.sinks.WatchCommits(ctx, sink.Instance{Host: host, Store: s.storeCondition}) })
 
 	for ctx.Err() == nil {
 		settings := s.settings.Load()

@@ -14,9 +14,8 @@ import (
 // An Instance is what an alarm says about the server that raises it.
 type Instance struct {
 	Host string
-	// Hint says where to look for the cause, and must not need the database. A database's
-	// own error can quote a row, so that stays in the log.
-	Hint func() string
+	// Store must not need the database.
+	Store func() event.StoreCondition
 }
 
 // An episode is a time in which commits fail, on and off or without a break.
@@ -79,9 +78,9 @@ func (s *Set) WatchCommits(ctx context.Context, instance Instance) {
 		now, failuresNow := time.Now(), s.Writer.FailedCommits()
 		switch current.note(s.pace, lookedAt, now, pinged != nil || failuresNow > failures) {
 		case raised:
-			latest = s.address(s.alarm(instance, current))
+			latest = s.address(s.commitNotice(instance, current, words.CommitsFailing))
 		case over:
-			latest = s.address(s.allClear(instance, current))
+			latest = s.address(s.commitNotice(instance, current, words.CommitsRecovered))
 		case unchanged:
 		}
 		s.deliver(ctx, latest)
@@ -109,22 +108,10 @@ func (s *Set) waysToPeople() (ways []*way) {
 	return ways
 }
 
-func (s *Set) alarm(instance Instance, e episode) notice {
-	return single(item{
-		headline: "Events cannot be stored", subject: instance.Host, link: s.PublicURL + "/",
-		detail: "Commits have been failing since " + words.Time(event.At(e.began)) + ". " + instance.Hint(),
-		advice: "The server's log has the cause. Senders that retry lose nothing, but those that do not are losing events. " +
-			"No other alert can go out until this is mended.",
-	})
-}
-
-// allClear stands on its own, since a sink that was down may have missed the alarm.
-func (s *Set) allClear(instance Instance, e episode) notice {
-	return single(item{
-		headline: "Events are being stored again", subject: instance.Host, link: s.PublicURL + "/",
-		detail: "Commits failed from " + words.Time(event.At(e.began)) + " to " + words.Time(event.At(e.lastFailed)) + ".",
-		advice: "Have senders that do not retry, such as GitHub, send that time again.",
-	})
+// commitNotice returns the notice of an alarm, or of its end, in the given words.
+func (s *Set) commitNotice(instance Instance, e episode, word func(event.CommitTrouble) words.Notice) notice {
+	said := word(event.CommitTrouble{Began: event.At(e.began), LastFailed: event.At(e.lastFailed), Store: instance.Store()})
+	return single(item{headline: said.Headline, subject: instance.Host, detail: said.Detail, advice: said.Advice, link: s.PublicURL + "/"})
 }
 
 // A bulletin is a notice, with the sinks that have yet to take it, by name. A newer one replaces it.

@@ -56,7 +56,9 @@ func watchCommits(t *testing.T, tr *trailtest.Trail, setup *Setup) {
 	s.pace = quickPace
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { s.WatchCommits(ctx, Instance{Host: "cairn-1", Hint: func() string { return "Look here." }}) })
+	running.Go(func() {
+		s.WatchCommits(ctx, Instance{Host: "cairn-1", Store: func() event.StoreCondition { return event.StoreCondition{OnPostgres: true} }})
+	})
 	t.Cleanup(func() { cancel(); running.Wait() })
 }
 
@@ -97,7 +99,7 @@ func TestPeopleAreToldWhilePostgreSQLIsDown(t *testing.T) {
 		url = %q`, chat.URL, flaky.URL, mailServer, siem.URL)))
 
 	cluster.Stop(t)
-	contains(t, chat.awaitPosts(t, 1)[0].Text, alarmLine, "Look here.")
+	contains(t, chat.awaitPosts(t, 1)[0].Text, alarmLine, "Check that PostgreSQL is running, can be reached and has room.")
 	contains(t, string((<-inbox).message), "Subject: Cairn: Events cannot be stored on cairn-1")
 	flaky.answerWith(nil)
 	contains(t, flaky.awaitPosts(t, 1)[0].Text, alarmLine)

@@ -23,7 +23,7 @@ import (
 
 // Options are what a Set keeps for its whole life.
 type Options struct {
-	Trail  *store.Reader
+	Trail  Trail
 	Writer *writer.Writer
 	// PublicURL starts the links in notices. It has no final slash.
 	PublicURL string

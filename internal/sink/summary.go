@@ -68,9 +68,10 @@ func (s *Set) summary(ctx context.Context, phrasing wording) (n notice, err erro
 		if f.State != event.Open {
 			continue
 		}
-		if open++; open <= shown {
+		open++
+		if open <= shown {
 			it := phrasing.finding(f.Kind, f.Detail, f.Evidence)
-			it.headline, it.subject, it.link = capital(string(f.Kind))+" finding still open", f.Label(), fmt.Sprint(s.PublicURL, "/findings/", f.ID)
+			it.headline, it.subject, it.link = words.FindingHeadline(f.Kind, "still open"), f.Label(), fmt.Sprint(s.PublicURL, "/findings/", f.ID)
 			n.items = append(n.items, it)
 		}
 	}
@@ -83,7 +84,8 @@ func (s *Set) summary(ctx context.Context, phrasing wording) (n notice, err erro
 			n.items = append(n.items, item{headline: fmt.Sprintf("The sink %s is %s", sink.Sink, sink.Status), link: s.PublicURL + "/sinks"})
 		}
 	}
-	if n.title = "daily summary, with no open finding"; open > 0 {
+	n.title = "daily summary, with no open finding"
+	if open > 0 {
 		n.title = "daily summary, with " + words.Plural(open, "open finding", "open findings")
 	}
 	return n, nil

@@ -12,7 +12,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/search"
 	"cairn/internal/source/check"
-	"cairn/internal/store"
 	"cairn/internal/words"
 )
 
@@ -20,7 +19,7 @@ import (
 // more readers than the trail, and no redaction reaches it. So whatever may hold a
 // command line or a password is left out, unless the sink asks for it.
 type wording struct {
-	trail *store.Reader
+	trail Trail
 	// home starts each link.
 	home string
 	// quote lets a notice repeat what senders wrote.
@@ -59,7 +58,7 @@ func (w wording) describe(r search.Record) (it item, sort string, isFinding bool
 		change = "matched again"
 	}
 	it = w.finding(kind, detail, stored.Evidence)
-	it.headline, it.subject, it.link = capital(name)+" finding "+change, r.Target, w.home+"/findings/"+url.PathEscape(r.ID)
+	it.headline, it.subject, it.link = words.FindingHeadline(kind, change), r.Target, w.home+"/findings/"+url.PathEscape(r.ID)
 	if strings.HasSuffix(change, "opened") {
 		it.advice = words.Advice(kind)
 	}
@@ -128,9 +127,4 @@ func (w wording) lookUp(ctx context.Context, items []item) {
 			items[i].facts = "On " + sender + ", " + items[i].facts
 		}
 	}
-}
-
-func capital(kind string) string {
-	words := strings.ReplaceAll(kind, "_", " ")
-	return strings.ToUpper(words[:min(len(words), 1)]) + words[min(len(words), 1):]
 }

@@ -19,7 +19,7 @@ import (
 
 // Options say what to verify, and against what.
 type Options struct {
-	Trail *store.Reader
+	Trail Trail
 	Key   ledger.Verifier
 	// Pin must have been read before Run, so that it cannot be ahead of an honest
 	// head. It is the zero Checkpoint if there is none.

@@ -23,7 +23,7 @@ import (
 
 // A Source is a trail that bundles are made from.
 type Source struct {
-	Trail *store.Reader
+	Trail Trail
 	// Events is what is searched: Trail, or a view that takes in the archive.
 	Events search.Trail
 	Key    ledger.Verifier

@@ -92,7 +92,7 @@ func (s *Set) offer(ctx context.Context, p *party, c ledger.Checkpoint, newest b
 		hashes, err := read(id)
 		return hashes, databaseError(err)
 	})
-	objection, refused := errors.AsType[trouble](answer)
+	objection, refused := errors.AsType[refusal](answer)
 	switch {
 	case answer == nil:
 		err := s.Writer.Amend(ctx, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {

@@ -61,7 +61,7 @@ func NewSetup(witnesses []config.Witness) (*Setup, error) {
 
 // Options say which trail is witnessed.
 type Options struct {
-	Trail  *store.Reader
+	Trail  Trail
 	Writer *writer.Writer
 	// Head reads the head from the write side, since Trail may be a replica that lags.
 	Head    func(context.Context) (store.Head, error)

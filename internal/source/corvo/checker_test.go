@@ -13,6 +13,7 @@ import (
 	"cairn/internal/intake/importer"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
+	"cairn/internal/words"
 )
 
 // numbered returns the body with the events first to last of an honest stream.
@@ -48,7 +49,7 @@ func receive(t *rapid.T, bodies [][]byte) (findings []string) {
 		checked.Check(corvo.Kind{}.Checker(), a)
 	}
 	for _, f := range checked.Outcome("h").Findings {
-		findings = append(findings, string(f.Kind)+": "+f.Detail)
+		findings = append(findings, string(f.Kind)+": "+words.Finding(f.Fact))
 	}
 	return findings
 }

@@ -21,7 +21,7 @@ import (
 
 // A Checker verifies one trail.
 type Checker struct {
-	Trail  *store.Reader
+	Trail  Trail
 	Key    ledger.Verifier
 	Writer *writer.Writer
 	// Archive returns the archive that is configured now, or nil. The function itself may be nil.

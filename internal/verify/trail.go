@@ -1,0 +1,48 @@
+package verify
+
+import (
+	"context"
+
+	"cairn/internal/event"
+	"cairn/internal/ledger"
+	"cairn/internal/query/sieve"
+	"cairn/internal/store"
+)
+
+// A Trail is the database that is checked. A store.Reader is one. Nothing that it returns is
+// trusted until it has been compared with something signed.
+type Trail interface {
+	eventReader
+	ledgerReader
+	custodyReader
+	tableReader
+}
+
+// An eventReader reads the events and their bytes.
+type eventReader interface {
+	store.EventSource
+	Event(ctx context.Context, position int64) (*event.Event, error)
+	CountBetween(ctx context.Context, from, to int64) (int64, error)
+	End(ctx context.Context) (int64, error)
+}
+
+// A ledgerReader reads the checkpoints and the hashes under them.
+type ledgerReader interface {
+	Snapshot(ctx context.Context, visit func(store.Rollup)) (store.Snapshot, error)
+	Tiles(ctx context.Context, start int64) ledger.TileReader
+}
+
+// A custodyReader finds the events that record retention, holds and redactions.
+type custodyReader interface {
+	CustodyEvents(ctx context.Context) ([]event.Event, error)
+	LastCustodyEvent(ctx context.Context) (int64, error)
+}
+
+// A tableReader reads what is stored beside the events.
+type tableReader interface {
+	EverIndexed(ctx context.Context) (bool, error)
+	Audit(ctx context.Context, key ledger.Verifier) ([]event.Mismatch, error)
+	Sieves(ctx context.Context, first, last int64) ([]sieve.Sieve, error)
+	EachOrphanDelivery(ctx context.Context, visit func(position int64)) error
+	EachWrongJSONB(ctx context.Context, from, to int64, visit func(position int64)) error
+}
