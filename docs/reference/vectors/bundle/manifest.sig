@@ -1,0 +1,5 @@
+cairn statement 1
+kind "bundle"
+sha256 3eeb585e71c5eea7d13f8d2d14a4c2a59e7f992554b81d5f9615e6a6b2bbf9ab
+
+— cairn/13b4f889d9c2c3ad GDgTnBVowxrFWgU4f9wgKXJJ2up1Y0JFaSRX/lKmdbNXRHqC3y8O2cpBG6kxYxqt8RA/OSr7SSHCYBkk0freE00Kiw0=
