@@ -211,7 +211,8 @@ func TestAFullSpoolStopsReadingAndDiscardsNothing(t *testing.T) {
 	r.answer(func(*http.Request, []source.Event) int { return http.StatusServiceUnavailable })
 	r.jobs(1, 3000).start().await("a full spool", r.agent.blind.Load)
 	var saved readerState
-	if must(t, r.agent.spool.load(&saved)); saved.Next > 2000 {
+	must(t, r.agent.spool.load(&saved))
+	if saved.Next > 2000 {
 		t.Errorf("it read on to %d", saved.Next)
 	}
 	r.answer(nil)
@@ -251,7 +252,8 @@ func TestFilters(t *testing.T) {
 		"include_types = ['EXECV']": `"EXECV" is no record type`,
 		"exclude_types = ['cwd']":   "would drop every command",
 	} {
-		if r.write(r.FilterFile, text); !strings.Contains(r.agent.Reload().Error(), want) {
+		r.write(r.FilterFile, text)
+		if !strings.Contains(r.agent.Reload().Error(), want) {
 			t.Errorf("got %v for %s", r.agent.Reload(), text)
 		}
 	}
@@ -296,7 +298,8 @@ func TestCheckSaysWhatIsWrong(t *testing.T) {
 		s.URL, s.CAFile = c.url, c.ca
 		verdict, err := Check(t.Context(), s)
 		problem := verdict.Problem
-		if must(t, err); (problem == nil) != (c.want == "") || problem != nil && !strings.Contains(problem.Error(), c.want) {
+		must(t, err)
+		if (problem == nil) != (c.want == "") || problem != nil && !strings.Contains(problem.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.url, problem, c.want)
 		}
 	}

@@ -51,7 +51,8 @@ func (b batch) end() place {
 func (b batch) cut(size int) (head, rest batch) {
 	n := 0
 	for ; n < len(b.elements); n++ {
-		if size -= len(b.elements[n]); size < 0 && n > 0 {
+		size -= len(b.elements[n])
+		if size < 0 && n > 0 {
 			break
 		}
 	}
@@ -86,7 +87,8 @@ func decodeBatch(data []byte) (b batch, refusal string, err error) {
 		return b, "", errors.New("its first line is not the header of a batch")
 	}
 	for line := range bytes.Lines(rest) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			b.elements = append(b.elements, line)
 		}
 	}

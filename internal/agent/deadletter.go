@@ -57,7 +57,8 @@ func (d deadLetters) each(visit func(path string, b batch, refusal string) error
 		if failed == nil {
 			var b batch
 			var refusal string
-			if b, refusal, failed = decodeBatch(data); failed == nil {
+			b, refusal, failed = decodeBatch(data)
+			if failed == nil {
 				failed = visit(path, b, refusal)
 			}
 		}

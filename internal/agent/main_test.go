@@ -90,7 +90,8 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		}
 		a.Events = append(a.Events, arrived)
 	}
-	if r.checked.Check(corvo.Kind{}.Checker(), a); len(events) == 1 {
+	r.checked.Check(corvo.Kind{}.Checker(), a)
+	if len(events) == 1 {
 		r.beats++
 	}
 	w.WriteHeader(http.StatusNoContent)

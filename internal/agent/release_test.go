@@ -37,7 +37,8 @@ func TestTheReleasesStateResumes(t *testing.T) {
 	})
 	r.start().await("the unfinished event", func() bool { return slices.Contains(r.texts("syscall"), "job 1") }).stop()
 	// The log has 13 events, and each agent says that it started and stopped.
-	if r.awaitFinding(""); sent != 17 || len(r.stored) != 17 {
+	r.awaitFinding("")
+	if sent != 17 || len(r.stored) != 17 {
 		t.Errorf("%d events were sent and %d stored, want 17", sent, len(r.stored))
 	}
 }

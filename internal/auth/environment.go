@@ -30,7 +30,8 @@ func SecretSetting(name string) (string, error) {
 		return "", fmt.Errorf("CAIRN_%s_FILE: %w; check its path and permissions", name, err)
 	}
 	// Spaces may be part of a password.
-	if value = strings.Trim(string(text), "\r\n"); value == "" || strings.ContainsAny(value, "\r\n") {
+	value = strings.Trim(string(text), "\r\n")
+	if value == "" || strings.ContainsAny(value, "\r\n") {
 		return "", fmt.Errorf("CAIRN_%s_FILE: %s must hold the secret alone, on one line", name, path)
 	}
 	return value, nil

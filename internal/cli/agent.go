@@ -47,7 +47,8 @@ type byteSize int64
 
 func (b *byteSize) UnmarshalText(text []byte) error {
 	n, err := humanize.ParseBytes(string(text))
-	if *b = byteSize(n); err != nil || *b < 0 {
+	*b = byteSize(n)
+	if err != nil || *b < 0 {
 		return fmt.Errorf("%q is not a size; write it like 256MiB", text)
 	}
 	return nil

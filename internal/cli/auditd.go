@@ -30,7 +30,8 @@ func (c *importAuditdCmd) Run(ctx context.Context) error {
 	var unparsed int64
 	err := c.importInto(ctx, config.Agents, "corvo", c.Files, func(im *importer.Import) error {
 		return im.Auditd(c.Host, c.Files, func(where string) {
-			if unparsed++; unparsed <= unparsedShown {
+			unparsed++
+			if unparsed <= unparsedShown {
 				places = append(places, where)
 			}
 		})

@@ -26,7 +26,8 @@ func (c *copyCmd) Run(ctx context.Context) (err error) {
 		return err
 	}
 	result, err := backup.Copy(ctx, o)
-	if progress.Clear(); err != nil {
+	progress.Clear()
+	if err != nil {
 		return err
 	}
 	archived := len(result.Report.Unchecked) > 0

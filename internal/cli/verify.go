@@ -51,10 +51,12 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 		return err
 	}
 	o.MaybeUnindexed = !indexed
-	if o.Trail, err = c.location().OpenCheckedReader(ctx); err != nil {
+	reader, err := c.location().OpenCheckedReader(ctx)
+	if err != nil {
 		return err
 	}
-	defer o.Trail.Close()
+	defer reader.Close()
+	o.Trail = reader
 	if o.Key, err = c.verifier(c.Key); err != nil {
 		return err
 	}

@@ -134,7 +134,8 @@ func (t sinkTable) resolveReceiver(s *Sink, kind sinkKind, secrets secretReader)
 		return s.At("url_file").Errorf("url_file has several lines; keep one, and add a sink for each other")
 	case len(urls) == 1:
 		t.URL = urls[0].Value
-		if key = "url_env"; t.URLFile != "" {
+		key = "url_env"
+		if t.URLFile != "" {
 			key = "url_file"
 		}
 	}
@@ -163,14 +164,16 @@ func (t sinkTable) resolveReceiver(s *Sink, kind sinkKind, secrets secretReader)
 		s.CAFile = s.Path(t.CAFile)
 	}
 	s.Timeout, err = duration(s.Place, "timeout", t.Timeout, "")
-	if s.Timeout = cmp.Or(s.Timeout, 10*time.Second); s.Timeout > 2*time.Minute {
+	s.Timeout = cmp.Or(s.Timeout, 10*time.Second)
+	if s.Timeout > 2*time.Minute {
 		return s.At("timeout").Errorf(`the timeout is too long; write at most "2m"`)
 	}
 	return err
 }
 
 func (t sinkTable) resolveCopies(s *Sink, kind sinkKind) error {
-	if s.BatchSize = *cmp.Or(t.BatchSize, new(100)); s.BatchSize < 1 || s.BatchSize > 10_000 {
+	s.BatchSize = *cmp.Or(t.BatchSize, new(100))
+	if s.BatchSize < 1 || s.BatchSize > 10_000 {
 		return s.At("batch_size").Errorf("batch_size is %d; write 1 to 10000", s.BatchSize)
 	}
 	most := int64(MaxBody)

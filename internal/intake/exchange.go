@@ -49,7 +49,8 @@ func (in *Intake) begin(w http.ResponseWriter, r *http.Request) *exchange {
 func (in *Intake) serve(w http.ResponseWriter, r *http.Request) {
 	name := cmp.Or(r.PathValue("source"), config.Agents)
 	x := in.begin(w, r)
-	if x.way = x.ways[name]; x.way == nil {
+	x.way = x.ways[name]
+	if x.way == nil {
 		// The fault may be in our configuration, and more senders keep their data on
 		// a 401 than on a 404.
 		reason := fmt.Sprintf("no source is named %q", check.Brief(name))
@@ -121,7 +122,8 @@ func (x *exchange) authenticate(body []byte) error {
 	if err != nil {
 		return refusal{err}
 	}
-	if x.credential = &credential; credential.Sender != "" {
+	x.credential = &credential
+	if credential.Sender != "" {
 		x.w.Header().Set(source.HeaderSender, credential.Sender)
 	}
 	return nil

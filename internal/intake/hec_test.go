@@ -24,7 +24,8 @@ func TestTheCollectorSaysWhenItCannotStore(t *testing.T) {
 	} {
 		request.Header.Set("Authorization", "Splunk "+labToken)
 		reply := httptest.NewRecorder()
-		if mux.ServeHTTP(reply, request); reply.Code != 503 || !strings.Contains(reply.Body.String(), code) || reply.Header().Get("Retry-After") == "" {
+		mux.ServeHTTP(reply, request)
+		if reply.Code != 503 || !strings.Contains(reply.Body.String(), code) || reply.Header().Get("Retry-After") == "" {
 			t.Errorf("%s: got %d %s", request.URL, reply.Code, reply.Body)
 		}
 	}

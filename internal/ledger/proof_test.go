@@ -39,7 +39,8 @@ func TestEveryHashOfEveryProofCounts(t *testing.T) {
 				hashes = append(hashes, &p.Hashes[i])
 			}
 			for i, hash := range hashes {
-				if hash[0] ^= 1; p.Check(c, bytes) == nil {
+				hash[0] ^= 1
+				if p.Check(c, bytes) == nil {
 					t.Fatalf("size %d, position %d: hash %d does not count", c.Size, at, i)
 				}
 				hash[0] ^= 1
@@ -47,7 +48,8 @@ func TestEveryHashOfEveryProofCounts(t *testing.T) {
 			if p.Check(c, []byte("{ }")) == nil {
 				t.Fatal("other bytes pass")
 			}
-			if p.Columns["actor"] = "nobody"; p.Check(c, bytes) == nil {
+			p.Columns["actor"] = "nobody"
+			if p.Check(c, bytes) == nil {
 				t.Fatal("another actor passes")
 			}
 		}
@@ -57,7 +59,8 @@ func TestEveryHashOfEveryProofCounts(t *testing.T) {
 				t.Fatalf("size %d does not extend %d: %v", c.Size, old.Size, err)
 			}
 			for i := range proof {
-				if proof[i][0] ^= 1; CheckConsistency(proof, c, old) {
+				proof[i][0] ^= 1
+				if CheckConsistency(proof, c, old) {
 					t.Fatalf("size %d from %d: hash %d does not count", c.Size, old.Size, i)
 				}
 				proof[i][0] ^= 1

@@ -70,7 +70,8 @@ func (read TileReader) ReadHashes(indexes []int64) ([]Hash, error) {
 func (read TileReader) remembering() TileReader {
 	seen := map[TileID][]byte{}
 	return func(id TileID) (hashes []byte, err error) {
-		if hashes = seen[id]; hashes == nil {
+		hashes = seen[id]
+		if hashes == nil {
 			hashes, err = read(id)
 			seen[id] = hashes
 		}

@@ -83,7 +83,8 @@ func TestTreeAgreesWithTlog(t *testing.T) {
 		}
 		root, err := tlog.TreeHash(size, oracle)
 		must(t, err)
-		if stored.flush(tree); tree.Root() != root || len(tree.Flush()) != 0 {
+		stored.flush(tree)
+		if tree.Root() != root || len(tree.Flush()) != 0 {
 			t.Fatalf("size %d: a wrong root, or tiles flushed twice", size)
 		}
 		c := Checkpoint{Size: size, Root: root}

@@ -43,7 +43,8 @@ func (w Witness) Open(cosigned string) (Cosignature, error) {
 func (w Witness) Join(c Checkpoint, lines string) (Cosignature, error) {
 	joined, signature, err := w.open(c.Note + lines)
 	// With an empty line among them, the lines could end a longer text than c's.
-	if joined.Note = c.Note + signature; err == nil {
+	joined.Note = c.Note + signature
+	if err == nil {
 		return w.Open(joined.Note)
 	}
 	return Cosignature{}, err

@@ -115,7 +115,8 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 		s.whole(s.end())
 		third := fill(tr, 1)[0]
 		apply(t, tr, s.policy(4), archived(first), archived(second))
-		if s.whole(s.end()); len(tr.Events("job")) != 3 || s.has(first, "swordfish") || !s.has(second, "hunter2") {
+		s.whole(s.end())
+		if len(tr.Events("job")) != 3 || s.has(first, "swordfish") || !s.has(second, "hunter2") {
 			t.Fatal("the months are not as they should be")
 		}
 
@@ -129,7 +130,8 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 		s.whole(s.end())
 		fourth := fill(tr, 1)[0]
 		apply(t, tr, s.policy(4), archived(second), archived(third))
-		if s.whole(s.end()); s.has(second, "hunter2") {
+		s.whole(s.end())
+		if s.has(second, "hunter2") {
 			t.Fatal("the archive still has the password")
 		}
 
@@ -139,7 +141,8 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 		s.whole(s.end() - gone)
 		must(t, retention.LiftHold(t.Context(), tr.Writer, state(t, tr), hold.ID, "pat", "settled"))
 		apply(t, tr, s.policy(4), drop(first))
-		if s.whole(s.end() - gone - 5); len(s.files(first))+len(s.files(second)) > 0 || s.restore(first) == nil {
+		s.whole(s.end() - gone - 5)
+		if len(s.files(first))+len(s.files(second)) > 0 || s.restore(first) == nil {
 			t.Error("something is left of a dropped month")
 		}
 
@@ -175,11 +178,13 @@ func TestARestoredMonthIsAsItWas(t *testing.T) {
 		acknowledgeAll(t, tr)
 		end := s.end()
 		tr.Send(trailtest.Jobs("many", 1, 9)...)
-		if s.whole(end); !reflect.DeepEqual(before, records()) {
+		s.whole(end)
+		if !reflect.DeepEqual(before, records()) {
 			t.Error("the events differ")
 		}
 		if n := 0; k.JSONB {
-			if must(t, tr.Store.DB.QueryRow("select count(*) from audit_event where event->>'host' = 'many'").Scan(&n)); n != 6000 {
+			must(t, tr.Store.DB.QueryRow("select count(*) from audit_event where event->>'host' = 'many'").Scan(&n))
+			if n != 6000 {
 				t.Errorf("%d have jsonb", n)
 			}
 		}
@@ -213,7 +218,8 @@ func TestABadFileIsDamageAndAnAbsentArchiveIsNot(t *testing.T) {
 		changed := slices.Clone(sound)
 		changed[40] ^= 1
 		for what, content := range map[string][]byte{"changed": changed, "swapped": other, "cut": sound[:99], "longer": append(slices.Clone(sound), 0), "missing": nil} {
-			if must(t, os.WriteFile(path, content, 0o600)); content == nil {
+			must(t, os.WriteFile(path, content, 0o600))
+			if content == nil {
 				must(t, os.Remove(path))
 			}
 			if r := s.verify(); r.OK() || !slices.Equal(r.Damage, []event.Damage{{Fault: event.FaultBadFile, Last: 2}}) || !errors.Is(s.restore(months[0]), custody.ErrBadFile) {
@@ -280,12 +286,14 @@ func TestArchivingAndRestoringMayStopAtAnyStep(t *testing.T) {
 				failed, left = action() != nil || failed, 0
 				s.whole(s.end())
 				must(t, action())
-				if s.whole(s.end()); state(t, tr).Month(month).Absent() && (len(tr.Events("job")) != 3 || s.has(month, fmt.Sprintf(`"id":"%d","host":"a"`, step-1))) {
+				s.whole(s.end())
+				if state(t, tr).Month(month).Absent() && (len(tr.Events("job")) != 3 || s.has(month, fmt.Sprintf(`"id":"%d","host":"a"`, step-1))) {
 					t.Fatalf("after step %d, something is left", step)
 				}
 			}
 			// So that the next files differ, and these must go.
-			if must(t, s.redact(int64(step-1))); !failed && step < 20 {
+			must(t, s.redact(int64(step-1)))
+			if !failed && step < 20 {
 				t.Fatalf("only %d steps", step)
 			}
 		}

@@ -146,12 +146,13 @@ func TestAnEditedMonthTableExcusesNothing(t *testing.T) {
 		// Even if the edit is adopted, the months' events decide.
 		tr.Tamper("delete from row_index")
 		tr.Start()
-		must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Verify().Tampered.ID, By: "pat", Note: "known"}))
+		must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: tr.Verify().TablesFinding.ID, By: "pat", Note: "known"}))
 		_, err := keeper(tr, twoMonths).Apply(t.Context())
 		must(t, err)
 		tr.NextMonth()
 		_, err = keeper(tr, retention.Policy{DropAfter: 3}).Apply(t.Context())
-		if must(t, err); len(tr.Events("job")) < 6 || state(t, tr).RemovedEnd() > 3 {
+		must(t, err)
+		if len(tr.Events("job")) < 6 || state(t, tr).RemovedEnd() > 3 {
 			t.Errorf("it dropped %+v", state(t, tr).Removed)
 		}
 	})
@@ -195,7 +196,8 @@ func TestBreaksOutliveTheirMonths(t *testing.T) {
 		tr.NextMonth()
 		apply(t, tr, twoMonths, drop(months[1]))
 		r, err := verify.Run(t.Context(), verify.Options{Trail: tr.Reader, Key: tr.Key(), Kept: &kept})
-		if must(t, err); !r.OK() || len(r.Breaks) != 1 || !r.Breaks[0].Acknowledged {
+		must(t, err)
+		if !r.OK() || len(r.Breaks) != 1 || !r.Breaks[0].Acknowledged {
 			t.Errorf("got %+v", r)
 		}
 	})
@@ -210,7 +212,8 @@ type stopping struct {
 var errStopped = errors.New("stopped")
 
 func (s stopping) stop() error {
-	if *s.left--; *s.left == 0 {
+	*s.left--
+	if *s.left == 0 {
 		return errStopped
 	}
 	return nil

@@ -56,7 +56,8 @@ func TestSendersProofsGoOnAfterADrop(t *testing.T) {
 		for _, f := range tr.Findings(event.Open) {
 			got = append(got, f.Source+" "+string(f.Kind))
 		}
-		if slices.Sort(got); strings.Join(got, ", ") != "codeherder gap, codeherder missing, corvo gap, unissh gap" {
+		slices.Sort(got)
+		if strings.Join(got, ", ") != "codeherder gap, codeherder missing, corvo gap, unissh gap" {
 			t.Errorf("got %q", got)
 		}
 	})

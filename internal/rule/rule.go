@@ -111,7 +111,8 @@ func (f *follower) step(ctx context.Context) (pause time.Duration, err error) {
 		// Damaged bytes are a finding of their own, and no sign that they would have matched.
 		return r.Source == event.Own && (!own || aboutRule(r.Event)) || r.Omitted != "" && !f.rule.Query.Match(r.Event, nil)
 	})
-	if f.next, pause = sifted.Next, poll; len(matches) > 0 {
+	f.next, pause = sifted.Next, poll
+	if len(matches) > 0 {
 		pause = rest
 	}
 	if !sifted.CaughtUp {
@@ -154,7 +155,8 @@ func (f *follower) commit(ctx context.Context, matches []search.Record) error {
 		if stored == unknown {
 			keyWindow(s, secret)
 		}
-		if cursor = m.End; s.Get(cursorKey) != nil {
+		cursor = m.End
+		if s.Get(cursorKey) != nil {
 			cursor = check.Load[int64](s, cursorKey)
 		}
 		if cursor == stored {

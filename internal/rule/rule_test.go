@@ -41,7 +41,8 @@ func catchUp(t *testing.T, f *follower) {
 	t.Helper()
 	for range 100 {
 		pause, err := f.step(t.Context())
-		if must(t, err); pause == poll {
+		must(t, err)
+		if pause == poll {
 			return
 		}
 	}
@@ -70,7 +71,8 @@ func evidenceOf(t *testing.T, tr *trailtest.Trail) map[string]evidence {
 	all := map[string]evidence{}
 	for _, f := range tr.Findings(event.Open) {
 		var e evidence
-		if must(t, json.Unmarshal(f.Evidence, &e)); f.Kind == event.KindRule {
+		must(t, json.Unmarshal(f.Evidence, &e))
+		if f.Kind == event.KindRule {
 			all[strings.TrimPrefix(f.Sender, senderPrefix)] = e
 		}
 	}
@@ -178,7 +180,8 @@ func TestTheLinuxRulesOnTheRecordedHost(t *testing.T) {
 	}
 	tr.Send(like("source:agents type:user_login outcome:success auid:1000", "root", `"auid":"1000"`, `"auid":"0"`),
 		like(`source:agents text:"usermod -aG*"`, "off", `"usermod","-aG","sudo","contractor"`, `"auditctl","-e","0"`, "sbin/usermod", "sbin/auditctl"))
-	if matched(); len(evidenceOf(t, tr)) != len(c.Rules) {
+	matched()
+	if len(evidenceOf(t, tr)) != len(c.Rules) {
 		t.Errorf("got %q", matched())
 	}
 }
@@ -218,15 +221,18 @@ func TestWhatARuleRemembersIsBounded(t *testing.T) {
 	for i := range 3 * maxHeld {
 		spray = append(spray, at(0, fmt.Sprint(i)))
 	}
-	if apply(r, state, nil, spray); len(loadWindow(r, state).Groups) != maxHeld {
+	apply(r, state, nil, spray)
+	if len(loadWindow(r, state).Groups) != maxHeld {
 		t.Errorf("it holds %d groups", len(loadWindow(r, state).Groups))
 	}
 	later := at(0, "later")
 	later.ReceivedAt = later.ReceivedAt.Add(2 * time.Hour)
-	if apply(r, state, nil, []search.Record{later}); len(loadWindow(r, state).Groups) != 1 {
+	apply(r, state, nil, []search.Record{later})
+	if len(loadWindow(r, state).Groups) != 1 {
 		t.Errorf("it still holds %d groups", len(loadWindow(r, state).Groups))
 	}
-	if r.Q = "y"; len(apply(r, state, nil, []search.Record{later})) > 0 {
+	r.Q = "y"
+	if len(apply(r, state, nil, []search.Record{later})) > 0 {
 		t.Error("a match of the old query counted for the new one")
 	}
 }

@@ -137,7 +137,8 @@ func (w *window) save(r config.Rule, s source.State, now event.Time) {
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(w.Groups), newestFirst) {
 		g := w.Groups[key]
-		if held += len(g.Times); held > maxHeld || len(g.Times) == 0 || now.Sub(event.Time(g.Heard)) > r.Window+lateness {
+		held += len(g.Times)
+		if held > maxHeld || len(g.Times) == 0 || now.Sub(event.Time(g.Heard)) > r.Window+lateness {
 			delete(w.Groups, key)
 		}
 	}

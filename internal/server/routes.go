@@ -40,7 +40,8 @@ func (s *Server) handler() http.Handler {
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The mux would redirect an untidy path, and senders follow no redirect.
-		if r.URL.Path = path.Clean("/" + r.URL.Path); r.URL.RawPath != "" {
+		r.URL.Path = path.Clean("/" + r.URL.Path)
+		if r.URL.RawPath != "" {
 			r.URL.RawPath = path.Clean("/" + r.URL.RawPath)
 		}
 		header := w.Header()

@@ -27,7 +27,8 @@ func (s *Server) keepWatch(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("looking for silent senders failed", "error", err)
 		}
-		if retry.SleepUnlessWoken(ctx, policy.Interval(), settings.replaced); ctx.Err() != nil {
+		retry.SleepUnlessWoken(ctx, policy.Interval(), settings.replaced)
+		if ctx.Err() != nil {
 			return
 		}
 	}

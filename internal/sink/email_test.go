@@ -37,7 +37,8 @@ type mailbox struct {
 func (*mailbox) AuthMechanisms() []string { return []string{sasl.Plain} }
 func (m *mailbox) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, user, password string) error {
-		if m.user = user; password != secret {
+		m.user = user
+		if password != secret {
 			return smtp.ErrAuthFailed
 		}
 		return nil
@@ -53,7 +54,8 @@ func (m *mailbox) Mail(string, *smtp.MailOptions) error {
 }
 
 func (m *mailbox) Rcpt(to string, _ *smtp.RcptOptions) error {
-	if m.to = append(m.to, to); strings.HasPrefix(to, "gone@") {
+	m.to = append(m.to, to)
+	if strings.HasPrefix(to, "gone@") {
 		return &smtp.SMTPError{Code: 550, Message: "no such user"}
 	}
 	return nil
@@ -105,7 +107,8 @@ func TestEmailIsEncryptedAndItsTextStaysText(t *testing.T) {
 		message, err := mail.ReadMessage(bytes.NewReader(box.message))
 		must(t, err)
 		subject, err := new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
-		if must(t, err); message.Header.Get("Bcc") != "" || strings.ContainsAny(subject, "\r\n\u202e") || !strings.HasPrefix(subject, "Cairn: <!channel>") {
+		must(t, err)
+		if message.Header.Get("Bcc") != "" || strings.ContainsAny(subject, "\r\n\u202e") || !strings.HasPrefix(subject, "Cairn: <!channel>") {
 			t.Errorf("the header is %q", message.Header)
 		}
 		if id := message.Header.Get("Message-ID"); !strings.HasSuffix(id, "@example.com>") {
@@ -120,7 +123,8 @@ func TestEmailIsEncryptedAndItsTextStaysText(t *testing.T) {
 			return string(text)
 		}
 		body := next()
-		if contains(t, body, "Look.\r\nhttps://cairn.example/events/1", "— origin"); strings.Contains(body, "\nBcc") {
+		contains(t, body, "Look.\r\nhttps://cairn.example/events/1", "— origin")
+		if strings.Contains(body, "\nBcc") {
 			t.Errorf("a sender's text starts a line: %s", body)
 		}
 		if attached, _ := base64.StdEncoding.DecodeString(next()); string(attached) != note {
@@ -157,7 +161,8 @@ func TestEmailFailures(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), limit)
 		err := email{c.setup.ways[0]}.tell(ctx, notice{title: "t"})
-		if cancel(); err == nil || classify(err).code != c.want || len(delivered) > 0 {
+		cancel()
+		if err == nil || classify(err).code != c.want || len(delivered) > 0 {
 			t.Errorf("%s: got %v, want %s", c.setup.ways[0].URL, err, c.want)
 		}
 	}

@@ -102,7 +102,8 @@ func (r *runner) run(ctx context.Context) {
 		if err != nil && !troubled && ctx.Err() == nil {
 			slog.Warn("a sink is waiting for the database", "sink", r.Name, "error", err)
 		}
-		if troubled = err != nil; busy && !troubled {
+		troubled = err != nil
+		if busy && !troubled {
 			continue
 		}
 		select {
@@ -224,7 +225,8 @@ func (r *runner) sync(ctx context.Context, lease time.Duration) error {
 			return nil
 		}
 		row.Holder, row.HeldUntil = r.id, m.Now.Add(lease)
-		if moved = row.Next != stored; !moved {
+		moved = row.Next != stored
+		if !moved {
 			row.Next = done
 		}
 		if news.failure != "" {

@@ -135,7 +135,8 @@ func TestBackoff(t *testing.T) {
 		seen := map[time.Duration]bool{}
 		for range 100 {
 			pause := usualPace.retries().Pause(failures, 0)
-			if seen[pause] = true; pause > full || pause < full*3/4 {
+			seen[pause] = true
+			if pause > full || pause < full*3/4 {
 				t.Fatalf("after %d failures it waits %v", failures, pause)
 			}
 		}

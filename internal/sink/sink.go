@@ -116,7 +116,8 @@ type change struct {
 func (s *Set) edit(ctx context.Context, w *way, edit func(*store.Sink, writer.Moment) error) (store.Sink, error) {
 	return s.Writer.EditSink(ctx, w.Name, func(row *store.Sink, m writer.Moment) error {
 		if row.Name == "" {
-			if *row = (store.Sink{Name: w.Name, SummarisedAt: m.Now}); w.StartNow {
+			*row = (store.Sink{Name: w.Name, SummarisedAt: m.Now})
+			if w.StartNow {
 				row.Next = m.End
 			}
 			text := fmt.Sprintf("sink %s, of kind %s, starts at position %d", w.Name, w.Kind, row.Next)
@@ -163,19 +164,22 @@ func (s *Set) Move(ctx context.Context, name string, position int64, by, note st
 	var refusal error
 	_, err = s.edit(ctx, w, func(row *store.Sink, m writer.Moment) error {
 		c := change{Sink: name, From: new(row.Next), To: position, By: by, Note: event.Clean(note)}
-		if refusal = nil; position > m.End {
+		refusal = nil
+		if position > m.End {
 			refusal = fmt.Errorf("%w; the next is %d", ErrPastEnd, m.End)
 			return nil
 		} else if position == Now {
 			c.To = m.End
 		}
 		text := fmt.Sprintf("sink %s moved from position %d to %d", name, row.Next, c.To)
-		if row.Next = c.To; note != "" {
+		row.Next = c.To
+		if note != "" {
 			text += ": " + note
 		}
 		return m.Record(event.Event{Type: "sink.moved", Actor: by, Target: name, Text: text}, c)
 	})
-	if w.wake(); err != nil {
+	w.wake()
+	if err != nil {
 		return err
 	}
 	return refusal

@@ -38,7 +38,8 @@ func (s slack) tell(ctx context.Context, n notice) error {
 		if it.text() != "" {
 			line += ": " + code(it.text(), room)
 		}
-		if lines = append(lines, line); it.advice != "" {
+		lines = append(lines, line)
+		if it.advice != "" {
 			lines = append(lines, it.advice)
 		}
 	}

@@ -38,7 +38,8 @@ func TestSyslogLosesNothingWhenTheReceiverRestarts(t *testing.T) {
 			listener, err := net.Listen("tcp", address)
 			must(t, err)
 			conn, err := listener.Accept()
-			if must(t, err); scheme == "tls" {
+			must(t, err)
+			if scheme == "tls" {
 				conn = tls.Server(conn, &tls.Config{Certificates: []tls.Certificate{certificate}})
 			}
 			want := fmt.Sprintf(`<109>1 2026-01-05T10:00:00.000000Z web-01 cairn - syscall [cairn@32473 position="%d" source="agents"] {"position":%[1]d,`, n)

@@ -28,7 +28,8 @@ func TestTheDocumentedExample(t *testing.T) {
 	at := event.ParseTime("2026-01-05T10:00:00Z")
 	w := newWebhook(configure(t, "webhook", rc.URL).ways[0])
 	w.take(search.Record{Event: &event.Event{Position: 42, Source: "agents", Sender: "web-01", ID: "7", OccurredAt: at, ReceivedAt: at}, Bytes: []byte(`{"id":7,"host":"web-01"}`)})
-	if must(t, w.send(t.Context())); len(rc.events(t)) != 1 {
+	must(t, w.send(t.Context()))
+	if len(rc.events(t)) != 1 {
 		t.Error("nothing was sent")
 	}
 }
@@ -52,7 +53,8 @@ func TestNoEventWedgesAWebhook(t *testing.T) {
 		start(t, tr, configure(t, "webhook", rc.URL, agents)).awaitCaughtUp()
 		var got []string
 		for _, e := range rc.events(t) {
-			if got = append(got, e.ID+":"+e.Omitted); (e.Raw == "") == (e.Omitted == "") || !strings.HasPrefix(e.Text, "ééé") {
+			got = append(got, e.ID+":"+e.Omitted)
+			if (e.Raw == "") == (e.Omitted == "") || !strings.HasPrefix(e.Text, "ééé") {
 				t.Errorf("%.200v", e)
 			}
 		}

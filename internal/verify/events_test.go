@@ -30,7 +30,8 @@ func (h *huge) Walk(ctx context.Context, from, to int64, visit func(*event.Event
 }
 
 func (h *huge) EachBytes(ctx context.Context, events []event.Event, visit func(int, []byte, *store.Delivery, error) error) error {
-	if h.calls.Add(1); h.held.Add(1) > 1 {
+	h.calls.Add(1)
+	if h.held.Add(1) > 1 {
 		h.together.Add(1)
 	}
 	defer h.held.Add(-1)

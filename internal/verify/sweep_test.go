@@ -227,10 +227,10 @@ func TestDamageToASideTableStopsNothingAndLastsUntilAcknowledged(t *testing.T) {
 					t.Fatalf("%s: %d events were stored", name, len(stored))
 				}
 				r := tr.Verify()
-				if r.OK() || r.Tampered == nil {
+				if r.OK() || r.TablesFinding == nil {
 					t.Fatalf("%s: writing the rows again made them sound: %q", name, r.Failures())
 				}
-				must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: r.Tampered.ID, By: "pat", Note: "a bad disk"}))
+				must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: r.TablesFinding.ID, By: "pat", Note: "a bad disk"}))
 				if r := tr.Verify(); !r.OK() {
 					t.Fatalf("%s, once acknowledged: %q", name, r.Failures())
 				}

@@ -120,10 +120,12 @@ func TestAgreesWithASet(t *testing.T) {
 					var elements []string
 					for _, r := range batch {
 						text, identity := timed(prefix+r.sender, r.id, r.written, r.content), record{r.sender, r.id, r.written, ""}
-						if elements = append(elements, text); seen[r] {
+						elements = append(elements, text)
+						if seen[r] {
 							continue
 						}
-						if want = append(want, text); seen[identity] {
+						want = append(want, text)
+						if seen[identity] {
 							conflicts[prefix+r.sender]++
 						}
 						seen[r], seen[identity] = r.id != "", r.id != ""

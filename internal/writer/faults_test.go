@@ -86,7 +86,8 @@ func TestEveryStepFailsTwice(t *testing.T) {
 				reached = f.left.Swap(0) <= 0
 				want := result(3, 0)
 				if errors.Is(err, store.ErrUnknownOutcome) {
-					if unknown++; stored {
+					unknown++
+					if stored {
 						want = result(0, 3)
 					}
 					got, err = tr.Writer.Submit(t.Context(), batch)

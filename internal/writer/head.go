@@ -59,7 +59,8 @@ func (r *round) judge(head store.Head, may consent) (ledger.Reason, error) {
 	}
 
 	tiles := r.tx.Tiles(r.ctx, head.Start)
-	if r.tip = r.w.tip; r.tip == nil || r.tip.checkpoint.Note != head.Note || r.tip.checkpoint.Start != head.Start {
+	r.tip = r.w.tip
+	if r.tip == nil || r.tip.checkpoint.Note != head.Note || r.tip.checkpoint.Start != head.Start {
 		c, signed := open(head.Epoch, key)
 		switch {
 		case !signed && may.oldKey != nil:

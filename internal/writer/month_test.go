@@ -36,7 +36,8 @@ func TestMonthsSurviveClockJumps(t *testing.T) {
 				} {
 					must(t, tr.Store.PrepareMonths(t.Context()))
 					tr.Advance(step.jump)
-					if commit(t, tr); step.advances {
+					commit(t, tr)
+					if step.advances {
 						want = want.Next()
 					}
 					equal(t, step.name, current().Month, want)

@@ -83,7 +83,8 @@ func TestSilenceAgreesWithAModel(t *testing.T) {
 				must(t, err)
 				all, open, statuses := map[string]int{}, map[string]int{}, w.statuses()
 				for _, f := range findings {
-					if all[f.Sender]++; f.State == event.Open {
+					all[f.Sender]++
+					if f.State == event.Open {
 						open[f.Sender]++
 					}
 				}

@@ -121,7 +121,8 @@ func (f *Follower) readLines(h Handler, finished bool) (moved bool, err error) {
 	case finished:
 		end = len(data)
 	}
-	if f.MidLine = end < len(data); end == 0 {
+	f.MidLine = end < len(data)
+	if end == 0 {
 		return false, nil
 	}
 	for line := range bytes.Lines(data[:end]) {
@@ -165,7 +166,8 @@ func (f *Follower) find(all []generation) (int, *opened, error) {
 		if _, err = f.peek(file, 0); err == nil {
 			return i, file, nil
 		}
-		if _ = file.Close(); !errors.Is(err, errRewritten) {
+		_ = file.Close()
+		if !errors.Is(err, errRewritten) {
 			return -1, nil, err
 		}
 	}
@@ -205,7 +207,8 @@ func (f *Follower) advance(h Handler) (moved bool, err error) {
 	}
 	next := slices.IndexFunc(later, func(g generation) bool { return g.info.Size() > 0 })
 	if next < 0 {
-		if f.barren = all; time.Since(f.wasLive) < moment {
+		f.barren = all
+		if time.Since(f.wasLive) < moment {
 			f.wasLive = time.Now()
 		}
 		return false, nil

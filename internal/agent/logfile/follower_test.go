@@ -95,7 +95,8 @@ func (h *host) rotate() *host {
 }
 
 func (h *host) copyTruncate() *host {
-	if h.write(0); h.Cursor.Offset == 0 {
+	h.write(0)
+	if h.Cursor.Offset == 0 {
 		h.drain() // or the first line is finished and truncated between two polls
 	}
 	h.shift()

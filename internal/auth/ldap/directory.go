@@ -56,7 +56,8 @@ func wellFormed(text string) bool {
 // Check is SignIn that tells passed of each step that succeeds. With no password
 // it leaves that step out.
 func (d *Directory) Check(ctx context.Context, name string, password *string, passed func(step string)) (p Person, err error) {
-	if name = strings.TrimSpace(name); !wellFormed(name) || password != nil && !wellFormed(*password) {
+	name = strings.TrimSpace(name)
+	if !wellFormed(name) || password != nil && !wellFormed(*password) {
 		return p, Malformed
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)

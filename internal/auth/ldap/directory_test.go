@@ -129,7 +129,8 @@ func TestADirectoryThatHangsIsGivenUp(t *testing.T) {
 	for _, startTLS := range []bool{false, true} {
 		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 		_, err := open(t, "ldap://"+mute.Addr().String(), func(c *Config) { c.StartTLS = startTLS }).SignIn(ctx, "member", "member-pw")
-		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -32,7 +32,8 @@ type Client struct {
 
 // Connect prepares c. It sends nothing yet.
 func (c *Client) Connect(server, token, caFile string) (err error) {
-	if c.token = token; token == "" {
+	c.token = token
+	if token == "" {
 		return errors.New("set CAIRN_TOKEN to a read or admin token")
 	}
 	if c.server, err = remote.ParseURL(server); err != nil {

@@ -47,7 +47,8 @@ func (c *Client) pages(ctx context.Context, path string, params url.Values, limi
 		if err := visit(p.Events); err != nil {
 			return err
 		}
-		switch shown += len(p.Events); {
+		shown += len(p.Events)
+		switch {
 		case p.Next == nil && shown == 0:
 			c.note("No event matches.")
 			return nil
@@ -82,7 +83,8 @@ const (
 func (t tree) indent(pid, ppid int) string {
 	for back, line := 0, "│ "; back <= nearby && ppid-back > 0; back, line = back+1, "┊ " {
 		if above, ok := t[ppid-back]; ok && ppid-back != pid {
-			if t[pid] = above; utf8.RuneCountInString(above) < 2*deepest {
+			t[pid] = above
+			if utf8.RuneCountInString(above) < 2*deepest {
 				t[pid] += line
 			}
 			return t[pid]

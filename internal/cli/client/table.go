@@ -28,7 +28,8 @@ func (t *table) print(rows [][]string) error {
 	}
 	for _, row := range rows {
 		for i := range row {
-			if row[i] = terminal.Safe(row[i]); row[i] == "" {
+			row[i] = terminal.Safe(row[i])
+			if row[i] == "" {
 				row[i] = "-"
 			}
 			t.widths[i] = max(t.widths[i], min(utf8.RuneCountInString(row[i]), widest))

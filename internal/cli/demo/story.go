@@ -145,7 +145,8 @@ func trickle(ctx context.Context, c *client, hosts []*host) error {
 			if err := h.ship(ctx, c, h.shell.Run(time.Now(), command)); err != nil {
 				return err
 			}
-			if retry.Sleep(ctx, 2*time.Second); ctx.Err() != nil {
+			retry.Sleep(ctx, 2*time.Second)
+			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}

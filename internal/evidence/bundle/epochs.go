@@ -15,43 +15,55 @@ import (
 	"cairn/internal/words"
 )
 
-// An epoch is a checkpoint to which the trail's key leads.
+// An epoch is one of the ledger's trees, with a checkpoint that the trail's key vouches for.
 type epoch struct {
 	ledger.Checkpoint
-	key    ledger.Verifier
-	broken string
-	prover *ledger.Prover
-	// needs is the size of the smallest tree that holds its events in the bundle.
-	needs int64
+	key ledger.Verifier
+	// breakText says why the epoch began. It is empty for the first.
+	breakText string
+	prover    *ledger.Prover
+	// neededSize is the size of the smallest tree that holds the epoch's events in the bundle.
+	neededSize int64
 }
 
-var damage = []error{ledger.ErrNotIncluded, ledger.ErrBadTile, frames.ErrDamaged, store.ErrNoDelivery}
+// isDamage reports whether err means that the stored trail is wrong, and not just unreachable.
+func isDamage(err error) bool {
+	return errors.Is(err, ledger.ErrNotIncluded) || errors.Is(err, ledger.ErrBadTile) ||
+		errors.Is(err, frames.ErrDamaged) || errors.Is(err, store.ErrNoDelivery)
+}
 
-// epochs returns them oldest first. The manifest will vouch for each, so none is taken from
-// the epoch table but the newest: a proven break names the checkpoint and the key before it.
-func (s Source) epochs(ctx context.Context) (epochs []*epoch, err error) {
+// epochs returns the trail's epochs, oldest first. The manifest will vouch for each of them, so
+// only the newest checkpoint is taken from the epoch table. Each earlier checkpoint, and its key,
+// comes from the proven ledger_break event that follows it.
+func (s Source) epochs(ctx context.Context) ([]*epoch, error) {
 	head, err := s.Trail.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for key, note := s.Key, head.Note; ; {
+	var epochs []*epoch
+	key, note := s.Key, head.Note
+	for {
 		c, err := key.Open(note)
 		if err != nil {
 			return nil, fmt.Errorf("%w: a checkpoint is %w", ledger.ErrNotIncluded, err)
 		}
 		e := &epoch{Checkpoint: c, key: key, prover: ledger.NewProver(c, s.Trail.Tiles(ctx, c.Start))}
-		if epochs = slices.Insert(epochs, 0, e); c.Start == 0 {
+		epochs = slices.Insert(epochs, 0, e)
+		if c.Start == 0 {
 			return epochs, nil
 		}
 		b, err := s.breakOf(ctx, e)
-		if slices.ContainsFunc(damage, func(each error) bool { return errors.Is(err, each) }) {
+		if isDamage(err) {
 			// Old damage must not stand in the way of proving what came after it.
-			e.broken = fmt.Sprintf("The ledger_break at position %d is damaged, so nothing before it is proven.", c.Start)
+			e.breakText = fmt.Sprintf("The ledger_break at position %d is damaged, so nothing before it is proven.", c.Start)
 			return epochs, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("the ledger_break at position %d: %w", c.Start, err)
 		}
-		if e.broken, note = words.Break(b.Summary()), b.LastGood; note == "" {
+		e.breakText = words.Break(b.Summary())
+		note = b.LastGood
+		if note == "" {
 			return epochs, nil
 		}
 		if previous, err := ledger.ParseVerifier(b.PreviousKey); err == nil {
@@ -60,6 +72,7 @@ func (s Source) epochs(ctx context.Context) (epochs []*epoch, err error) {
 	}
 }
 
+// breakOf returns the ledger_break event with which an epoch begins, once its proof holds.
 func (s Source) breakOf(ctx context.Context, e *epoch) (b ledger.Break, err error) {
 	first, err := s.Trail.Event(ctx, e.Start)
 	if errors.Is(err, store.ErrNotFound) {
@@ -91,8 +104,8 @@ func (s Source) restatedBreak(ctx context.Context, start int64) (ledger.Break, e
 	return ledger.Break{}, fmt.Errorf("%w: it is missing", ledger.ErrNotIncluded)
 }
 
-// holding returns the epoch that covers a position, or nil.
-func holding(epochs []*epoch, position int64) *epoch {
+// epochOf returns the epoch that covers a position, or nil.
+func epochOf(epochs []*epoch, position int64) *epoch {
 	for _, e := range epochs {
 		if e.Start <= position && position < e.End() {
 			return e
@@ -101,33 +114,37 @@ func holding(epochs []*epoch, position int64) *epoch {
 	return nil
 }
 
-// prove returns r's line, but for where its bytes are.
+// prove returns the line of proofs/ for a record. The caller fills in where its bytes are.
 func (e *epoch) prove(r search.Record) (*line, error) {
 	p, err := e.prover.Prove(r.Event, r.Bytes, r.Seal)
 	if err != nil {
 		return nil, fmt.Errorf("position %d: %w", r.Position, err)
 	}
-	e.needs = max(e.needs, p.Index+1)
+	e.neededSize = max(e.neededSize, p.Index+1)
 	return &line{Position: p.Position, Columns: p.Columns, Salt: p.Salt, DeliveryHash: p.DeliveryHash, Hashes: p.Hashes}, nil
 }
 
 // needsWitness reports whether an epoch has events in a bundle, or stands for an empty one.
 func needsWitness(epochs []*epoch, i int, events int64) bool {
-	return epochs[i].needs > 0 || events == 0 && i == len(epochs)-1
+	return epochs[i].neededSize > 0 || events == 0 && i == len(epochs)-1
 }
 
-// cosignatures picks, of each witness, the earliest that covers the epoch's events in the
-// bundle, since that says most about their age; or else the one that covers most.
-func (e *epoch) cosignatures(kept []store.Cosignature, tiles ledger.TileReader) ([]Cosignature, error) {
+// pickCosignatures picks one cosignature of each witness. It takes the earliest that covers the
+// epoch's events in the bundle, since that says most about their age. If none covers them all, it
+// takes the one that covers most. The rows are in order of witness.
+func (e *epoch) pickCosignatures(rows []store.Cosignature, tiles ledger.TileReader) ([]Cosignature, error) {
 	var picked []ledger.Checkpoint
 	var witness string
-	for _, row := range kept {
+	for _, row := range rows {
 		c, err := ledger.ParseCheckpoint(row.Note)
-		switch last := len(picked) - 1; {
-		case err != nil || c.Origin != e.Origin || c.Size > e.Size:
-		case last < 0 || row.Witness != witness:
-			picked, witness = append(picked, c), row.Witness
-		case picked[last].Size < min(e.needs, c.Size):
+		if err != nil || c.Origin != e.Origin || c.Size > e.Size {
+			continue
+		}
+		last := len(picked) - 1
+		if last < 0 || row.Witness != witness {
+			picked = append(picked, c)
+			witness = row.Witness
+		} else if picked[last].Size < min(e.neededSize, c.Size) {
 			picked[last] = c
 		}
 	}

@@ -57,7 +57,8 @@ func export(t testing.TB, s Source, r Request) unpacked {
 
 func (b unpacked) with(name string, content []byte) unpacked {
 	b = maps.Clone(b)
-	if b[name] = content; content == nil {
+	b[name] = content
+	if content == nil {
 		delete(b, name)
 	}
 	return b

@@ -39,7 +39,7 @@ func membersOf(file *os.File) (members, error) {
 		}
 		return all.add(name, entry.Type(), func() (io.ReadCloser, error) { return folder.Open(name) })
 	})
-	return all.rooted(), err
+	return all.withoutTopFolder(), err
 }
 
 func unzip(r io.ReaderAt, size int64) (members, error) {
@@ -61,7 +61,7 @@ func unzip(r io.ReaderAt, size int64) (members, error) {
 			return nil, err
 		}
 	}
-	return all.rooted(), nil
+	return all.withoutTopFolder(), nil
 }
 
 // add passes over folders, and what a file manager leaves behind.
@@ -78,8 +78,8 @@ func (all members) add(name string, mode fs.FileMode, open func() (io.ReadCloser
 	return nil
 }
 
-// rooted takes away the folder that holds every member, if one does.
-func (all members) rooted() members {
+// withoutTopFolder takes away the folder that holds every member, if one does.
+func (all members) withoutTopFolder() members {
 	for name := range all {
 		folder, found := strings.CutSuffix(name, "/"+manifestName)
 		if !found {

@@ -21,16 +21,17 @@ type redaction struct {
 	record search.Record
 }
 
-// redaction returns the first that is wanted, and its epoch, or else nil. They are
-// read on trust, and only if some event needs one.
-func (m *maker) redaction(wanted func(custody.Redaction) bool) (*search.Record, *epoch, error) {
+// findRedaction returns the first redaction event that is wanted, and its epoch, or else nil.
+// The redactions are read only when some event needs one. The caller proves the one that it uses.
+func (m *maker) findRedaction(wanted func(custody.Redaction) bool) (*search.Record, *epoch, error) {
 	if m.redactions == nil {
 		q, err := query.Parse("source:" + event.Own + " type:" + custody.Redacted)
 		if err != nil {
 			return nil, nil, err
 		}
 		err = search.Each(m.ctx, m.Events, search.Request{Query: q}, func(r search.Record) error {
-			if each := (redaction{record: r}); json.Unmarshal(r.Bytes, &each.Redaction) == nil {
+			each := redaction{record: r}
+			if json.Unmarshal(r.Bytes, &each.Redaction) == nil {
 				m.redactions = append(m.redactions, each)
 			}
 			return nil
@@ -40,7 +41,7 @@ func (m *maker) redaction(wanted func(custody.Redaction) bool) (*search.Record, 
 		}
 	}
 	for _, each := range m.redactions {
-		if e := holding(m.epochs, each.record.Position); e != nil && wanted(each.Redaction) {
+		if e := epochOf(m.epochs, each.record.Position); e != nil && wanted(each.Redaction) {
 			return &each.record, e, nil
 		}
 	}
@@ -73,9 +74,9 @@ func errNotErased(position int64) error {
 	return fmt.Errorf("position %d: %w: it has what a redaction erased (if that was made just now, try again)", position, ledger.ErrNotIncluded)
 }
 
-// restated looks for a redaction whose own event has left the database, which can happen while
+// requireRestated looks for a redaction whose own event has left the database, which can happen while
 // the erased event is held or restored. It returns nil if the trail still vouches for one.
-func (m *maker) restated(position int64, what string, wanted func(custody.Redaction) bool) (err error) {
+func (m *maker) requireRestated(position int64, what string, wanted func(custody.Redaction) bool) (err error) {
 	if m.custody == nil {
 		if m.custody, err = verify.Custody(m.ctx, verify.Options{Trail: m.Trail, Key: m.Key}); err != nil {
 			return err
@@ -87,36 +88,37 @@ func (m *maker) restated(position int64, what string, wanted func(custody.Redact
 	return fmt.Errorf("position %d: %w: %s, and no redaction says why (if one was made just now, try again)", position, ledger.ErrNotIncluded, what)
 }
 
-// hole shows an erased event by the proven record of its redaction. It leaves out the row's
+// redactedLine shows an erased event by the proven record of its redaction. It leaves out the row's
 // dedupe columns, which would confirm a guess at what was erased. With no record to show,
 // there is no line.
-func (m *maker) hole(r search.Record) (*line, error) {
+func (m *maker) redactedLine(r search.Record) (*line, error) {
 	leaf := new(ledger.Hasher).Leaf(r.Event, sha256.Sum256(nil), r.Seal)
 	erased := func(each custody.Redaction) bool { return each.Position == r.Position && each.Leaf == leaf }
-	record, e, err := m.redaction(erased)
+	record, e, err := m.findRedaction(erased)
 	if err != nil {
 		return nil, err
 	} else if record == nil {
-		m.unshown.Add(r.Position, r.Position)
-		return nil, m.restated(r.Position, "it is erased", erased)
+		m.unexplained.Add(r.Position, r.Position)
+		return nil, m.requireRestated(r.Position, "it is erased", erased)
 	}
 	l := &line{Position: r.Position, Columns: map[string]string{
 		"source": r.Source, "sender": r.Sender, "type": r.Type, "occurred_at": r.OccurredAt.String(), "received_at": r.ReceivedAt.String(),
 	}}
-	l.Redaction, err = m.event(e, *record)
+	l.Redaction, err = m.addEvent(e, *record)
 	return l, err
 }
 
 // wholeDelivery adds the body that r came in. One that a redaction rewrote is left out: no
 // signature holds over it, and with its nonce its first hash would confirm a guess.
 func (m *maker) wholeDelivery(r search.Record) (whole *delivery, err error) {
-	now := custody.Rewritten{Position: r.Delivery}
+	current := custody.Rewritten{Position: r.Delivery}
 	err = m.Events.EachBytes(m.ctx, []event.Event{*r.Event}, func(_ int, _ []byte, d *store.Delivery, damage error) error {
 		if damage != nil {
 			return fmt.Errorf("position %d: %w", r.Position, damage)
 		}
-		if now.Hash = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash; now.Hash == r.Seal.Hash {
-			whole = &delivery{Nonce: d.Seal.Nonce, Kind: d.Kind, Via: d.Via, Headers: d.Headers, Body: put(&m.deliveries, d.Body)}
+		current.Hash = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
+		if current.Hash == r.Seal.Hash {
+			whole = &delivery{Nonce: d.Seal.Nonce, Kind: d.Kind, Via: d.Via, Headers: d.Headers, Body: appendLine(&m.deliveries, d.Body)}
 		}
 		return nil
 	})
@@ -126,12 +128,12 @@ func (m *maker) wholeDelivery(r search.Record) (whole *delivery, err error) {
 	if err != nil || whole != nil {
 		return whole, err
 	}
-	rewrote := func(each custody.Redaction) bool { return slices.Contains(each.Deliveries, now) }
-	record, e, err := m.redaction(rewrote)
+	rewrote := func(each custody.Redaction) bool { return slices.Contains(each.Deliveries, current) }
+	record, e, err := m.findRedaction(rewrote)
 	if record != nil {
 		_, err = e.prover.Prove(record.Event, record.Bytes, record.Seal)
 	} else if err == nil {
-		err = m.restated(r.Position, "its delivery has changed", rewrote)
+		err = m.requireRestated(r.Position, "its delivery has changed", rewrote)
 	}
 	return &delivery{Rewritten: true}, err
 }

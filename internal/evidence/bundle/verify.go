@@ -1,23 +1,16 @@
 package bundle
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"os"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-
-	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/source/check"
-	"cairn/internal/store/custody"
 )
 
 // Trust is all that a check relies on. None of it comes from the bundle.
@@ -72,14 +65,14 @@ func (c *checker) run(ctx context.Context) error {
 		return err
 	}
 	for n := 1; n <= c.Manifest.Parts; n++ {
-		if err := errors.Join(ctx.Err(), c.part(n)); err != nil {
+		if err := errors.Join(ctx.Err(), c.checkPart(n)); err != nil {
 			return err
 		}
 	}
 	// The README, and whatever a later version adds.
 	for _, name := range slices.Sorted(maps.Keys(c.Manifest.Files)) {
 		if c.members[name] == nil || c.unread[name] != nil {
-			if _, err := c.listed(name); err != nil {
+			if _, err := c.readListed(name); err != nil {
 				return err
 			}
 		}
@@ -104,17 +97,19 @@ func (c *checker) openManifest() error {
 		return flawf("%s is %v; it was changed, or that was not the trail's key when the bundle was made", manifestName, err)
 	}
 	var m Manifest
-	if err = json.Unmarshal(text, &m); m.Version > version {
+	err = json.Unmarshal(text, &m)
+	if m.Version > version {
 		return fmt.Errorf("the bundle is of version %d, and this Cairn knows only %d; use a newer Cairn", m.Version, version)
-	} else if err != nil || m.Version != version || len(m.Epochs) == 0 {
+	}
+	if err != nil || m.Version != version || len(m.Epochs) == 0 {
 		return flawf("%s is signed, but is not a manifest", manifestName)
 	}
 	c.Manifest = &m
 	return nil
 }
 
-// listed returns a member, if it is as the manifest says.
-func (c *checker) listed(name string) ([]byte, error) {
+// readListed returns a member, if it is as the manifest says.
+func (c *checker) readListed(name string) ([]byte, error) {
 	want, listed := c.Manifest.Files[name]
 	if !listed {
 		return nil, flawf("the manifest does not list %s", name)
@@ -131,7 +126,7 @@ func (c *checker) openEpochs() error {
 	end := int64(0)
 	for _, listed := range c.Manifest.Epochs {
 		name, e := checkpointName(listed.Start), &epoch{}
-		note, err := c.listed(name)
+		note, err := c.readListed(name)
 		if err != nil {
 			return err
 		}
@@ -143,108 +138,13 @@ func (c *checker) openEpochs() error {
 		} else if e.Start != listed.Start || e.Start < end || e.Trail() != c.Key.Trail() {
 			return flawf("%s is of another epoch or trail", name)
 		}
-		c.epochs, end, c.Head = append(c.epochs, e), e.End(), e.Checkpoint
+		c.epochs = append(c.epochs, e)
+		c.Head = e.Checkpoint
+		end = e.End()
 	}
 	if _, err := c.Key.Open(c.Head.Note); err != nil {
 		return flawf("the newest checkpoint is %v", err)
 	}
-	return nil
-}
-
-// A cursor hands out a member's bytes in order, so that none of them goes unproven.
-type cursor struct {
-	content []byte
-	next    int
-}
-
-func (c *cursor) take(p place) ([]byte, bool) {
-	content, ok := p.in(c.content)
-	end := p.Offset + p.Length
-	if !ok || p.Offset != c.next || end == len(c.content) || c.content[end] != '\n' {
-		return nil, false
-	}
-	c.next = end + 1
-	return content, true
-}
-
-func (c *checker) part(n int) error {
-	var events, deliveries cursor
-	proofs, err := c.listed(proofsName(n))
-	if err == nil {
-		events.content, err = c.listed(eventsName(n))
-	}
-	if _, has := c.Manifest.Files[deliveriesName(n)]; has && err == nil {
-		deliveries.content, err = c.listed(deliveriesName(n))
-	}
-	if err != nil {
-		return err
-	}
-	for text := range bytes.Lines(proofs) {
-		var l line
-		// This refuses a repeated name, which two readers could take differently.
-		if err := jsonv2.Unmarshal(text, &l); err != nil || l.Position <= c.last {
-			return flawf("%s has a line that is unreadable or out of order, after position %d", proofsName(n), c.last)
-		}
-		if c.last, c.events = l.Position, c.events+1; l.Redaction != nil {
-			err = c.hole(&l, &events)
-		} else if _, err = c.proven(&l, &events); err == nil && l.Delivery != nil {
-			err = c.delivery(&l, &deliveries)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if events.next != len(events.content) || deliveries.next != len(deliveries.content) {
-		return flawf("part %d holds bytes that no proof covers", n)
-	}
-	return nil
-}
-
-// proven returns the bytes of a line whose proof holds.
-func (c *checker) proven(l *line, events *cursor) ([]byte, error) {
-	content, found := events.take(l.Bytes)
-	e := holding(c.epochs, l.Position)
-	if !found || e == nil {
-		return nil, flawf("position %d has no bytes, or no checkpoint", l.Position)
-	}
-	p := ledger.Inclusion{
-		Version: 1, Position: l.Position, Index: l.Position - e.Start, Salt: l.Salt, EventHash: sha256.Sum256(content),
-		DeliveryHash: l.DeliveryHash, Columns: l.Columns, Hashes: l.Hashes,
-	}
-	if err := p.Check(e.Checkpoint, content); err != nil {
-		return nil, flawf("position %d: %v", l.Position, err)
-	}
-	e.needs = max(e.needs, p.Index+1)
-	return content, nil
-}
-
-func (c *checker) hole(l *line, events *cursor) error {
-	content, err := c.proven(l.Redaction, events)
-	if err != nil {
-		return err
-	}
-	var r custody.Redaction
-	if columns := l.Redaction.Columns; columns["source"] != event.Own || columns["type"] != custody.Redacted ||
-		json.Unmarshal(content, &r) != nil || r.Position != l.Position {
-		return flawf("position %d is erased, and position %d is not its redaction", l.Position, l.Redaction.Position)
-	}
-	c.Redactions = append(c.Redactions, r)
-	return nil
-}
-
-func (c *checker) delivery(l *line, deliveries *cursor) error {
-	d := l.Delivery
-	if d.Rewritten {
-		c.Rewritten++
-		return nil
-	}
-	if body, found := deliveries.take(d.Body); !found || ledger.SealDelivery(d.Nonce, d.Kind, d.Via, d.Headers, body).Hash != l.DeliveryHash {
-		return flawf("the delivery of position %d is not the one signed", l.Position)
-	}
-	if headers, _ := url.ParseQuery(d.Headers); headers.Has(event.HeaderBlanked) {
-		c.Blanked++
-	}
-	c.Deliveries++
 	return nil
 }
 
@@ -257,8 +157,9 @@ func (c *checker) checkWitnesses() error {
 			}
 			var best *ledger.Cosignature
 			for _, offered := range c.Manifest.Epochs[i].Cosignatures {
-				switch seen, err := w.Open(offered.Checkpoint); {
-				case err != nil: // another witness's
+				seen, err := w.Open(offered.Checkpoint)
+				switch {
+				case err != nil: // It is another witness's.
 				case !ledger.CheckConsistency(offered.Hashes, e.Checkpoint, seen.Checkpoint):
 					return flawf("the witness %s cosigned another history than that of %s", w, e.Origin)
 				case best == nil || seen.Size > best.Size:
@@ -268,7 +169,7 @@ func (c *checker) checkWitnesses() error {
 			switch {
 			case best == nil:
 				return flawf("the witness %s has cosigned no checkpoint of %s in this bundle; check its key", w, e.Origin)
-			case best.Size < e.needs:
+			case best.Size < e.neededSize:
 				return flawf("the witness %s had not seen the events from position %d on; ask for a new bundle once it has", w, best.End())
 			}
 			c.Witnessed = append(c.Witnessed, Witnessed{w, *best})

@@ -148,7 +148,8 @@ func TestAWitnessMustCoverEveryEvent(t *testing.T) {
 
 		for q, size := range map[string]int64{"id:1": 1, "id:1 OR id:2": 2, "nothing": 1} {
 			report, err := verdictOn(t, export(t, s, ask(q)).zipped(same), trust)
-			if must(t, err); !report.OK() || len(report.Witnessed) != 1 || report.Witnessed[0].Size != size {
+			must(t, err)
+			if !report.OK() || len(report.Witnessed) != 1 || report.Witnessed[0].Size != size {
 				t.Errorf("%s: got %+v, want the earliest that covers it", q, report)
 			}
 		}

@@ -18,7 +18,6 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
-	"cairn/internal/words"
 )
 
 // A Source is a trail that bundles are made from.
@@ -31,7 +30,8 @@ type Source struct {
 	Sign func(kind string, body []byte) (string, error)
 	// Cosign, if set, gives the witnesses a moment to catch up.
 	Cosign func(context.Context)
-	// Sound, if set, checks the part of the trail that was searched, once the matches are written.
+	// Sound, if set, reports whether the part of the trail that was searched is undamaged. It is
+	// called once the matches are written.
 	Sound func(context.Context) (bool, error)
 }
 
@@ -73,10 +73,14 @@ type maker struct {
 	redactions []redaction
 	erased     *erased
 	custody    *custody.State
-	// Matches are left out if no checkpoint covers them, or if their redaction cannot be shown.
-	unsigned, unshown event.Ranges
-	// The reader may not see the bytes of these matches, and the whole deliveries of those.
-	withheld, bodyWithheld event.Ranges
+	// unsigned holds the matches that are left out because no checkpoint covers them.
+	unsigned event.Ranges
+	// unexplained holds the redacted matches whose redaction event has left the database.
+	unexplained event.Ranges
+	// withheld holds the matches whose bytes the reader may not see.
+	withheld event.Ranges
+	// bodyWithheld holds the matches whose whole delivery the reader may not see.
+	bodyWithheld event.Ranges
 }
 
 var errPastEnd = errors.New("past the end")
@@ -85,7 +89,8 @@ var errPastEnd = errors.New("past the end")
 // proof as it makes it, and fails on an event that is not the one signed. The signature
 // comes last, so what was written before an error can never verify.
 func (s Source) Write(ctx context.Context, w io.Writer, r Request) error {
-	// In this order, each of the three reaches at least as far as the one before.
+	// The end, the cosignatures and the checkpoints are read in this order, so that each covers
+	// at least as much of the trail as the one before.
 	end, err := s.Trail.End(ctx)
 	if err != nil {
 		return err
@@ -93,7 +98,7 @@ func (s Source) Write(ctx context.Context, w io.Writer, r Request) error {
 	if s.Cosign != nil {
 		s.Cosign(ctx)
 	}
-	kept, err := s.Trail.Cosignatures(ctx)
+	cosignatures, err := s.Trail.Cosignatures(ctx)
 	if err != nil {
 		return err
 	}
@@ -106,13 +111,13 @@ func (s Source) Write(ctx context.Context, w io.Writer, r Request) error {
 		Version: version, MadeAt: event.At(time.Now()), MadeBy: r.By, Question: r.question(), End: end,
 		Warnings: append([]string{}, r.Warnings...), Files: map[string]File{},
 	}}
-	if err := m.list(readmeName, readme); err != nil {
+	if err := m.addListed(readmeName, readme); err != nil {
 		return err
 	}
 	if err := search.Each(ctx, s.Events, r.Request, m.add); err != nil && !errors.Is(err, errPastEnd) {
 		return err
 	}
-	return m.finish(kept)
+	return m.finish(cosignatures)
 }
 
 func newZip(w io.Writer) *zip.Writer {
@@ -130,7 +135,7 @@ func (m *maker) add(r search.Record) error {
 	if r.Position >= m.manifest.End {
 		return errPastEnd
 	}
-	e := holding(m.epochs, r.Position)
+	e := epochOf(m.epochs, r.Position)
 	if e == nil {
 		m.unsigned.Add(r.Position, r.Position)
 		return nil
@@ -147,8 +152,9 @@ func (m *maker) add(r search.Record) error {
 	if err != nil {
 		return err
 	}
-	put(&m.proofs, text)
-	if m.manifest.Events++; m.events.Len()+m.proofs.Len()+m.deliveries.Len() > partBytes {
+	appendLine(&m.proofs, text)
+	m.manifest.Events++
+	if m.events.Len()+m.proofs.Len()+m.deliveries.Len() > partBytes {
 		return m.endPart()
 	}
 	return nil
@@ -157,32 +163,33 @@ func (m *maker) add(r search.Record) error {
 // lineOf adds the bytes of a match and, if that was asked for, of its delivery.
 func (m *maker) lineOf(e *epoch, r search.Record) (*line, error) {
 	if r.IsRedacted() {
-		return m.hole(r)
+		return m.redactedLine(r)
 	}
 	if err := m.refuseIfErased(r); err != nil {
 		return nil, err
 	}
-	l, err := m.event(e, r)
-	switch {
-	case err != nil || !m.manifest.Question.Deliveries:
-	case r.BodyWithheld:
+	l, err := m.addEvent(e, r)
+	if err != nil || !m.manifest.Question.Deliveries {
+		return l, err
+	}
+	if r.BodyWithheld {
 		m.bodyWithheld.Add(r.Position, r.Position)
-	case r.Delivery != m.delivery:
+	} else if r.Delivery != m.delivery {
 		m.delivery = r.Delivery
 		l.Delivery, err = m.wholeDelivery(r)
 	}
 	return l, err
 }
 
-func (m *maker) event(e *epoch, r search.Record) (*line, error) {
+func (m *maker) addEvent(e *epoch, r search.Record) (*line, error) {
 	l, err := e.prove(r)
 	if err == nil {
-		l.Bytes = put(&m.events, r.Bytes)
+		l.Bytes = appendLine(&m.events, r.Bytes)
 	}
 	return l, err
 }
 
-func put(member *bytes.Buffer, content []byte) place {
+func appendLine(member *bytes.Buffer, content []byte) place {
 	at := place{member.Len(), len(content)}
 	member.Write(content)
 	member.WriteByte('\n')
@@ -195,9 +202,9 @@ func (m *maker) endPart() error {
 	}
 	m.manifest.Parts++
 	n := m.manifest.Parts
-	err := errors.Join(m.list(eventsName(n), m.events.Bytes()), m.list(proofsName(n), m.proofs.Bytes()))
+	err := errors.Join(m.addListed(eventsName(n), m.events.Bytes()), m.addListed(proofsName(n), m.proofs.Bytes()))
 	if err == nil && m.deliveries.Len() > 0 {
-		err = m.list(deliveriesName(n), m.deliveries.Bytes())
+		err = m.addListed(deliveriesName(n), m.deliveries.Bytes())
 	}
 	m.events.Reset()
 	m.proofs.Reset()
@@ -205,33 +212,17 @@ func (m *maker) endPart() error {
 	return err
 }
 
-func (m *maker) finish(kept []store.Cosignature) error {
+func (m *maker) finish(cosignatures []store.Cosignature) error {
 	if err := m.endPart(); err != nil {
 		return err
 	}
-	for i, e := range m.epochs {
-		cosignatures := []Cosignature{}
-		if needsWitness(m.epochs, i, m.manifest.Events) {
-			var err error
-			if cosignatures, err = e.cosignatures(kept, m.Trail.Tiles(m.ctx, e.Start)); err != nil {
-				return err
-			}
-		}
-		m.manifest.Epochs = append(m.manifest.Epochs, Epoch{e.Start, e.key.String(), e.broken, cosignatures})
-		if err := m.list(checkpointName(e.Start), []byte(e.Note)); err != nil {
-			return err
-		}
+	if err := m.addEpochs(cosignatures); err != nil {
+		return err
 	}
 	if err := m.warnOfDamage(); err != nil {
 		return err
 	}
-	m.warnOf(m.unsigned, "no checkpoint covers them")
-	m.warnOf(m.unshown, "they were redacted, and the events that record that have left the database")
-	m.warnOf(m.withheld, "they hold the queries of other readers, which only an admin may export")
-	if len(m.bodyWithheld) > 0 {
-		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf(
-			"the deliveries of positions %s are left out, because they also hold the queries of other readers", m.bodyWithheld))
-	}
+	m.warnOfOmissions()
 	manifest, err := json.MarshalIndent(m.manifest, "", "  ")
 	if err != nil {
 		return err
@@ -241,50 +232,41 @@ func (m *maker) finish(kept []store.Cosignature) error {
 	if err != nil {
 		return err
 	}
-	if err := m.member(manifestName, manifest, maxManifest); err != nil {
+	if err := m.addMember(manifestName, manifest, maxManifest); err != nil {
 		return err
 	}
-	if err := m.member(signatureName, []byte(signature), maxSignature); err != nil {
+	if err := m.addMember(signatureName, []byte(signature), maxSignature); err != nil {
 		return err
 	}
 	return m.zip.Close()
 }
 
-// warnOfDamage says if the search may have missed a match.
-func (m *maker) warnOfDamage() error {
-	unsigned, err := m.Trail.Unsigned(m.ctx)
-	if err != nil {
-		return err
+// addEpochs lists each epoch in the manifest, with its cosignatures, and adds its checkpoint.
+func (m *maker) addEpochs(cosignatures []store.Cosignature) error {
+	for i, e := range m.epochs {
+		listed := Epoch{Start: e.Start, Key: e.key.String(), Break: e.breakText, Cosignatures: []Cosignature{}}
+		if needsWitness(m.epochs, i, m.manifest.Events) {
+			picked, err := e.pickCosignatures(cosignatures, m.Trail.Tiles(m.ctx, e.Start))
+			if err != nil {
+				return err
+			}
+			listed.Cosignatures = picked
+		}
+		m.manifest.Epochs = append(m.manifest.Epochs, listed)
+		if err := m.addListed(checkpointName(e.Start), []byte(e.Note)); err != nil {
+			return err
+		}
 	}
-	for _, run := range unsigned {
-		m.manifest.Warnings = append(m.manifest.Warnings,
-			fmt.Sprintf("the rows at positions %d to %d were not searched, because no checkpoint covers them", max(run.First, -1), run.Last))
-	}
-	if m.Sound == nil {
-		return nil
-	}
-	sound, err := m.Sound(m.ctx)
-	if !sound {
-		m.manifest.Warnings = append(m.manifest.Warnings,
-			"the server's check of the trail has found damage or a break, so matches may be missing; ask for the output of `cairn verify`")
-	}
-	return err
+	return nil
 }
 
-func (m *maker) warnOf(leftOut event.Ranges, why string) {
-	if len(leftOut) > 0 {
-		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because %s: positions %s",
-			words.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, words.Ranges(leftOut)))
-	}
-}
-
-// list writes a member that the manifest names.
-func (m *maker) list(name string, content []byte) error {
+// addListed writes a member that the manifest names.
+func (m *maker) addListed(name string, content []byte) error {
 	m.manifest.Files[name] = fileOf(content)
-	return m.member(name, content, maxMember)
+	return m.addMember(name, content, maxMember)
 }
 
-func (m *maker) member(name string, content []byte, limit int) error {
+func (m *maker) addMember(name string, content []byte, limit int) error {
 	if len(content) > limit {
 		return fmt.Errorf("%s would hold over %d bytes, which no checker unpacks; narrow the query", name, limit)
 	}

@@ -52,7 +52,8 @@ func TestManyEventsGoInParts(t *testing.T) {
 	}
 	s := sourceOf(tr)
 	b := export(t, s, whole("source:agents"))
-	if b.expect(t, s, "OK: 9000 events match", "3 deliveries match"); b[eventsName(3)] == nil {
+	b.expect(t, s, "OK: 9000 events match", "3 deliveries match")
+	if b[eventsName(3)] == nil {
 		t.Fatal("it has under three parts")
 	}
 	b.with(eventsName(2), nil).with(proofsName(2), nil).with(deliveriesName(2), nil).expect(t, s, "FAILED:", "is missing")
@@ -103,7 +104,8 @@ func TestAHeldMonthOutlivesTheRecordOfItsRedaction(t *testing.T) {
 		tr.NextMonth()
 		tr.Send(job(3))
 		_, err = retention.Keeper{Policy: retention.Policy{DropAfter: 1}, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
-		if must(t, err); len(tr.Events("type:redaction")) > 0 {
+		must(t, err)
+		if len(tr.Events("type:redaction")) > 0 {
 			t.Fatal("the record is still there")
 		}
 		s := sourceOf(tr)
@@ -159,7 +161,8 @@ func TestTheNewestKeyProvesEveryEpoch(t *testing.T) {
 		tr.NextMonth()
 		tr.Send(job(4))
 		_, err := retention.Keeper{Policy: retention.Policy{DropAfter: 1}, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
-		if must(t, err); len(tr.Events("type:ledger_break")) > 0 {
+		must(t, err)
+		if len(tr.Events("type:ledger_break")) > 0 {
 			t.Fatal("the break is still there")
 		}
 		s = sourceOf(tr)
@@ -201,7 +204,8 @@ func Benchmark(b *testing.B) {
 	b.Run("verify", func(b *testing.B) {
 		for b.Loop() {
 			report, err := Verify(b.Context(), path, Trust{Key: s.Key})
-			if must(b, err); !report.OK() {
+			must(b, err)
+			if !report.OK() {
 				b.Fatal(report.Flaw)
 			}
 		}

@@ -82,7 +82,8 @@ func (r *Report) word(o Options, f facts) {
 	var away int64
 	var archived, dropped []string
 	for _, d := range r.Retention.Departed {
-		if away += d.Events; d.Fate == "dropped" {
+		away += d.Events
+		if d.Fate == "dropped" {
 			dropped = append(dropped, d.Month.String())
 		} else {
 			archived = append(archived, d.Month.String())

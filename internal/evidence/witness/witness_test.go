@@ -70,7 +70,8 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.requests++; f.answer != nil {
+	f.requests++
+	if f.answer != nil {
 		f.answer(w, r)
 		return
 	}
@@ -158,7 +159,8 @@ func TestAWitnessFollowsTheTrail(t *testing.T) {
 			}
 		}
 		before := f.requests
-		if b.expect(healthy, ""); f.requests != before {
+		b.expect(healthy, "")
+		if f.requests != before {
 			t.Error("an idle trail was sent again")
 		}
 		if kept, err := tr.Reader.Cosignatures(t.Context()); err != nil || len(kept) > 2 {

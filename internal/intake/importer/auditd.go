@@ -74,7 +74,8 @@ func (a *auditImport) emit(g *auditd.Group) {
 	}
 	a.element = a.encoder.Append(a.element[:0], g)
 	e, err := corvo.ReadElement(a.element)
-	if a.err = err; err == nil {
+	a.err = err
+	if err == nil {
 		a.err = a.Add(a.path, a.element, e)
 	}
 }

@@ -75,7 +75,8 @@ var interpreted = regexp.MustCompile(`type=\S+ msg=audit\([^) ]+ `)
 // peek finds the first record, and fails if this is no audit log.
 func (l *auditLog) peek(im *Import) error {
 	info, err := os.Stat(l.path)
-	if l.pipe = l.path == stdin || err == nil && !info.Mode().IsRegular(); !l.pipe {
+	l.pipe = l.path == stdin || err == nil && !info.Mode().IsRegular()
+	if !l.pipe {
 		im = im.quiet()
 		defer l.close()
 	}
@@ -89,7 +90,8 @@ func (l *auditLog) peek(im *Import) error {
 			}
 			break
 		}
-		if n.line = bytes.Clone(n.line); l.pipe {
+		n.line = bytes.Clone(n.line)
+		if l.pipe {
 			l.head = append(l.head, n)
 		}
 		if _, ok := auditd.RecordTime(n.line); ok {
@@ -121,7 +123,8 @@ func (l *auditLog) compare(im *Import, line []byte) {
 		// Only a record says where it belongs.
 		_, match = auditd.RecordTime(line)
 	}
-	if l.inStep = match; !match {
+	l.inStep = match
+	if !match {
 		return
 	}
 	if l.reader == nil {

@@ -115,7 +115,8 @@ func (im *Import) Add(file string, record []byte, e source.Event) error {
 	}
 	e.Span = event.Span{Start: len(im.body), Length: len(record)}
 	im.file, im.body, im.events = file, append(append(im.body, record...), '\n'), append(im.events, e)
-	if im.records++; im.Progress != nil {
+	im.records++
+	if im.Progress != nil {
 		im.Progress(file, im.records)
 	}
 	return im.ctx.Err()

@@ -65,7 +65,8 @@ func (o *Offline) Check(checker source.Checker, a source.Arrival) {
 
 func (s *offlineSender) note(check func(source.State) []source.Report) {
 	for _, report := range check(s.state) {
-		if s.live[report.Kind] = report; report.Over {
+		s.live[report.Kind] = report
+		if report.Over {
 			delete(s.live, report.Kind)
 		}
 	}

@@ -92,7 +92,8 @@ func (f *feed) add(r syslog.Record) {
 	f.readAt = max(f.readAt+1, time.Now().UnixNano())
 	r.ReadAt, r.Sender = time.Unix(0, f.readAt), f.admit(r.Sender)
 	before := len(f.waiting.body)
-	if f.waiting.body = r.Append(f.waiting.body); before == 0 {
+	f.waiting.body = r.Append(f.waiting.body)
+	if before == 0 {
 		f.waiting.headers = f.way.headers
 		f.changed.Broadcast()
 	}

@@ -78,7 +78,8 @@ func (f *feed) saveLosses() {
 	if !fresh {
 		return
 	}
-	if l.unreported[l.run] = count; f.spool.putLosses(l.run, count) != nil {
+	l.unreported[l.run] = count
+	if f.spool.putLosses(l.run, count) != nil {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.fresh = true

@@ -134,7 +134,8 @@ func (r *rig) start(text string) {
 
 // Close waits for a database that works however busy the machine, and for no other.
 func (r *rig) Close() {
-	if r.flushTime = time.Minute; r.backend.down.Load() || r.backend.mute.Load() {
+	r.flushTime = time.Minute
+	if r.backend.down.Load() || r.backend.mute.Load() {
 		r.flushTime = 0
 	}
 	r.Daemon.Close()

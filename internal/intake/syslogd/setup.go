@@ -153,19 +153,22 @@ func (w *way) resolveTLS(scheme string) error {
 }
 
 func (w *way) resolveSpoolSize() error {
-	if w.spoolSize = defaultSpoolSize; w.SpoolSize == nil {
+	w.spoolSize = defaultSpoolSize
+	if w.SpoolSize == nil {
 		return nil
 	}
 	written := fmt.Sprint(w.SpoolSize)
 	size, err := humanize.ParseBytes(written)
-	if w.spoolSize = int64(size); err != nil || w.spoolSize < 64<<10 || size > 1<<40 {
+	w.spoolSize = int64(size)
+	if err != nil || w.spoolSize < 64<<10 || size > 1<<40 {
 		return w.At("spool_size").Errorf(`spool_size is %q; write a size from 64KiB to 1TiB, such as "1GiB"`, written)
 	}
 	return nil
 }
 
 func (w *way) resolveCount(key string, written *int, fallback int, into *int) error {
-	if *into = fallback; written != nil {
+	*into = fallback
+	if written != nil {
 		*into = *written
 	}
 	if *into < 1 {

@@ -47,7 +47,8 @@ func eachWay(t *testing.T, test func(*testing.T, *trailtest.Trail, Options)) {
 func mustCopy(t testing.TB, o Options) *Result {
 	t.Helper()
 	result, err := Copy(t.Context(), o)
-	if must(t, err); !result.Report.OK() {
+	must(t, err)
+	if !result.Report.OK() {
 		t.Fatal(result.Report.Failures())
 	}
 	return result
@@ -125,7 +126,8 @@ func age(t *testing.T, tr *trailtest.Trail) {
 	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: tr.Events("id:7")[0].Position, By: "pat", Reason: "why"})
 	must(t, err)
 	steps, err := retention.Keeper{Policy: retention.Policy{DropAfter: 2}, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
-	if must(t, err); len(steps) == 0 {
+	must(t, err)
+	if len(steps) == 0 {
 		t.Fatal("no month was dropped")
 	}
 	witness, err := ledger.ParseWitness(tr.Key().String())
@@ -151,7 +153,8 @@ func TestEveryTableAndColumnIsCopied(t *testing.T) {
 		want, got := dump(t, o.From, jsonb), dump(t, o.To, jsonb)
 		tables, err := sqlite.Tables(t.Context())
 		must(t, err)
-		if slices.Sort(tables); !slices.Equal(tables, slices.Sorted(maps.Keys(want))) || len(got) != len(want) {
+		slices.Sort(tables)
+		if !slices.Equal(tables, slices.Sorted(maps.Keys(want))) || len(got) != len(want) {
 			t.Errorf("a copy takes %q, of %q", tables, slices.Sorted(maps.Keys(want)))
 		}
 		for table, rows := range want {
@@ -211,7 +214,8 @@ func TestAFailureLeavesNoTrailAndATrailIsNeverReplaced(t *testing.T) {
 		for i := range errs {
 			running.Go(func() { _, errs[i] = Copy(t.Context(), o) })
 		}
-		if running.Wait(); (errs[0] == nil) == (errs[1] == nil) || !errors.Is(errors.Join(errs[:]...), store.ErrHasTrail) {
+		running.Wait()
+		if (errs[0] == nil) == (errs[1] == nil) || !errors.Is(errors.Join(errs[:]...), store.ErrHasTrail) {
 			t.Errorf("got %v", errs)
 		}
 		o.To = o.From
@@ -247,7 +251,8 @@ func TestDamageIsCopiedAndReported(t *testing.T) {
 		tr.Send(trailtest.Jobs("a", 1, 3)...)
 		tr.Tamper("delete from audit_event where position = 1")
 		result, err := Copy(t.Context(), o)
-		if must(t, err); !slices.Equal(result.Report.Failures(), tr.Verify().Failures()) || result.Report.OK() {
+		must(t, err)
+		if !slices.Equal(result.Report.Failures(), tr.Verify().Failures()) || result.Report.OK() {
 			t.Errorf("got %q", result.Report.Failures())
 		}
 	})

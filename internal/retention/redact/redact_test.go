@@ -37,7 +37,8 @@ func TestNoCopyIsLeftOrComesBack(t *testing.T) {
 		tr.Send(job(3))
 		tr.Send(secret, job(4)) // a retry, with more
 		result, err := erase(t, tr, 1)
-		if must(t, err); result.Deliveries != 2 || result.Record != 5 {
+		must(t, err)
+		if result.Deliveries != 2 || result.Record != 5 {
 			t.Errorf("got %+v", result)
 		}
 		if r := tr.Send(secret, job(5)); r.Stored != 1 {
@@ -67,7 +68,8 @@ func TestNoCopyIsLeftOrComesBack(t *testing.T) {
 		}
 		var printed strings.Builder
 		report := tr.Verify()
-		if must(t, report.Print(&printed)); !report.OK() || rollups > 0 || len(report.Custody.Redactions) != 2 {
+		must(t, report.Print(&printed))
+		if !report.OK() || rollups > 0 || len(report.Custody.Redactions) != 2 {
 			t.Errorf("%d rollups; %s", rollups, &printed)
 		}
 	})
@@ -86,7 +88,8 @@ func TestARedactionExcusesNothingElse(t *testing.T) {
 			tr.Send(job(1), secret)
 			_, err := erase(t, tr, 1)
 			must(t, err)
-			if tr.Tamper(edit); len(tr.Verify().Damage) == 0 {
+			tr.Tamper(edit)
+			if len(tr.Verify().Damage) == 0 {
 				t.Error("it verifies")
 			}
 		})

@@ -174,7 +174,8 @@ func TestOnlyABucketThatAnswersCanShowDamage(t *testing.T) {
 		a, err := New(&config.Archive{URL: address, Bucket: "audit", Region: "here", Keys: func() (string, string, error) { return "a", "b", nil }})
 		must(t, err)
 		err = a.check(t.Context(), []custody.File{{Name: "a/events/b", Size: 9}})
-		if s3.Close(); err == nil || errors.Is(err, custody.ErrBadFile) != damage {
+		s3.Close()
+		if err == nil || errors.Is(err, custody.ErrBadFile) != damage {
 			t.Errorf("%s: %v", code, err)
 		}
 	}

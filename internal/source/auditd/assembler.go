@@ -84,7 +84,8 @@ func (a *Assembler) Add(line []byte, emit func(*Group)) {
 	case divider:
 		// ausearch may print a LOGIN in one block and its SYSCALL in a later one.
 		if last := len(a.Open) - 1; last >= 0 && a.Open[last].Printed > 0 {
-			if a.Open[last].endBlock(); a.Open[last].Syscall {
+			a.Open[last].endBlock()
+			if a.Open[last].Syscall {
 				a.end(last, false, emit)
 			}
 		}
@@ -163,7 +164,8 @@ func (a *Assembler) end(i int, whole bool, emit func(*Group)) {
 // endBlock restores the order of lines that ausearch printed backwards.
 func (g *openGroup) endBlock() {
 	block := g.Lines[len(g.Lines)-g.Printed:]
-	if g.Printed = 0; len(block) < 2 {
+	g.Printed = 0
+	if len(block) < 2 {
 		return
 	}
 	first, _ := parseHeader(block[0])

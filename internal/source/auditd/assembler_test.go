@@ -121,7 +121,8 @@ func TestSavingChangesNothingAndNoLineIsLost(t *testing.T) {
 		for _, line := range lines {
 			a.Add([]byte(line), emit)
 			saved, err := json.Marshal(a)
-			if a = (&Assembler{}); err != nil || json.Unmarshal(saved, a) != nil {
+			a = (&Assembler{})
+			if err != nil || json.Unmarshal(saved, a) != nil {
 				t.Fatalf("saving: %v: %s", err, saved)
 			}
 		}
@@ -130,7 +131,8 @@ func TestSavingChangesNothingAndNoLineIsLost(t *testing.T) {
 			t.Fatal("the events differ")
 		}
 		lines = slices.DeleteFunc(lines, func(line string) bool { return line == "----\n" })
-		if slices.Sort(lines); !slices.Equal(lines, slices.Sorted(slices.Values(kept))) {
+		slices.Sort(lines)
+		if !slices.Equal(lines, slices.Sorted(slices.Values(kept))) {
 			t.Fatalf("kept %q", kept)
 		}
 	})

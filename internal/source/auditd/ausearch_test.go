@@ -84,7 +84,8 @@ func agree(t *testing.T, log string) (ids, commands int) {
 	for _, m := range wholeCommand.FindAllStringSubmatch(ausearch(t, log, "--interpret", "--escape", "raw"), -1) {
 		e := shown[m[1]]
 		if want := argumentName.ReplaceAllString(m[2], " ")[1:]; strings.Count(e.at("raw"), "type=EXECVE") == 1 {
-			if commands++; e.Text != strings.ToValidUTF8(want, "\uFFFD") {
+			commands++
+			if e.Text != strings.ToValidUTF8(want, "\uFFFD") {
 				t.Errorf("%s is %.200q, want %.200q", e.ID, e.Text, want)
 			}
 		}

@@ -188,7 +188,8 @@ func TestRecordedLog(t *testing.T) {
 			paths += " tags process data paths user.ids user.selinux file.path file.mode ecs.event summary.action summary.how"
 		}
 		for path := range strings.FieldsSeq(paths) {
-			if path = "event." + path; !reflect.DeepEqual(walk(got.tree, path), walk(want.tree, path)) {
+			path = "event." + path
+			if !reflect.DeepEqual(walk(got.tree, path), walk(want.tree, path)) {
 				t.Errorf("%s: %s is %.300s, want %.300s", got.ID, path, got.at(path), want.at(path))
 			}
 		}

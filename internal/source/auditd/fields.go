@@ -15,7 +15,8 @@ type field struct {
 // cutEnriched parts a record from the names that auditd's ENRICHED format adds.
 func cutEnriched(body string) (own, enriched string) {
 	// Searching forwards is many times faster, and a second separator is rare.
-	if own, enriched, _ = strings.Cut(body, "\x1d"); !strings.Contains(enriched, "\x1d") {
+	own, enriched, _ = strings.Cut(body, "\x1d")
+	if !strings.Contains(enriched, "\x1d") {
 		return own, enriched
 	}
 	i := strings.LastIndexByte(body, 0x1d)
@@ -36,7 +37,8 @@ func fields(body string) iter.Seq[field] {
 				return
 			}
 			f, named := field{name: body[:end]}, body[end] == '='
-			if body = body[end+1:]; !named {
+			body = body[end+1:]
+			if !named {
 				continue
 			}
 			switch {

@@ -53,7 +53,8 @@ func (g *Group) Keys() (keys []string) {
 func appendKeys(keys []string, joined string) []string {
 	for key := range strings.SplitSeq(joined, "\x01") {
 		// "-k key=net" is a common slip in rule files.
-		if key = strings.TrimPrefix(key, "key="); key != "" && len(keys) < maxKeys && !slices.Contains(keys, key) {
+		key = strings.TrimPrefix(key, "key=")
+		if key != "" && len(keys) < maxKeys && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}

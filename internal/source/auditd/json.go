@@ -48,7 +48,8 @@ func quote[T string | []byte](dst []byte, text T) []byte {
 	out = append(out, '"')
 	for rest := text; ; {
 		n := plainRun(rest)
-		switch out = append(out, rest[:n]...); {
+		out = append(out, rest[:n]...)
+		switch {
 		case n == len(rest):
 			return append(out, '"', ',')
 		case rest[n] == '"':
@@ -97,7 +98,8 @@ func (w *writer) object(name string, m map[string]string) {
 	if s := (shape{name, len(m)}); !w.members(m, w.orders[s]) {
 		keys := slices.AppendSeq(make([]string, 0, len(m)), maps.Keys(m))
 		slices.Sort(keys)
-		if w.members(m, keys); len(keys) <= 64 {
+		w.members(m, keys)
+		if len(keys) <= 64 {
 			w.orders[s] = keys
 		}
 	}
@@ -150,7 +152,8 @@ func (w *writer) list(name string, values []string) {
 	}
 	w.open(name, '[')
 	for _, value := range values {
-		if w.field("", value); value == "" {
+		w.field("", value)
+		if value == "" {
 			w.text("", "")
 		}
 	}

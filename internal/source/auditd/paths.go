@@ -124,7 +124,8 @@ func (l lookups) object() (p pathRecord, name, other string) {
 		return l.pair("NORMAL")
 	case "symlink", "symlinkat":
 		// What a link points to is only text, which the kernel never looks up.
-		if p = l.first("CREATE"); p == nil {
+		p = l.first("CREATE")
+		if p == nil {
 			p = l.first("PARENT")
 		}
 		return p, l.resolve(p, l.folders), phrase("to ", l.first("UNKNOWN")["name"], "")
@@ -151,7 +152,8 @@ func (l lookups) only() pathRecord {
 
 // pair is object for a call that gives a file, whose record has sourceRole, a new name.
 func (l lookups) pair(sourceRole string) (p pathRecord, name, other string) {
-	if p = l.first(sourceRole); p != nil {
+	p = l.first(sourceRole)
+	if p != nil {
 		name = l.resolve(p, l.folders[:1])
 	} else {
 		p = l.only()

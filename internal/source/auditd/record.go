@@ -45,13 +45,16 @@ func parseHeader(line []byte) (h header, ok bool) {
 	if !ok {
 		return header{}, false
 	}
-	if h.name, rest, _ = bytes.Cut(rest, []byte(" ")); len(h.name) == 0 || len(h.name) > maxTypeName {
+	h.name, rest, _ = bytes.Cut(rest, []byte(" "))
+	if len(h.name) == 0 || len(h.name) > maxTypeName {
 		return header{}, false
 	}
-	if rest, ok = bytes.CutPrefix(rest, []byte("msg=audit(")); !ok {
+	rest, ok = bytes.CutPrefix(rest, []byte("msg=audit("))
+	if !ok {
 		return header{}, false
 	}
-	if h.stamp, rest, ok = bytes.Cut(rest, []byte(")")); !ok {
+	h.stamp, rest, ok = bytes.Cut(rest, []byte(")"))
+	if !ok {
 		return header{}, false
 	}
 	h.body = len(line) - len(bytes.TrimPrefix(rest, []byte(":")))

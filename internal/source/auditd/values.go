@@ -76,7 +76,8 @@ func readValues(data map[string]string, kind auparse.AuditMessageType, body stri
 }
 
 func result(value string) string {
-	if value = strings.ToLower(value); value == "yes" || value == "1" || strings.HasPrefix(value, "suc") {
+	value = strings.ToLower(value)
+	if value == "yes" || value == "1" || strings.HasPrefix(value, "suc") {
 		return "success"
 	}
 	return "fail"

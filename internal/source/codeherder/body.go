@@ -125,7 +125,8 @@ func ReadBody(sender, id string, b []byte) (source.Event, error) {
 			Sender: sender, Type: v[fType].Text(), Actor: v[fActor].Text(), Target: v[fTarget].Text(), IP: v[fIP].Text(),
 			Outcome: ocsfOutcomes[v[fStatus].Text()], OccurredAt: readTime(v[fTime]), Span: event.Span{Length: len(b)},
 		}
-		if c.digest = digestIn(e.Type, v[fContent]); c.digest != nil {
+		c.digest = digestIn(e.Type, v[fContent])
+		if c.digest != nil {
 			e.Type, e.Text = cmp.Or(e.Type, digestType), c.digest.String()
 		} else {
 			e.Text = strings.Join(strings.Fields(fmt.Sprint(cmp.Or(e.Type, "delivery"), " ", e.Target, " ", v[fMessage].Text())), " ")

@@ -69,7 +69,8 @@ func TestSchemes(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := source.Request{Header: http.Header{}, PathSecret: c.path}
-		if r.Header.Set(HeaderSignature, c.signature); kind.SignsBody() {
+		r.Header.Set(HeaderSignature, c.signature)
+		if kind.SignsBody() {
 			r.Body = []byte(body)
 		}
 		if got, err := kind.Authenticate(r, secrets); got.Name != c.want || (err == nil) != (c.want != "") {

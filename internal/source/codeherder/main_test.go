@@ -84,7 +84,8 @@ func (r *receiver) arrival(via event.Via, events ...source.Event) source.Arrival
 
 func (r *receiver) arrive(via event.Via, events ...source.Event) {
 	for _, report := range r.checker.Check(r.state, r.arrival(via, events...)) {
-		if r.open[report.Kind] = report; report.Over {
+		r.open[report.Kind] = report
+		if report.Over {
 			delete(r.open, report.Kind)
 		} else {
 			r.alarms++

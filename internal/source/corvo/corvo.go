@@ -97,7 +97,8 @@ func (Kind) Read(d *event.Delivery, maxEvents int) ([]source.Event, error) {
 			return nil
 		}
 		if len(events) == 0 {
-			if batch = readBatch(v[fBatch]); batch != nil {
+			batch = readBatch(v[fBatch])
+			if batch != nil {
 				events, room = append(events, batch.heartbeat(e.Sender)), room+1
 				return nil
 			}
@@ -148,7 +149,8 @@ func read(v []jsonspan.Value) source.Event {
 		e.IP = address
 	}
 	e.Actor = cmp.Or(v[fActor].Text(), e.AUID)
-	if e.Text = command(v[fArgs]); e.Text == "" {
+	e.Text = command(v[fArgs])
+	if e.Text == "" {
 		e.Text = summary(&e.Event, v)
 	}
 	if e.ID != "" {

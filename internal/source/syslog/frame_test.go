@@ -114,7 +114,8 @@ func FuzzFramer(f *testing.F) {
 		var kept []byte
 		for frame, err := framer.Next(); err == nil; frame, err = framer.Next() {
 			var found bool
-			if _, rest, found = bytes.Cut(rest, frame.Bytes); !found {
+			_, rest, found = bytes.Cut(rest, frame.Bytes)
+			if !found {
 				t.Fatalf("%q is not in the stream, in order", frame.Bytes)
 			}
 			kept = append(kept, frame.Bytes...)

@@ -85,7 +85,8 @@ func cutPriority(s string) (rest string, found bool) {
 func parse5424(s string) (m message, ok bool) {
 	var header [5]string // time, host, app, process and message id
 	for i := range header {
-		if header[i], s, ok = strings.Cut(s, " "); !ok || header[i] == "" {
+		header[i], s, ok = strings.Cut(s, " ")
+		if !ok || header[i] == "" {
 			return message{}, false
 		} else if header[i] == "-" {
 			header[i] = ""

@@ -54,7 +54,8 @@ var (
 func cutStamp(s string) (t stamp, rest string, ok bool) {
 	word, _, _ := strings.Cut(s, " ")
 	word = strings.TrimSuffix(word, ":")
-	if t.at, ok = parseTime(word); ok {
+	t.at, ok = parseTime(word)
+	if ok {
 		return t, s[len(word):], true
 	}
 	var year, layout, written string

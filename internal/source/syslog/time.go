@@ -97,10 +97,12 @@ func placeLocal(wall, readAt time.Time, zone *time.Location) (t time.Time) {
 	in := func(year int) time.Time {
 		return time.Date(year, wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), zone)
 	}
-	if t = in(wall.Year()); wall.Year() == 0 {
+	t = in(wall.Year())
+	if wall.Year() == 0 {
 		// The loop ends within eight years, at a 29 February.
 		for year := readAt.Year() + 1; ; year-- {
-			if t = in(year); t.Month() == wall.Month() && t.Sub(readAt) <= thisYear {
+			t = in(year)
+			if t.Month() == wall.Month() && t.Sub(readAt) <= thisYear {
 				break
 			}
 		}

@@ -63,12 +63,14 @@ func (c *chain) add(claim *claim, position int64) {
 	}
 	c.pages.add(n)
 	c.touch(n)
-	if c.link(n, claim.record); !n.linked && !n.malformed && n.seq > 1 {
+	c.link(n, claim.record)
+	if !n.linked && !n.malformed && n.seq > 1 {
 		c.state.Set(recordKey(n), claim.record)
 	}
 	for _, next := range c.at(n.seq + 1) {
 		if !next.linked && !next.malformed && !next.erased {
-			if c.link(next, c.state.Get(recordKey(next))); next.linked {
+			c.link(next, c.state.Get(recordKey(next)))
+			if next.linked {
 				c.state.Set(recordKey(next), nil)
 			}
 		}

@@ -21,10 +21,12 @@ const (
 func TestGapShrinksAndResolves(t *testing.T) {
 	log := server(60).Log
 	r := newReceiver(t).send(log[10:20], log[40:])
-	if r.want(findings{gap: "21 to 40"}); r.standing().Summary != "checked from seq 11 to 60: 20 missing" {
+	r.want(findings{gap: "21 to 40"})
+	if r.standing().Summary != "checked from seq 11 to 60: 20 missing" {
 		t.Errorf("got %+v", r.standing())
 	}
-	if r.send(log[25:30]).want(findings{gap: "21 to 25, 31 to 40"}); r.live[gap].Worse {
+	r.send(log[25:30]).want(findings{gap: "21 to 25, 31 to 40"})
+	if r.live[gap].Worse {
 		t.Error("a smaller gap would reopen an acknowledged one")
 	}
 	r.send(log).want(nil)
@@ -43,7 +45,8 @@ func TestRollbackListsWhatWasUndone(t *testing.T) {
 	u.Restore(30)
 	record(u, 300, "logout")
 	r.send(u.Log[30:35]).want(findings{rollback: "31 to 210"})
-	if r.send(u.Log[30:35], u.Log[35:250]); len(r.said) != 1 {
+	r.send(u.Log[30:35], u.Log[35:250])
+	if len(r.said) != 1 {
 		t.Errorf("one episode took the reports %v", r.said)
 	}
 	if want := "(1 account_disable), starting with account_disable bWFsbG9yeQ== at seq 201."; !strings.HasSuffix(words.Finding(r.said[0].Fact), want) {
@@ -105,7 +108,8 @@ func TestASecondRollbackIsNewEvidence(t *testing.T) {
 		u.Restore(10)
 		record(u, 10, "logout")
 	}
-	if r.send(u.Log).want(findings{rollback: "11 to 20"}); len(r.said) != 2 || !r.said[1].Worse || !strings.Contains(words.Finding(r.said[1].Fact), "20 entries") {
+	r.send(u.Log).want(findings{rollback: "11 to 20"})
+	if len(r.said) != 2 || !r.said[1].Worse || !strings.Contains(words.Finding(r.said[1].Fact), "20 entries") {
 		t.Errorf("got %v", r.said)
 	}
 }
@@ -148,7 +152,8 @@ func TestManyVersionsOfOneSeqAreBounded(t *testing.T) {
 	for i := range 100 {
 		r.send(edited(log[1], func(e *entry) { e.RecordedAt = int64(i) }))
 	}
-	if r.want(findings{broken: "2"}); len(r.state) > 20 {
+	r.want(findings{broken: "2"})
+	if len(r.state) > 20 {
 		t.Errorf("the state has %d keys", len(r.state))
 	}
 }

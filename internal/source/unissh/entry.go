@@ -90,7 +90,8 @@ func readEntry(instance string, v []jsonspan.Value) (source.Event, error) {
 	// An entry that only repeats its blob is no part of the content, since the
 	// webhook and a reformatted export spell it differently.
 	e.Content = content(v[:fEntry])
-	if c.misleading = !agrees(v[fEntry], v[fBlob], en.blob); c.misleading {
+	c.misleading = !agrees(v[fEntry], v[fBlob], en.blob)
+	if c.misleading {
 		e.Content = append(e.Content, respell(v[fEntry])...)
 	}
 	e.Claim = c

@@ -59,7 +59,8 @@ func tell(rng *rand.Rand) story {
 func scramble(rng *rand.Rand, entries []entry) (batches [][]entry) {
 	for largest := 1 + rng.IntN(20); len(entries) > 0; {
 		size := min(1+rng.IntN(largest), len(entries))
-		if batches = append(batches, entries[:size]); rng.IntN(4) > 0 {
+		batches = append(batches, entries[:size])
+		if rng.IntN(4) > 0 {
 			entries = entries[size:]
 		}
 	}

@@ -37,7 +37,8 @@ func TestChainVectors(t *testing.T) {
 	withServerSeq := line(3, "client-signed", 1700000002, "aGVsbG8=", "xxdZOqaWaJd4G/S8lp/J6NULKor2ihUqzVLe8n5mbR4=", signed+`,"server_seq":9`)
 	for _, third := range []string{vectors[2], withServerSeq} {
 		r := newReceiver(t).post(batch(vectors[0], vectors[1], third))
-		if r.want(nil); r.standing().Summary != "proven from seq 1 to 3" {
+		r.want(nil)
+		if r.standing().Summary != "proven from seq 1 to 3" {
 			t.Errorf("got %+v", r.standing())
 		}
 	}
@@ -73,7 +74,8 @@ func TestPublishedSignature(t *testing.T) {
 		t.Errorf("got %+v", e.Event)
 	}
 	anchored := newReceiver(t).post(body)
-	if anchored.want(nil); anchored.standing().Summary != "proven from seq 42 to 42" {
+	anchored.want(nil)
+	if anchored.standing().Summary != "proven from seq 42 to 42" {
 		t.Errorf("got %+v", anchored.standing())
 	}
 }
@@ -107,7 +109,8 @@ func TestColumns(t *testing.T) {
 		"\xff":    {Text: "an entry of 1 bytes", OccurredAt: 5e6},
 	} {
 		got := read(t, batch(withBlob(blob, `,"entry":{"event":"login"}`)))[0].Event
-		if want.Sender, want.ID, want.Span = "eA==", "7", got.Span; got != want {
+		want.Sender, want.ID, want.Span = "eA==", "7", got.Span
+		if got != want {
 			t.Errorf("got %+v for %s", got, blob)
 		}
 	}

@@ -34,7 +34,8 @@ func TOMLLines(text []byte) Lines {
 				path += fmt.Sprint(".", n-1)
 			}
 		}
-		if lines[path[1:]] = line; e.Kind != unstable.KeyValue {
+		lines[path[1:]] = line
+		if e.Kind != unstable.KeyValue {
 			table = path
 		}
 	}

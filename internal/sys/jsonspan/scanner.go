@@ -115,13 +115,16 @@ type parsed struct {
 
 func (s *Scanner) parse() (p parsed) {
 	buf := s.buf
-	if p.element = s.inArray || peek(buf, 0) == '['; p.element {
-		if p.start = skipSpace(buf, 1); !s.inArray && peek(buf, p.start) == ']' {
+	p.element = s.inArray || peek(buf, 0) == '['
+	if p.element {
+		p.start = skipSpace(buf, 1)
+		if !s.inArray && peek(buf, p.start) == ']' {
 			return parsed{next: p.start + 1}
 		}
 	}
 	length, err := measure(buf[p.start:])
-	if p.next = p.start + length; err != nil {
+	p.next = p.start + length
+	if err != nil {
 		p.fault = err
 		return p
 	}
@@ -208,7 +211,8 @@ func (s *Scanner) skip(p parsed) Record {
 // pass adds the next n bytes to a faulty record, which ends with no white space.
 func (s *Scanner) pass(r *Record, n int) {
 	solid := len(bytes.TrimRight(s.buf[:n], whiteSpace))
-	if s.advance(solid); solid > 0 {
+	s.advance(solid)
+	if solid > 0 {
 		r.End, r.LastLine = s.offset, s.line
 	}
 	s.advance(n - solid)
@@ -229,7 +233,8 @@ func (s *Scanner) fill() {
 		more, err = s.rest.Read(room[n:])
 		n += more
 	}
-	if s.buf = s.room[:held+n]; err != nil {
+	s.buf = s.room[:held+n]
+	if err != nil {
 		s.rest, s.err = nil, err
 	}
 }

@@ -33,7 +33,8 @@ func TLS(caFile string) (*tls.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(pem) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", caFile)
 	}
 	return config, nil

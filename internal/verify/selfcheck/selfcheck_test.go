@@ -73,7 +73,8 @@ func TestAcknowledgingDamageAcceptsExactlyThatDamage(t *testing.T) {
 			t.Errorf("got %+v", tr.Events("source:cairn"))
 		}
 		trailtest.Must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: f.ID, By: "pat", Note: "a bad disk"}))
-		if expect(event.Acknowledged, true); len(c.Status().Acknowledged) != 1 {
+		expect(event.Acknowledged, true)
+		if len(c.Status().Acknowledged) != 1 {
 			t.Errorf("it is no longer listed: %+v", c.Status())
 		}
 

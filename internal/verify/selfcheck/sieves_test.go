@@ -26,7 +26,8 @@ func answers(t *testing.T, tr *trailtest.Trail, r search.Request) string {
 		for _, e := range page {
 			positions = append(positions, e.Position)
 		}
-		if after = next; next == nil {
+		after = next
+		if next == nil {
 			break
 		}
 	}
@@ -70,7 +71,8 @@ func TestSievesChangeNoAnswer(t *testing.T) {
 		c.checkNew(t.Context(), next)
 		for i, r := range requests {
 			ranges, err := tr.Reader.Candidates(t.Context(), store.Filter{Hint: r.Query.Root, Clock: r.Clock, From: r.From})
-			if must(t, err); ranges == nil || answers(t, tr, r) != before[i] {
+			must(t, err)
+			if ranges == nil || answers(t, tr, r) != before[i] {
 				t.Errorf("request %d, within %v: got %s, want %s", i, ranges, answers(t, tr, r), before[i])
 			}
 		}

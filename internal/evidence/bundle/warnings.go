@@ -1,0 +1,47 @@
+package bundle
+
+import (
+	"fmt"
+
+	"cairn/internal/event"
+	"cairn/internal/words"
+)
+
+// warnOfDamage says if the search may have missed a match.
+func (m *maker) warnOfDamage() error {
+	unsigned, err := m.Trail.Unsigned(m.ctx)
+	if err != nil {
+		return err
+	}
+	for _, run := range unsigned {
+		m.manifest.Warnings = append(m.manifest.Warnings,
+			fmt.Sprintf("the rows at positions %d to %d were not searched, because no checkpoint covers them", max(run.First, -1), run.Last))
+	}
+	if m.Sound == nil {
+		return nil
+	}
+	sound, err := m.Sound(m.ctx)
+	if !sound {
+		m.manifest.Warnings = append(m.manifest.Warnings,
+			"the server's check of the trail has found damage or a break, so matches may be missing; ask for the output of `cairn verify`")
+	}
+	return err
+}
+
+func (m *maker) warnOf(leftOut event.Ranges, why string) {
+	if len(leftOut) > 0 {
+		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf("%s left out, because %s: positions %s",
+			words.Plural(leftOut.Count(), "matching row is", "matching rows are"), why, words.Ranges(leftOut)))
+	}
+}
+
+// warnOfOmissions says which matches the bundle leaves out, and why.
+func (m *maker) warnOfOmissions() {
+	m.warnOf(m.unsigned, "no checkpoint covers them")
+	m.warnOf(m.unexplained, "they were redacted, and the events that record that have left the database")
+	m.warnOf(m.withheld, "they hold the queries of other readers, which only an admin may export")
+	if len(m.bodyWithheld) > 0 {
+		m.manifest.Warnings = append(m.manifest.Warnings, fmt.Sprintf(
+			"the deliveries of positions %s are left out, because they also hold the queries of other readers", words.Ranges(m.bodyWithheld)))
+	}
+}
