@@ -94,7 +94,8 @@ func (p *planner) whyStayInDatabase(m custody.Month) Reasons {
 // in the calendar. So the arrival of its last event counts too.
 func (p *planner) dueDate(m custody.Month, age int) (date event.Time, reached bool) {
 	byCalendar := m.Month.Start(age + 1)
-	byLastEvent := event.At(m.LastReceived.Std().AddDate(0, age, 0))
+	// AddDate turns 31 February into 3 March, so the result is capped at the end of its month.
+	byLastEvent := min(event.At(m.LastReceived.Std().AddDate(0, age, 0)), m.LastReceived.Month().Start(age+1))
 	date = max(byCalendar, byLastEvent)
 	// The trail's own months must have advanced as far as the clock has.
 	newestMonth := p.months[len(p.months)-1].Month
