@@ -21,7 +21,7 @@ type checkedEvent struct {
 // check compares e with its leaf in the ledger, so that an event's page never shows an edited
 // row as the record.
 func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (checkedEvent, error) {
-	notSigned := words.Warning(event.EventNotSigned{})
+	notSigned := words.Warning(event.NotAsSigned{})
 	checked := checkedEvent{Event: e}
 	state, err := a.Custody.Get(ctx)
 	if err != nil {

@@ -40,8 +40,8 @@ type WordOnlyInBytes struct{ Word string }
 // QueriesWithheld warns that a search of bytes does not look inside other readers' queries.
 type QueriesWithheld struct{}
 
-// EventNotSigned warns that a stored event does not match its leaf in the ledger.
-type EventNotSigned struct{}
+// NotAsSigned warns that a stored event does not match its leaf in the ledger.
+type NotAsSigned struct{}
 
 // DroppedBeforeHold warns that a new legal hold covers a month that is already gone.
 type DroppedBeforeHold struct{ Month Month }
@@ -50,5 +50,5 @@ func (MonthsLeftOut) isWarning()     {}
 func (UnknownSource) isWarning()     {}
 func (WordOnlyInBytes) isWarning()   {}
 func (QueriesWithheld) isWarning()   {}
-func (EventNotSigned) isWarning()    {}
+func (NotAsSigned) isWarning()    {}
 func (DroppedBeforeHold) isWarning() {}

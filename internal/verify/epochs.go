@@ -168,7 +168,7 @@ func (v *verifier) checkKept(kept ledger.Checkpoint) error {
 		}
 		if _, err := e.key.Open(kept.Note); err != nil {
 			v.report.addProblem(event.Problem{Kind: event.ProblemBadKeptCheckpoint, Cause: err})
-			return nil
+			return nil //nolint:nilerr // The report has it.
 		}
 		contained, err := e.Extends(kept, v.Trail.Tiles(v.ctx, e.Start))
 		if err != nil || contained {

@@ -31,7 +31,7 @@ func Warning(warning event.Warning) string {
 		return "a word alone is looked for only in an event's text; raw:" + value + " finds it elsewhere in the event"
 	case event.QueriesWithheld:
 		return "raw: and json. do not look inside the recorded queries of other readers; an admin's search does"
-	case event.EventNotSigned:
+	case event.NotAsSigned:
 		return "This is not the event that Cairn signed, so do not rely on it. Run `cairn verify`."
 	case event.DroppedBeforeHold:
 		return w.Month.String() + " was dropped before this hold was placed"
