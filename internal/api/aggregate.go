@@ -9,7 +9,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/store"
 )
 
 const (
@@ -61,7 +60,7 @@ func (a *API) top(c call) error {
 
 func topColumns(fields string) (columns []event.Column, err error) {
 	var known []string
-	for _, c := range store.RolledUp {
+	for _, c := range search.TopColumns {
 		known = append(known, c.Name)
 	}
 	for _, name := range slices.Compact(slices.Sorted(strings.SplitSeq(fields, ","))) {
@@ -69,7 +68,7 @@ func topColumns(fields string) (columns []event.Column, err error) {
 		if i < 0 {
 			return nil, badParameter("fields", fmt.Errorf("%q is not one of %s", event.Shorten(name, 60), strings.Join(known, ",")))
 		}
-		columns = append(columns, store.RolledUp[i])
+		columns = append(columns, search.TopColumns[i])
 	}
 	return columns, nil
 }

@@ -13,6 +13,7 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/search/follow"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/frames"
 )
@@ -81,7 +82,7 @@ func (c call) describeServerError(err error) string {
 		return fmt.Sprintf("no answer within %v; narrow the query or its times", Timeout)
 	}
 	slog.Error("a request failed", "route", c.Pattern, "error", err)
-	for _, damage := range []error{ledger.ErrNotIncluded, ledger.ErrBadTile, frames.ErrDamaged, store.ErrNoDelivery, store.ErrOutside} {
+	for _, damage := range []error{ledger.ErrNotIncluded, ledger.ErrBadTile, frames.ErrDamaged, store.ErrNoDelivery, store.ErrOutside, segment.ErrDamaged} {
 		if errors.Is(err, damage) {
 			return err.Error() + "; run `cairn verify`"
 		}

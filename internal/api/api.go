@@ -17,9 +17,8 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/search/follow"
+	"cairn/internal/segment"
 	"cairn/internal/sink"
-	"cairn/internal/store"
-	"cairn/internal/store/custody"
 	"cairn/internal/sys/peer"
 	"cairn/internal/verify/selfcheck"
 	"cairn/internal/writer"
@@ -28,7 +27,7 @@ import (
 
 // An API reads through Trail, and makes its few changes through Writer.
 type API struct {
-	Trail  *store.Reader
+	Trail  *segment.Reader
 	Writer *writer.Writer
 	Key    ledger.Verifier
 	// Tokens returns the tokens now in force.
@@ -40,7 +39,6 @@ type API struct {
 	Checker   *selfcheck.Checker
 	Sinks     *sink.Set
 	Witnesses *witness.Set
-	Custody   *custody.Cache
 	// Retention returns the policy now in force.
 	Retention func() retention.Policy
 	// Sources returns the sources now configured.

@@ -7,10 +7,10 @@ import (
 	"net/url"
 	"strconv"
 
+	"cairn/internal/event"
 	"cairn/internal/evidence/bundle"
 	"cairn/internal/search"
 	"cairn/internal/search/export"
-	"cairn/internal/store"
 	"cairn/internal/verify/selfcheck"
 )
 
@@ -29,12 +29,12 @@ func wantsDeliveries(params url.Values, isBundle bool) (bool, error) {
 }
 
 // bundleWriter is the Write of the bundle format.
-func (a *API) bundleWriter(c call, r bundle.Request, events search.Trail) func(io.Writer, export.Records) error {
+func (a *API) bundleWriter(c call, r bundle.Request, events *search.View) func(io.Writer, export.Records) error {
 	source := bundle.Source{Trail: a.Trail, Events: events, Key: a.Key, Sign: a.Writer.SignStatement, Cosign: a.Witnesses.CatchUp}
 	// A proof says nothing of a row that is gone, or that was edited so as not to match. So every
 	// event that could have matched is checked. Only the time of arrival narrows those.
 	var scope selfcheck.Scope
-	if r.Clock == store.Received {
+	if r.Clock == event.Received {
 		scope.From, scope.To = r.From, r.To
 	}
 	source.Sound = func(ctx context.Context) (bool, error) {

@@ -23,7 +23,7 @@ type checkedEvent struct {
 func (a *API) check(ctx context.Context, e *event.Event, view *search.View) (checkedEvent, error) {
 	notSigned := words.Warning(event.NotAsSigned{})
 	checked := checkedEvent{Event: e}
-	state, err := a.Custody.Get(ctx)
+	state, err := a.Trail.Custody(ctx)
 	if err != nil {
 		return checked, err
 	}

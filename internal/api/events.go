@@ -33,7 +33,7 @@ func (a *API) events(c call) error {
 }
 
 // pageParams reads cursor and limit.
-func pageParams(params url.Values) (after *store.Cursor, limit int, err error) {
+func pageParams(params url.Values) (after *search.Cursor, limit int, err error) {
 	if cursor := params.Get("cursor"); cursor != "" {
 		after, err = search.ParseCursor(cursor)
 		if err != nil {
@@ -44,7 +44,7 @@ func pageParams(params url.Values) (after *store.Cursor, limit int, err error) {
 	return after, int(n), err
 }
 
-func cursorOf(next *store.Cursor) *string {
+func cursorOf(next *search.Cursor) *string {
 	if next == nil {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (a *API) eventAt(c call) (*event.Event, *search.View, error) {
 
 // absent explains why no event is at a position.
 func (a *API) absent(ctx context.Context, position int64) error {
-	state, err := a.Custody.Get(ctx)
+	state, err := a.Trail.Custody(ctx)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,6 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/search/follow"
 	"cairn/internal/sink"
-	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify/selfcheck"
 	"cairn/internal/writer/watch"
@@ -54,8 +53,8 @@ func each(t *testing.T, test func(*testing.T, rig)) {
 		must(t, err)
 		checker := &selfcheck.Checker{Trail: tr.Reader, Key: tr.Key(), Writer: tr.Writer}
 		r.api = &API{
-			Custody: &custody.Cache{Trail: tr.Reader}, Retention: func() retention.Policy { return retention.Policy{DropAfter: 12} },
-			Sessions: sessions, SignedOut: &signout.List{Trail: tr.Reader, Writer: tr.Writer}, Reads: readlog.New(tr.Writer.Record, nil),
+			Retention: func() retention.Policy { return retention.Policy{DropAfter: 12} },
+			Sessions:  sessions, SignedOut: &signout.List{Trail: tr.Reader, Writer: tr.Writer}, Reads: readlog.New(tr.Writer.Record, nil),
 			Feed: feed, Trail: tr.Reader, Writer: tr.Writer, Key: tr.Key(), Tokens: func() *auth.Tokens { return tokens },
 			Policy: func() *watch.Policy { return policy }, Refusals: &watch.Refusals{}, Checker: checker,
 		}

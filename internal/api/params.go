@@ -54,9 +54,9 @@ func (c call) searchRequest() (r search.Request, params url.Values, err error) {
 	}
 	switch params.Get("clock") {
 	case "", "occurred":
-		r.Clock = store.Occurred
+		r.Clock = event.Occurred
 	case "received":
-		r.Clock = store.Received
+		r.Clock = event.Received
 	default:
 		return r, nil, badParameter("clock", errors.New("use occurred or received"))
 	}

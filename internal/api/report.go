@@ -48,7 +48,7 @@ func (a *API) report(c call) error {
 	if err != nil {
 		return err
 	}
-	o.Custody, err = a.Custody.Get(c.Context())
+	o.Custody, err = a.Trail.Custody(c.Context())
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func (a *API) retention(c call) error {
 	if err != nil {
 		return err
 	}
-	state, err := a.Custody.Get(c.Context())
+	state, err := a.Trail.Custody(c.Context())
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (a *API) placeHold(c call) error {
 	if err != nil {
 		return err
 	}
-	state, err := a.Custody.Get(c.Context())
+	state, err := a.Trail.Custody(c.Context())
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (a *API) liftHold(c call) error {
 	}
 	ctx, cancel := context.WithTimeout(c.Context(), writeTimeout)
 	defer cancel()
-	state, err := a.Custody.Get(ctx)
+	state, err := a.Trail.Custody(ctx)
 	if err == nil {
 		err = retention.LiftHold(ctx, a.Writer, state, id, c.caller.Name, body.Reason)
 	}

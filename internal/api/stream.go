@@ -43,7 +43,7 @@ func (a *API) stream(c call) error {
 	if err != nil {
 		return err
 	}
-	state, err := a.Custody.Get(c.Context())
+	state, err := a.Trail.Custody(c.Context())
 	if err != nil {
 		return err
 	}

@@ -16,10 +16,10 @@ import (
 // scope is what the caller may see. Every route that shows events reads through it.
 func (c call) scope() search.Scope { return readlog.ScopeOf(c.caller) }
 
-// view returns what one request reads: the database and, given Trino, the archive.
+// view returns what one request reads: the database and the archive.
 func (a *API) view(c call) (*search.View, error) {
 	files, _ := a.Retention().Archive.(*archive.Archive)
-	return search.NewView(c.Context(), a.Custody, files, a.Trino, c.scope())
+	return search.NewView(c.Context(), a.Trail, search.Options{Archive: files, Engine: a.Trino, Scope: c.scope()})
 }
 
 // A preparedSearch is a parsed search, with its other parameters and the view that it reads.

@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/retention/backup"
 	"cairn/internal/retention/redact"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/trail"
@@ -33,7 +34,7 @@ func (c *redactCmd) Run(ctx context.Context) error {
 	case len(c.Position) == 0:
 		return errors.New("give the position of each event to erase, and --reason")
 	}
-	err := c.location().WithOwner(ctx, func(w *trail.Writer, reader *store.Reader) error {
+	err := c.location().WithOwner(ctx, func(w *trail.Writer, reader *segment.Reader) error {
 		return run(ctx, redact.Eraser{Writer: w, Trail: reader, AnySize: c.AnySize})
 	})
 	if errors.Is(err, store.ErrUnscrubbed) {

@@ -11,7 +11,7 @@ type trinoTableFlag struct {
 }
 
 type trinoFlags struct {
-	Trino       string `placeholder:"URL" help:"Search archived months through this Trino. Its password is CAIRN_TRINO_PASSWORD."`
+	Trino       string `placeholder:"URL" help:"Have this Trino help to search a large archive. Its password is CAIRN_TRINO_PASSWORD."`
 	TrinoCAFile string `name:"trino-ca-file" placeholder:"FILE" help:"Trust this PEM authority for Trino, in place of the system's."`
 	trinoTableFlag
 }

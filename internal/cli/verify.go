@@ -60,6 +60,7 @@ func (c *verifyTrailCmd) Run(ctx context.Context) (err error) {
 	if o.Key, err = c.verifier(c.Key); err != nil {
 		return err
 	}
+	reader.Trust(o.Key)
 	if c.Checkpoint != "" {
 		kept, err := datadir.ReadCheckpoint(c.Checkpoint)
 		if err != nil {

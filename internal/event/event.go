@@ -2,6 +2,8 @@
 // and findings. It does no I/O.
 package event
 
+import "encoding/binary"
+
 // Own is the reserved source of Cairn's own events, and their sender.
 const Own = "cairn"
 
@@ -82,3 +84,12 @@ type Digest [16]byte
 
 // IsZero reports whether the digest is absent.
 func (d Digest) IsZero() bool { return d == Digest{} }
+
+// Order returns the sequence number or time with which a dedupe key starts, or 0 if it has none.
+func (d Digest) Order() int64 {
+	const hasOrder = 0x80
+	if d[0]&hasOrder == 0 {
+		return 0
+	}
+	return int64(binary.BigEndian.Uint64(d[:]) &^ (1 << 63))
+}

@@ -13,10 +13,6 @@ type Problem struct {
 	Level int64
 	// Count is how many were found, and Expected how many there should be.
 	Count, Expected int64
-	// Month, Hour and Field name a group of rollups. Hour is the hour's first instant.
-	Month Month
-	Hour  Time
-	Field string
 	// Cause is the ledger's reason for refusing a checkpoint.
 	Cause error
 }
@@ -53,12 +49,4 @@ const (
 	ProblemUnsignedRowCount
 	// ProblemStrayTiles means that the epoch at Position has hashes at Level beyond its checkpoint.
 	ProblemStrayTiles
-	// ProblemRollupOfHour means that the rollups of Month, Hour and Field differ from the events.
-	ProblemRollupOfHour
-	// ProblemRollupOfMonth means that some rollups of Month differ from the events.
-	ProblemRollupOfMonth
-	// ProblemMoreRollups means that Count more groups of rollups differ than were listed.
-	ProblemMoreRollups
-	// ProblemImpossibleRollup means that a rollup counts more events than the trail has.
-	ProblemImpossibleRollup
 )

@@ -69,6 +69,14 @@ func (r Ranges) Minus(other Ranges) (rest Ranges) {
 	return rest
 }
 
+// Within returns the members of r from first to last.
+func (r Ranges) Within(first, last int64) (inside Ranges) {
+	for _, run := range r {
+		inside = append(inside, Between(max(run[0], first), min(run[1], last))...)
+	}
+	return inside
+}
+
 // Bounds returns the lowest and the highest member, or zeros if there is none.
 func (r Ranges) Bounds() (first, last int64) {
 	if len(r) == 0 {

@@ -17,13 +17,22 @@ type LeftOutReason int
 
 // The reasons for leaving out a month.
 const (
-	// LeftOutArchived means that the month is in the archive, which this server cannot search.
+	// LeftOutArchived means that the month is in the archive, which this server is not configured to read.
 	LeftOutArchived LeftOutReason = iota + 1
 	// LeftOutDropped means that retention dropped the month.
 	LeftOutDropped
 	// LeftOutOfTail means that the month has left the database, which is all that a tail reads.
 	LeftOutOfTail
 )
+
+// EventsUnread warns that an answer lacks events that are missing or damaged.
+type EventsUnread struct {
+	// Count is the number of positions. They lie from First to Last, and need not be consecutive.
+	Count, First, Last int64
+}
+
+// CatalogueUnchecked warns that the list of segments could not be checked against its signed index.
+type CatalogueUnchecked struct{}
 
 // UnknownSource warns that a source: term matches no source.
 type UnknownSource struct {
@@ -46,9 +55,11 @@ type NotAsSigned struct{}
 // DroppedBeforeHold warns that a new legal hold covers a month that is already gone.
 type DroppedBeforeHold struct{ Month Month }
 
-func (MonthsLeftOut) isWarning()     {}
-func (UnknownSource) isWarning()     {}
-func (WordOnlyInBytes) isWarning()   {}
-func (QueriesWithheld) isWarning()   {}
-func (NotAsSigned) isWarning()    {}
-func (DroppedBeforeHold) isWarning() {}
+func (MonthsLeftOut) isWarning()      {}
+func (EventsUnread) isWarning()       {}
+func (CatalogueUnchecked) isWarning() {}
+func (UnknownSource) isWarning()      {}
+func (WordOnlyInBytes) isWarning()    {}
+func (QueriesWithheld) isWarning()    {}
+func (NotAsSigned) isWarning()        {}
+func (DroppedBeforeHold) isWarning()  {}

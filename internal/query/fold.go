@@ -1,6 +1,7 @@
 package query
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -54,10 +55,28 @@ var foldedASCII = func() (table [256]byte) {
 	return table
 }()
 
+// foldEight lowers eight bytes at once. plain is false if any of them is NUL or is not ASCII.
+func foldEight(word uint64) (folded uint64, plain bool) {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	// Adding 0x80 - n to an ASCII byte sets its high bit exactly if the byte is n or more.
+	fromA := word + (0x80-'A')*ones
+	pastZ := word + (0x80-'Z'-1)*ones
+	notNUL := word + (0x80-1)*ones
+	capitals := fromA &^ pastZ & highBits
+	return word | capitals>>2, (word|^notNUL)&highBits == 0
+}
+
 func appendFolded(dst, s []byte) []byte {
 	for {
 		dst = slices.Grow(dst, len(s))
 		room, n := dst[len(dst):len(dst)+len(s)], 0
+		for ; n+8 <= len(s); n += 8 {
+			folded, plain := foldEight(binary.LittleEndian.Uint64(s[n:]))
+			if !plain {
+				break
+			}
+			binary.LittleEndian.PutUint64(room[n:], folded)
+		}
 		for ; n < len(s) && foldedASCII[s[n]] != 0; n++ {
 			room[n] = foldedASCII[s[n]]
 		}

@@ -2,8 +2,9 @@ package query
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"cairn/internal/event"
 	"cairn/internal/sys/jsonspan"
@@ -102,30 +103,38 @@ func (n JSONTest) matches(s *subject) bool {
 	return jsonspan.Any(s.raw, n.Path, func(v jsonspan.Value) bool { return n.Test.Match(event.Clean(v.Text())) })
 }
 
-// MayMatch reports whether e's columns allow a match, whatever its bytes are. Unless
-// NeedsBytes, it is the same as Match.
-func (q *Query) MayMatch(e *event.Event) bool {
-	if q.Root == nil {
-		return true
-	}
-	s := subjects.Get().(*subject)
-	defer s.release()
-	s.event = e
-	return s.assuming(q.Root, true)
+// A Value matches terms against one value after another, and folds each at most once. The zero
+// Value is ready.
+type Value struct{ subject subject }
+
+// Set makes v the next value, which is an event's bytes or its text.
+func (v *Value) Set(value []byte) {
+	v.subject.raw = value
+	v.subject.foldedRaw = v.subject.foldedRaw[:0]
 }
 
-// assuming matches node as if each term about the bytes gave that answer, or the opposite after NOT.
-func (s *subject) assuming(node Node, answer bool) bool {
-	switch n := node.(type) {
-	case And:
-		return !slices.ContainsFunc(n, func(each Node) bool { return !s.assuming(each, answer) })
-	case Or:
-		return slices.ContainsFunc(n, func(each Node) bool { return s.assuming(each, answer) })
-	case Not:
-		return !s.assuming(n.Node, !answer)
+// Matches reports whether the value satisfies a term that is about it.
+func (v *Value) Matches(term Node) bool {
+	s := &v.subject
+	switch t := term.(type) {
+	case Text:
+		return Raw(t).matches(s)
+	case Column:
+		return t.Pattern.Match(string(s.raw))
+	case ColumnTest:
+		return t.Test.Match(string(s.raw))
+	case JSON:
+		return mayHold(s, t.Pattern) && t.matches(s)
 	}
-	if readsBytes(node) {
-		return answer
+	return term.matches(s)
+}
+
+// mayHold is far quicker than parsing. In JSON with no escapes, a value is written as it reads.
+func mayHold(s *subject, pattern Pattern) bool {
+	for _, part := range pattern {
+		if !strings.ContainsRune(part, utf8.RuneError) && !bytes.Contains(s.raw, s.asBytes(part)) {
+			return bytes.IndexByte(s.raw, '\\') >= 0
+		}
 	}
-	return node.matches(s)
+	return true
 }

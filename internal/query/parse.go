@@ -7,7 +7,7 @@ import (
 	"cairn/internal/event"
 )
 
-// These keep a query within what both databases will plan.
+// These bound the work that one query can ask for.
 const (
 	maxBytes = 16 << 10
 	maxTerms = 200
@@ -107,7 +107,7 @@ func (p *parser) unary(depth int) (Node, error) {
 		return nil, errorAt(p.q, t.at, "parentheses and NOT can nest at most %d deep", maxDepth)
 	case p.accept(tokenNot):
 		node, err := p.unary(depth + 1)
-		return negate(node), err
+		return Not{node}, err
 	}
 	p.accept(tokenOpen)
 	node, err := p.alternatives(depth + 1)

@@ -1,5 +1,5 @@
 // Package query is the search language: its parser, and a matcher for events in
-// memory. The matcher defines what a query means, and SQL must agree with it.
+// memory. The matcher defines what a query means, and the engine in package search must agree with it.
 //
 //	query = all { "OR" all }
 //	all   = unary { [ "AND" ] unary }
@@ -62,7 +62,7 @@ type JSON struct {
 }
 
 // A Test is a condition on one value that no Pattern can express: a Range, an Address, a
-// Comparison or an Expression. Only Match applies one, so no database can read it differently.
+// Comparison or an Expression.
 type Test interface {
 	Match(value string) bool
 	// outline returns patterns, of which every value that passes matches at least one.

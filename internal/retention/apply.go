@@ -9,6 +9,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/retention/redact"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/trail"
@@ -38,7 +39,7 @@ type Keeper struct {
 
 // With calls use with a Keeper of the trail at l.
 func With(ctx context.Context, l trail.Location, p Policy, use func(Keeper) error) error {
-	return l.WithOwner(ctx, func(w *trail.Writer, reader *store.Reader) error {
+	return l.WithOwner(ctx, func(w *trail.Writer, reader *segment.Reader) error {
 		return use(Keeper{Policy: p, Writer: w, Trail: reader, JSONB: l.JSONB})
 	})
 }
@@ -61,16 +62,21 @@ func (k Keeper) Apply(ctx context.Context) (taken []Step, err error) {
 				return err
 			}
 		}
-		// Verifying the trail is too slow to do each hour. This plan, made from unverified
-		// tables, decides only whether there is any reason to.
+		// This plan, made from unverified tables, decides only which months are worth verifying.
 		steps, err := p.plan(ctx, k.Trail)
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(steps, func(s Step) bool { return s.Action != Keep }) {
+		due := map[event.Month]bool{}
+		for _, step := range steps {
+			if step.Action != Keep {
+				due[step.Month] = true
+			}
+		}
+		if len(due) == 0 {
 			return nil
 		}
-		taken, err = k.verifyAndRemove(ctx, p)
+		taken, err = k.verifyAndRemove(ctx, p, due)
 		return err
 	})
 	return taken, err
@@ -106,11 +112,15 @@ func (k Keeper) finishInterrupted(ctx context.Context) error {
 	return nil
 }
 
-// verifyAndRemove verifies the whole trail, and then archives or drops the months that are due.
-// It decides from what verify has proven, because the tables could have been edited. A
-// retention event would sign such an edit, and a dropped month can never be examined again.
-func (k Keeper) verifyAndRemove(ctx context.Context, p *planner) (taken []Step, err error) {
-	report, err := verify.Run(ctx, k.verifyOptions())
+// verifyAndRemove verifies the months that are due, and then archives or drops them. Of the other
+// months' segments it checks only Cairn's own events, which a retention event sums up.
+//
+// It decides from what verify has proven, because the tables could have been edited. A retention
+// event would sign such an edit, and a dropped month can never be examined again.
+func (k Keeper) verifyAndRemove(ctx context.Context, p *planner, due map[event.Month]bool) (taken []Step, err error) {
+	options := k.verifyOptions()
+	options.Skim = func(s *store.Segment) bool { return !due[s.Month] }
+	report, err := verify.Run(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +131,7 @@ func (k Keeper) verifyAndRemove(ctx context.Context, p *planner) (taken []Step, 
 	var errs []error
 	for _, m := range provenMonths(report) {
 		step := p.step(m)
-		if step.Action == Keep {
+		if step.Action == Keep || !due[m.Month] {
 			continue
 		}
 		m.Files = nil
@@ -243,7 +253,7 @@ func stateToSign(state custody.State) custody.State {
 // purge deletes the rows of a month whose removal is recorded, and those of its files in the
 // archive that the record does not name.
 func (k Keeper) purge(ctx context.Context, m custody.Month) error {
-	if err := k.Writer.Store.Purge(ctx, m.Month, m.First, m.Last); err != nil {
+	if err := k.purgeDatabase(ctx, m); err != nil {
 		return fmt.Errorf("removing %s from the database: %w", m.Month, err)
 	}
 	if k.Archive == nil {
@@ -251,6 +261,27 @@ func (k Keeper) purge(ctx context.Context, m custody.Month) error {
 	}
 	if err := k.Archive.Tidy(ctx, k.Writer.Key.Trail(), m); err != nil {
 		return fmt.Errorf("removing old files of %s from the archive: %w", m.Month, err)
+	}
+	return nil
+}
+
+// purgeDatabase deletes a month's rows and segments, in commits short enough for ingest to go on between them.
+func (k Keeper) purgeDatabase(ctx context.Context, m custody.Month) error {
+	if err := k.Writer.Store.Purge(ctx, m.Month, m.First, m.Last); err != nil {
+		return err
+	}
+	catalogue, err := k.Trail.Catalogue(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range catalogue.Overlapping(m.First, m.Last) {
+		if s.Month != m.Month || !catalogue.Vouched {
+			continue
+		}
+		err := k.Writer.Amend(ctx, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error { return tx.RemoveSegment(ctx, s.ID) })
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/words"
@@ -120,7 +121,7 @@ func (p *planner) plan(ctx context.Context, trail PlanReader) ([]Step, error) {
 		last, err := trail.Event(ctx, m.Last)
 		if err == nil {
 			m.LastReceived = last.ReceivedAt
-		} else if !errors.Is(err, store.ErrNotFound) {
+		} else if !errors.Is(err, store.ErrNotFound) && !errors.Is(err, segment.ErrDamaged) {
 			return nil, err
 		}
 		steps = append(steps, p.step(m))

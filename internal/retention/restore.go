@@ -77,7 +77,7 @@ func (k Keeper) load(ctx context.Context, m custody.Month) error {
 			return err
 		}
 		// An interrupted removal or restore may have left some of the month's rows.
-		if err := k.Writer.Store.Purge(ctx, m.Month, m.First, m.Last); err != nil {
+		if err := k.purgeDatabase(ctx, m); err != nil {
 			return err
 		}
 		if err := k.Writer.Store.MakeMonth(ctx, m.Month); err != nil {

@@ -24,7 +24,7 @@ import (
 // counts and finding change in one commit, and only from the cursor that was read,
 // so each event counts exactly once.
 type Engine struct {
-	Trail  follow.Trail
+	Trail  search.Trail
 	Writer *writer.Writer
 }
 

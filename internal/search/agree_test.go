@@ -53,11 +53,11 @@ func checkAll(t *rapid.T, trail search.Trail, r request, all []search.Record) {
 }
 
 func checkPages(t *rapid.T, trail search.Trail, r request, want []event.Event) {
-	if r.Clock == store.Occurred {
+	if r.Clock == event.Occurred {
 		slices.SortStableFunc(want, func(a, b event.Event) int { return cmp.Compare(b.OccurredAt, a.OccurredAt) })
 	}
 	var got []event.Event
-	for after := (*store.Cursor)(nil); ; {
+	for after := (*search.Cursor)(nil); ; {
 		page, next, err := search.Page(t.Context(), trail, r, after, 70)
 		if err != nil {
 			t.Fatal(err)
@@ -104,11 +104,11 @@ func checkTop(t *rapid.T, trail search.Trail, r request, want []event.Event) {
 			counts[*c.Field(&e)]++
 		}
 		delete(counts, "")
-		var all []store.Frequency
+		var all []search.Frequency
 		for value, n := range counts {
-			all = append(all, store.Frequency{Value: value, Count: n})
+			all = append(all, search.Frequency{Value: value, Count: n})
 		}
-		slices.SortFunc(all, func(a, b store.Frequency) int {
+		slices.SortFunc(all, func(a, b search.Frequency) int {
 			return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
 		})
 		all = all[:min(limit, len(all))]
@@ -128,7 +128,7 @@ func TestAScannedHistogramIsExactWhenItsGrainCoarsens(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		to := noon.Add(time.Duration(rapid.IntRange(0, 700*1237).Draw(rt, "seconds")) * time.Second)
 		want := slices.DeleteFunc(tr.Events(""), func(e event.Event) bool { return e.OccurredAt >= to })
-		checkHistogram(rt, tr.Reader, request{Query: parse(t, "raw:host"), Clock: store.Occurred, To: &to}, want)
+		checkHistogram(rt, tr.Reader, request{Query: parse(t, "raw:host"), Clock: event.Occurred, To: &to}, want)
 	})
 }
 
@@ -136,14 +136,14 @@ func TestWholeHoursNeedNoRows(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(trailtest.Jobs("web1", 1, 3)...)
 		tr.Tamper("delete from audit_event")
-		r := request{Query: parse(t, "NOT source:cairn"), Clock: store.Occurred, To: new(noon.Add(100 * time.Hour))}
+		r := request{Query: parse(t, "NOT source:cairn"), Clock: event.Occurred, To: new(noon.Add(100 * time.Hour))}
 		n, err := search.Count(t.Context(), tr.Reader, r)
 		must(t, err)
 		h, err := search.CountOverTime(t.Context(), tr.Reader, r, 60)
 		must(t, err)
 		top, err := search.Top(t.Context(), tr.Reader, r, store.RolledUp, 1)
 		must(t, err)
-		if n != 3 || h.Count != 3 || !slices.Equal(top["sender"], []store.Frequency{{Value: "web1", Count: 3}}) {
+		if n != 3 || h.Count != 3 || !slices.Equal(top["sender"], []search.Frequency{{Value: "web1", Count: 3}}) {
 			t.Errorf("got %d, %+v, %v", n, h, top)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"cairn/internal/event"
 	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
@@ -21,7 +22,7 @@ func TestCancellingStopsTheDatabase(t *testing.T) {
 		for i := range 199 {
 			q += fmt.Sprint(" OR é", i)
 		}
-		r := request{Query: parse(t, q), Clock: store.Occurred}
+		r := request{Query: parse(t, q), Clock: event.Occurred}
 		for name, ask := range map[string]func(context.Context) error{
 			"page":  func(ctx context.Context) error { _, _, err := search.Page(ctx, tr.Reader, r, nil, 10); return err },
 			"count": func(ctx context.Context) error { _, err := search.Count(ctx, tr.Reader, r); return err },

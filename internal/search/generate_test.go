@@ -98,8 +98,8 @@ func anyRequest(t *rapid.T, now event.Time) (r request) {
 		t.Fatal(err)
 	}
 	times := around(noon)
-	r.Clock = rapid.SampledFrom([]store.Clock{store.Occurred, store.Received}).Draw(t, "clock")
-	if r.Clock == store.Received {
+	r.Clock = rapid.SampledFrom([]event.Clock{event.Occurred, event.Received}).Draw(t, "clock")
+	if r.Clock == event.Received {
 		times = around(store.HourOf(now).Start())
 	}
 	times = rapid.OneOf(times, times, times, rapid.SampledFrom([]event.Time{event.MinTime, event.MaxTime, 1}))

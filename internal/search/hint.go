@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -12,15 +11,14 @@ import (
 
 // An answer is complete without a hint, so these bound the work that is spent on looking for one.
 const (
-	hintEvents  = 10_000
-	hintBytes   = 16 << 20
+	hintEvents  = 100
 	hintTimeout = 3 * time.Second
 )
 
 // recordedReads selects the events that record searches. A hint ignores them, because the record
 // of a search holds the very word that was searched for.
 var recordedReads = query.And{
-	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
+	isOwn,
 	query.Column{Name: "type", Pattern: query.Pattern{"read.", ""}},
 }
 
@@ -31,8 +29,8 @@ func HasBareWord(q *query.Query) bool {
 }
 
 // RawHint is for a request that matched nothing. It returns a warning if raw: in place of
-// the bare words finds an event. If it runs out of room or time, or fails, it returns none.
-func RawHint(ctx context.Context, trail Trail, r Request) []event.Warning {
+// the bare words finds an event. If it runs out of time, or fails, it returns none.
+func RawHint(ctx context.Context, v *View, r Request) []event.Warning {
 	wider, words := alsoInBytes(r.Query.Root)
 	if len(words) == 0 {
 		return nil
@@ -40,14 +38,10 @@ func RawHint(ctx context.Context, trail Trail, r Request) []event.Warning {
 	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()
 	r.Query = &query.Query{Root: query.And{wider, query.Not{Node: recordedReads}}}
-	candidates, err := r.hintCandidates(ctx, trail)
-	if err != nil {
-		return nil
-	}
 	var warnings []event.Warning
 	// An error leaves no warning, and the answer itself stands.
-	_ = r.visitMatches(ctx, trail, candidates, func(e *event.Event) error {
-		word := missingWord(ctx, trail, e, words)
+	_ = Newest(ctx, v, r, nil, hintEvents, func(e *event.Event) error {
+		word := missingWord(ctx, v, e, words)
 		if word == "" {
 			return nil
 		}
@@ -57,31 +51,9 @@ func RawHint(ctx context.Context, trail Trail, r Request) []event.Warning {
 	return warnings
 }
 
-// hintCandidates returns the newest events that the sieves and the columns allow.
-func (r Request) hintCandidates(ctx context.Context, trail Trail) ([]event.Event, error) {
-	r, err := r.narrowed(ctx, trail)
-	if err != nil {
-		return nil, err
-	}
-	var candidates []event.Event
-	size := 0
-	err = trail.Newest(ctx, r.filter(), nil, hintEvents, func(e *event.Event) error {
-		size += e.Span.Length + len(e.Text)
-		if size > hintBytes {
-			return errEnough
-		}
-		candidates = append(candidates, *e)
-		return nil
-	})
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return candidates, err
-}
-
 // missingWord returns the first of the words that is in e's bytes and not in its text, or "".
-func missingWord(ctx context.Context, trail Trail, e *event.Event, words []string) string {
-	raw, _, err := trail.Bytes(ctx, e)
+func missingWord(ctx context.Context, v *View, e *event.Event, words []string) string {
+	raw, _, err := v.Bytes(ctx, e)
 	if err != nil {
 		return ""
 	}

@@ -5,7 +5,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
@@ -25,7 +24,7 @@ func TestTheRawHintTellsNothingOfWithheldBytesOrRecordedSearches(t *testing.T) {
 	}{{search.Scope{}, "zebra", 1}, {limited, "zebra", 0}, {search.Scope{}, "horse", 0}} {
 		view, err := search.NewView(t.Context(), &custody.Cache{Trail: tr.Reader}, nil, nil, c.scope)
 		must(t, err)
-		if got := search.RawHint(t.Context(), view, request{Query: parse(t, c.q), Clock: store.Occurred}); len(got) != c.hints {
+		if got := search.RawHint(t.Context(), view, request{Query: parse(t, c.q), Clock: event.Occurred}); len(got) != c.hints {
 			t.Errorf("%s: got %q, want %d", c.q, got, c.hints)
 		}
 	}
@@ -34,7 +33,7 @@ func TestTheRawHintTellsNothingOfWithheldBytesOrRecordedSearches(t *testing.T) {
 func TestTheRawHintReadsOnlyTheNewestCandidates(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	tr.Send(`{"host":"a","item":"zz"}`)
-	r := request{Query: parse(t, "zz"), Clock: store.Received}
+	r := request{Query: parse(t, "zz"), Clock: event.Received}
 	if got := search.RawHint(t.Context(), tr.Reader, r); len(got) != 1 {
 		t.Errorf("got %q", got)
 	}

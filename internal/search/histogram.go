@@ -2,12 +2,11 @@ package search
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"cairn/internal/event"
-	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // A Histogram counts matches over time.
@@ -56,67 +55,27 @@ func floor(t event.Time, interval int64) event.Time {
 
 // CountOverTime counts the matches in about that many buckets. Where r leaves an end open, the
 // histogram stops at the first or last match, and has no bucket if nothing matches.
-func CountOverTime(ctx context.Context, trail Trail, r Request, buckets int) (Histogram, error) {
+func CountOverTime(ctx context.Context, v *View, r Request, buckets int) (Histogram, error) {
 	h := Histogram{IntervalSeconds: 1, Buckets: []Bucket{}}
-	r, err := r.narrowed(ctx, trail)
-	if err != nil {
+	t := &timeline{request: r, buckets: buckets, extent: noExtent, counts: timeCounts{unit: second, at: map[event.Time]int64{}}}
+	err := sumUp(ctx, v, r, summing[timeCounts]{
+		ofBatch:   t.countBatch,
+		ofArchive: func(files []custody.File) (timeCounts, error) { return t.countArchive(ctx, v, files) },
+		add:       t.add,
+	})
+	first, last := r.boundsOr(t.extent.first, t.extent.last)
+	openEnded := r.From == nil || r.To == nil
+	if err != nil || first > last || openEnded && len(t.counts.at) == 0 {
 		return h, err
-	}
-	matches, err := newTimeline(ctx, trail, r, buckets)
-	if err != nil {
-		return h, err
-	}
-	first, last, err := r.histogramRange(ctx, matches)
-	if errors.Is(err, store.ErrNotFound) {
-		return h, nil
-	}
-	if err != nil {
-		return h, err
-	}
-	if first > last {
-		return h, nil
 	}
 
 	interval := intervalFor(first, last, buckets)
 	origin := floor(first, interval)
-	counts, err := matches.countBy(ctx, origin, interval)
-	if err != nil {
-		return h, err
-	}
+	counts := t.counts.inUnit(interval)
 	h.IntervalSeconds = interval / second
-	bucketCount := int64(last-origin)/interval + 1
-	for i := range bucketCount {
-		start := origin + event.Time(i*interval)
-		h.Buckets = append(h.Buckets, Bucket{At: start.Std(), Count: counts[i]})
-		h.Count += counts[i]
+	for start := origin; start <= last; start += event.Time(interval) {
+		h.Buckets = append(h.Buckets, Bucket{At: start.Std(), Count: counts.at[start]})
+		h.Count += counts.at[start]
 	}
 	return h, nil
-}
-
-// histogramRange returns the first and last instant that a histogram must cover. It returns
-// store.ErrNotFound if r leaves an end open and nothing matches.
-func (r Request) histogramRange(ctx context.Context, matches timeline) (first, last event.Time, err error) {
-	if r.From == nil || r.To == nil {
-		first, last, err = matches.extent(ctx)
-		if err != nil {
-			return 0, 0, err
-		}
-	}
-	if r.From != nil && r.To == nil {
-		// The extent may have been rounded down, to a time before the request begins.
-		last = max(last, *r.From)
-	}
-	first, last = r.boundsOr(first, last)
-	return first, last, nil
-}
-
-// boundsOr returns the first and last instant of r, or the given one where r leaves an end open.
-func (r Request) boundsOr(first, last event.Time) (event.Time, event.Time) {
-	if r.From != nil {
-		first = *r.From
-	}
-	if r.To != nil {
-		last = *r.To - 1
-	}
-	return first, last
 }

@@ -3,34 +3,26 @@ package search
 import (
 	"context"
 	"errors"
+	"math"
+	"slices"
 
 	"cairn/internal/event"
-	"cairn/internal/store"
+	"cairn/internal/segment"
 )
-
-// maxPageBytes ends a page early, so that a run of huge events cannot fill memory.
-const maxPageBytes = 8 << 20
 
 // Page returns up to limit events, newest first, and the cursor to go on from, which is nil at
 // the end. A cursor is a place in the order and not a count, so events that arrive between two
 // pages cause no skip and no repeat.
-func Page(ctx context.Context, trail Trail, r Request, after *store.Cursor, limit int) ([]event.Event, *store.Cursor, error) {
-	r, err := r.narrowed(ctx, trail)
-	if err != nil {
-		return nil, nil, err
-	}
+func Page(ctx context.Context, v *View, r Request, after *Cursor, limit int) ([]event.Event, *Cursor, error) {
 	return FillPage(limit, func(want int, visit func(*event.Event) error) error {
-		if r.Query.NeedsMatch() {
-			return r.scan(ctx, trail, after, want, visit)
-		}
-		return trail.Newest(ctx, r.filter(), after, want, visit)
+		return Newest(ctx, v, r, after, want, visit)
 	})
 }
 
 // FillPage makes a page of up to limit events, and returns it as Page does. It calls read once,
 // to visit at least the first want events in order. That is one more than fit, so that FillPage
 // can tell whether another page follows.
-func FillPage(limit int, read func(want int, visit func(*event.Event) error) error) ([]event.Event, *store.Cursor, error) {
+func FillPage(limit int, read func(want int, visit func(*event.Event) error) error) ([]event.Event, *Cursor, error) {
 	if limit < 1 {
 		return nil, nil, errors.New("a page must have room for an event")
 	}
@@ -48,4 +40,39 @@ func FillPage(limit int, read func(want int, visit func(*event.Event) error) err
 		return events, CursorAt(&events[len(events)-1]), nil
 	}
 	return events, nil, err
+}
+
+// Newest visits up to limit matches, newest first by r's clock, starting after the cursor if
+// there is one. visit must not change the event.
+func Newest(ctx context.Context, v *View, r Request, after *Cursor, limit int, visit func(*event.Event) error) error {
+	return v.visitFirst(ctx, r, &ranking{order: order{byPosition: r.Clock == event.Received}, after: after, limit: limit}, visit)
+}
+
+// Oldest is like Newest, but goes forwards, and always by when events occurred.
+func Oldest(ctx context.Context, v *View, r Request, after *Cursor, limit int, visit func(*event.Event) error) error {
+	return v.visitFirst(ctx, r, &ranking{order: order{forwards: true}, after: after, limit: limit}, visit)
+}
+
+// visitFirst scans the most promising parts first, so that most of the others can be skipped.
+func (v *View) visitFirst(ctx context.Context, r Request, best *ranking, visit func(*event.Event) error) error {
+	parts, err := v.parts(ctx, r, 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(parts, func(a, b segment.Part) int {
+		startOfA, _ := best.bounds(a.First, a.Last, a.Times)
+		startOfB, _ := best.bounds(b.First, b.Last, b.Times)
+		return best.compare(startOfA, startOfB)
+	})
+	empty := *best
+	s := &scan[[]hit]{view: v, request: r, skip: best.excludes, ofBatch: empty.firstOf}
+	s.add = func(hits []hit) error {
+		best.add(hits)
+		return nil
+	}
+	err = s.run(ctx, parts)
+	if err == nil {
+		err = v.visitHits(ctx, best.hits, func(h hit) error { return visit(h.event) })
+	}
+	return v.failIfMoved(ctx, err, overlapping(r))
 }

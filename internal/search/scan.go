@@ -4,91 +4,183 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
+	"runtime"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"cairn/internal/event"
-	"cairn/internal/store"
+	"cairn/internal/segment"
+	"cairn/internal/store/custody"
 )
 
-const (
-	// maxChunk is the most candidates that a scan holds at a time.
-	maxChunk = 4096
-	// chunkGrowth is how many times larger each chunk is than the one before, up to maxChunk.
-	chunkGrowth = 8
-)
+// A scan hands the matches of one request to one kind of answer, a batch at a time. R is what
+// that answer takes from a batch.
+type scan[R any] struct {
+	view    *View
+	request Request
+	// ofBatch is called for each batch that has a match, from several goroutines at once.
+	ofBatch func(matches) (R, error)
+	// add is called with each result of ofBatch, by one goroutine at a time.
+	add func(R) error
+	// skip, if set, reports whether events with those positions and times are of no more use. It
+	// is never called during add.
+	skip func(first, last int64, times event.Times) bool
+	// takesUnreadable says that ofBatch deals with rows whose bytes are damaged. Otherwise such a
+	// row fails the scan, because passing over it would look like "no match".
+	takesUnreadable bool
 
-// scanAll visits every match of a query that SQL cannot decide, in whichever order is cheapest.
-// The archive is read in order of position, because each page in order of time would cost a
-// pass over its months, and then a row group for each event.
-func (r Request) scanAll(ctx context.Context, trail Trail, visit func(*event.Event) error) error {
-	view, isView := trail.(*View)
-	if isView && len(view.archivedMonths(r.filter())) > 0 {
-		return Each(ctx, trail, r, func(record Record) error { return visit(record.Event) })
-	}
-	return r.scan(ctx, trail, nil, maxChunk, visit)
+	mu sync.Mutex
 }
 
-// scan visits the matches after a cursor, newest first. It reads the candidates from the database
-// in chunks, and matches them here. The first chunk is only as large as the number of matches
-// that the caller wants, in case most candidates match.
-func (r Request) scan(ctx context.Context, trail Trail, after *store.Cursor, want int, visit func(*event.Event) error) error {
-	var chunk []event.Event
-	chunkSize := want
-	for {
-		chunk = chunk[:0]
-		textBytes := 0
-		err := trail.Newest(ctx, r.filter(), after, chunkSize, func(e *event.Event) error {
-			chunk = append(chunk, *e)
-			textBytes += len(e.Text)
-			if textBytes > maxPageBytes {
-				return errEnough
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errEnough) {
-			return err
+// run works on the parts in their order, on all cores.
+func (s *scan[R]) run(ctx context.Context, parts []segment.Part) error {
+	workers, working := errgroup.WithContext(ctx)
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, part := range parts {
+		if working.Err() != nil {
+			break
 		}
-		if len(chunk) == 0 {
-			return nil
-		}
-		after = CursorAt(&chunk[len(chunk)-1])
-		if err := r.visitMatches(ctx, trail, chunk, visit); err != nil {
-			return err
-		}
-		chunkSize = min(chunkGrowth*chunkSize, maxChunk)
+		workers.Go(func() error { return s.scanPart(working, part) })
 	}
+	return cmp.Or(workers.Wait(), ctx.Err())
 }
 
-// visitMatches visits in order those of the candidates that match. It overwrites the slice.
-func (r Request) visitMatches(ctx context.Context, trail BytesReader, candidates []event.Event, visit func(*event.Event) error) error {
-	candidates, err := r.allowedByColumns(ctx, candidates)
+func (s *scan[R]) skips(first, last int64, times event.Times) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.skip != nil && s.skip(first, last, times)
+}
+
+// scanPart adds a part's results only once it knows that it has read the part where it is. So a
+// part that is sealed or rewritten meanwhile is neither counted twice nor cut short.
+func (s *scan[R]) scanPart(ctx context.Context, part segment.Part) error {
+	if s.skips(part.First, part.Last, part.Times) {
+		return nil
+	}
+	if possible, err := s.view.engineAllows(ctx, s.request, part); !possible || err != nil {
+		return err
+	}
+	results, unread, err := s.readPart(ctx, part)
 	if err != nil {
 		return err
 	}
-	ruledOut := make([]bool, len(candidates))
-	if r.Query.NeedsBytes() {
-		err := VisitBytes(ctx, trail, candidates, func(i int, bytes []byte) {
-			ruledOut[i] = ctx.Err() != nil || !r.Query.Match(&candidates[i], bytes)
-		})
-		err = cmp.Or(err, ctx.Err())
+	if len(unread) > 0 && !part.Archived {
+		moved, err := s.view.trail.Moved(ctx, part)
 		if err != nil {
 			return err
 		}
-	}
-	for i := range candidates {
-		if ruledOut[i] {
-			continue
+		if moved {
+			return s.scanAgain(ctx, part)
 		}
-		if err := visit(&candidates[i]); err != nil {
+	}
+	s.view.noteUnread(unread)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, result := range results {
+		if err := s.add(result); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// allowedByColumns removes the events that cannot match, so that their bytes are not read.
-// An expression can be slow, so it stops matching once the request has ended.
-func (r Request) allowedByColumns(ctx context.Context, events []event.Event) ([]event.Event, error) {
-	events = slices.DeleteFunc(events, func(e event.Event) bool { return ctx.Err() != nil || !r.Query.MayMatch(&e) })
-	return events, ctx.Err()
+func (s *scan[R]) scanAgain(ctx context.Context, moved segment.Part) error {
+	parts, err := s.view.databaseParts(ctx, s.request, event.Between(moved.First, moved.Last))
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if err := s.scanPart(ctx, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPart also returns the positions that were missing or damaged.
+func (s *scan[R]) readPart(ctx context.Context, part segment.Part) (results []R, unread event.Ranges, err error) {
+	readBatch := func(batch segment.Batch) error {
+		summary := batch.Summary()
+		if s.skips(summary.First, summary.Last, summary.Times) {
+			return nil
+		}
+		result, found, err := s.readBatch(ctx, batch, part)
+		if errors.Is(err, segment.ErrDamaged) {
+			unread.Add(max(summary.First, part.First), min(summary.Last, part.Last))
+			return nil
+		}
+		if found {
+			results = append(results, result)
+		}
+		return err
+	}
+	if part.File == nil {
+		missing, err := s.view.trail.EachRowBatch(ctx, part, s.view.state.Last, readBatch)
+		for _, run := range missing {
+			unread.Add(run[0], run[1])
+		}
+		return results, unread, err
+	}
+	err = part.File.EachBatch(ctx, readBatch)
+	if errors.Is(err, segment.ErrDamaged) {
+		return nil, event.Between(part.First, part.Last), nil
+	}
+	return results, unread, err
+}
+
+func (s *scan[R]) readBatch(ctx context.Context, batch segment.Batch, part segment.Part) (result R, found bool, err error) {
+	m, err := match(ctx, batch, s.request, s.view.scope, part.First, part.Last)
+	if err != nil {
+		return result, false, err
+	}
+	if m.damage != nil && !s.takesUnreadable {
+		return result, false, m.damage
+	}
+	if m.rows.None() && m.damage == nil {
+		return result, false, nil
+	}
+	result, err = s.ofBatch(m)
+	return result, err == nil, err
+}
+
+// A summing says how an answer sums all the matches up, in no particular order.
+type summing[R any] struct {
+	ofBatch func(matches) (R, error)
+	// ofArchive has the View's Engine do for some files what ofBatch does for a batch.
+	ofArchive func([]custody.File) (R, error)
+	add       func(R) error
+}
+
+// sumUp leaves the archive to the Engine, if there is one and it can decide the query.
+func sumUp[R any](ctx context.Context, v *View, r Request, how summing[R]) error {
+	parts, err := v.parts(ctx, r, 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	byEngine := v.engine != nil && v.engine.Decides(r.Query) && slices.ContainsFunc(parts, isArchived)
+	if byEngine {
+		parts = slices.DeleteFunc(parts, isArchived)
+	}
+	err = (&scan[R]{view: v, request: r, ofBatch: how.ofBatch, add: how.add}).run(ctx, parts)
+	if err == nil && byEngine {
+		err = sumUpArchive(ctx, v, r, how)
+	}
+	return v.failIfMoved(ctx, err, overlapping(r))
+}
+
+func isArchived(part segment.Part) bool { return part.Archived }
+
+func sumUpArchive[R any](ctx context.Context, v *View, r Request, how summing[R]) error {
+	files, err := v.filesForEngine(ctx, r)
+	if err != nil {
+		return err
+	}
+	result, err := how.ofArchive(files)
+	if err != nil {
+		return err
+	}
+	return how.add(result)
 }

@@ -48,7 +48,7 @@ func (s Scope) withholdsBody(d *store.Delivery) bool {
 
 // guard returns a visit that passes on ErrWithheld in place of withheld bytes. A delivery
 // that holds such bytes is passed on without its body, whichever event it is read for.
-func (s Scope) guard(events []event.Event, visit bytesVisit) bytesVisit {
+func (s Scope) guard(events []event.Event, visit store.BytesVisit) store.BytesVisit {
 	if s.Guarded == nil {
 		return visit
 	}

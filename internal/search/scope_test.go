@@ -25,7 +25,7 @@ func (h hinted) passes(f store.Filter) bool {
 	return (&query.Query{Root: f.Hint}).Match(h.record.Event, h.record.Bytes)
 }
 
-func (h hinted) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Cursor, limit int, visit func(*event.Event) error) error {
+func (h hinted) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *search.Cursor, limit int, visit func(*event.Event) error) error {
 	if !h.passes(f) {
 		return nil
 	}
@@ -59,7 +59,7 @@ func TestWithheldBytesStayWithheldInTheArchive(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	for q, want := range map[string]int{"raw:zebra": 0, "raw:horse": 0, "NOT raw:zebra": 1, "NOT raw:horse": 1} {
-		r := search.Request{Query: parse(t, "type:private "+q), Clock: store.Occurred}
+		r := search.Request{Query: parse(t, "type:private "+q), Clock: event.Occurred}
 		page, _, err := search.Page(t.Context(), view, r, nil, 10)
 		must(t, err)
 		n, err := search.Count(t.Context(), view, r)

@@ -1,8 +1,9 @@
 // Package search answers queries over the trail. Page, Each, Count, CountOverTime and Top each
-// take a Request and a Trail to read.
+// take a View to read and a Request.
 //
-// The database narrows a search by the events' columns. Whatever SQL cannot decide, such as a
-// term about an event's bytes, is then matched here, in a scan of the candidates.
+// One engine serves unsealed rows, segments and the archive alike. scan.go hands their batches of
+// columns to all cores, and match.go finds the rows of one batch that match. Each kind of answer
+// then sums those rows up in its own way.
 package search
 
 import (
@@ -11,55 +12,57 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
 // A Request selects events.
 type Request struct {
 	Query *query.Query
-	Clock store.Clock
+	Clock event.Clock
 	// From is inclusive and To exclusive. Nil leaves that end open.
 	From, To *event.Time
-
-	// within holds the ranges of positions that may have a match. Nil means all of them.
-	within []store.Range
+	// Before, unless it is 0, leaves out that position and all later ones.
+	Before int64
 }
 
-// filter returns the part of r that the database can apply.
-func (r Request) filter() store.Filter {
-	return store.Filter{
-		Where:  r.Query.Narrow(),
-		Hint:   r.Query.Root,
-		Within: r.within,
-		Clock:  r.Clock,
-		From:   r.From,
-		To:     r.To,
+// overlaps reports whether r's times may select an event that has those.
+func (r Request) overlaps(times event.Times) bool {
+	first, last := times.On(r.Clock)
+	return (r.From == nil || *r.From <= last) && (r.To == nil || *r.To > first)
+}
+
+// covers reports whether r's times select every event that has those.
+func (r Request) covers(times event.Times) bool {
+	first, last := times.On(r.Clock)
+	return (r.From == nil || *r.From <= first) && (r.To == nil || *r.To > last)
+}
+
+// boundsOr returns the first and last instant of r, or the given one where r leaves an end open.
+func (r Request) boundsOr(first, last event.Time) (event.Time, event.Time) {
+	if r.From != nil {
+		first = *r.From
 	}
-}
-
-// narrowed returns r, limited to the ranges of positions that the sieves do not rule out.
-func (r Request) narrowed(ctx context.Context, trail Ledger) (Request, error) {
-	within, err := trail.Candidates(ctx, r.filter())
-	r.within = within
-	return r, err
+	if r.To != nil {
+		last = *r.To - 1
+	}
+	return first, last
 }
 
 // errEnough is what a visit returns to stop early, when it has all that it needs.
 var errEnough = errors.New("enough")
 
 // Count returns the exact number of matches.
-func Count(ctx context.Context, trail Trail, r Request) (int64, error) {
-	r, err := r.narrowed(ctx, trail)
-	if err != nil {
-		return 0, err
-	}
-	if !r.Query.NeedsMatch() {
-		return trail.Count(ctx, r.filter())
-	}
-	var count int64
-	err = r.scanAll(ctx, trail, func(*event.Event) error {
-		count++
-		return nil
+func Count(ctx context.Context, v *View, r Request) (count int64, err error) {
+	err = sumUp(ctx, v, r, summing[int64]{
+		ofBatch: func(m matches) (int64, error) { return int64(m.rows.Count()), nil },
+		ofArchive: func(files []custody.File) (int64, error) {
+			_, _, n, err := v.engine.Extent(ctx, files, r)
+			return n, err
+		},
+		add: func(n int64) error {
+			count += n
+			return nil
+		},
 	})
 	return count, err
 }

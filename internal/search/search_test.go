@@ -7,7 +7,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 )
 
@@ -21,12 +20,12 @@ func TestPagingThroughEqualTimesWhileEventsArrive(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(trailtest.Jobs("web1", 0, 9)...)
 		stored := 10
-		for _, clock := range []store.Clock{store.Occurred, store.Received} {
+		for _, clock := range []event.Clock{event.Occurred, event.Received} {
 			for _, q := range []string{"job", "raw:job"} {
 				want := tr.Events("")
 				slices.Reverse(want)
 				var got []event.Event
-				var after *store.Cursor
+				var after *search.Cursor
 				for {
 					page, next, err := search.Page(t.Context(), tr.Reader, search.Request{Query: parse(t, q), Clock: clock}, after, 5)
 					if err != nil || len(page) == 0 {
@@ -79,7 +78,7 @@ func TestSQLAgreesWithMatch(t *testing.T) {
 		for _, q := range queries {
 			parsed := parse(t, q)
 			want := slices.DeleteFunc(slices.Clone(all), func(e event.Event) bool { return !parsed.Match(&e, []byte(elements[e.Position])) })
-			n, err := search.Count(t.Context(), tr.Reader, search.Request{Query: parsed, Clock: store.Occurred})
+			n, err := search.Count(t.Context(), tr.Reader, search.Request{Query: parsed, Clock: event.Occurred})
 			if got := tr.Events(q); err != nil || !slices.Equal(got, want) || n != int64(len(want)) {
 				t.Errorf("%s: found %d and counted %d, want %d: %v", q, len(got), n, len(want), err)
 			}
@@ -90,7 +89,7 @@ func TestSQLAgreesWithMatch(t *testing.T) {
 func TestAScanCrossesChunksAndFailsOnDamage(t *testing.T) {
 	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
 	tr.Send(trailtest.Jobs("web1", 0, 4199)...)
-	r := search.Request{Query: parse(t, "raw:job"), Clock: store.Occurred}
+	r := search.Request{Query: parse(t, "raw:job"), Clock: event.Occurred}
 	if n, err := search.Count(t.Context(), tr.Reader, r); n != 4200 || err != nil {
 		t.Errorf("counted %d, %v", n, err)
 	}

@@ -1,107 +1,123 @@
 package search
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"sync"
 
 	"cairn/internal/event"
-	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
-// A timeline knows the times of a request's matches. A histogram is drawn from one.
-type timeline interface {
-	// extent returns about the times of the first and last match, or store.ErrNotFound.
-	extent(context.Context) (first, last event.Time, err error)
-	// countBy counts the matches in each interval. The one that begins at origin has the key 0.
-	countBy(ctx context.Context, origin event.Time, interval int64) (map[int64]int64, error)
-}
-
-// newTimeline leaves the counting to the database, unless SQL cannot decide the query.
-func newTimeline(ctx context.Context, trail Trail, r Request, buckets int) (timeline, error) {
-	if r.Query.NeedsMatch() {
-		return scanTimeline(ctx, trail, r, buckets)
-	}
-	return columnTimeline{trail: trail, request: r, buckets: buckets}, nil
-}
-
-// A columnTimeline asks the database each time.
-type columnTimeline struct {
-	trail   Trail
+// A timeline counts a request's matches over time, in one pass. If the request leaves an end open,
+// the histogram's interval is known only after that pass. So the timeline counts in a unit that
+// is sure to divide the interval, and moves to a longer unit as the matches spread.
+type timeline struct {
 	request Request
 	buckets int
+	counts  timeCounts
+
+	mu sync.Mutex
+	// extent is that of the matches so far.
+	extent extent
 }
 
-// extent first asks for the rough extent, which is cheap and may be widened to whole hours. It
-// asks for the exact one only if the buckets will be shorter than an hour.
-func (c columnTimeline) extent(ctx context.Context) (first, last event.Time, err error) {
-	first, last, err = c.trail.Extent(ctx, c.request.filter(), true)
-	if err != nil {
-		return first, last, err
+// timeCounts counts events by the first instant of their unit of time.
+type timeCounts struct {
+	unit int64
+	at   map[event.Time]int64
+}
+
+// inUnit returns the same events, counted in a unit that is a multiple of the present one.
+func (c timeCounts) inUnit(unit int64) timeCounts {
+	if unit == c.unit {
+		return c
 	}
-	wholeHours := first%hour == 0 && (last+1)%hour == 0
-	from, to := c.request.boundsOr(first, last)
-	if wholeHours && intervalFor(from, to, c.buckets) < hour {
-		return c.trail.Extent(ctx, c.request.filter(), false)
-	}
-	return first, last, nil
-}
-
-func (c columnTimeline) countBy(ctx context.Context, origin event.Time, interval int64) (map[int64]int64, error) {
-	f := c.request.filter()
-	if f.From == nil {
-		// An older event may have arrived since the extent was read.
-		f.From = &origin
-	}
-	return c.trail.CountBy(ctx, f, origin, interval)
-}
-
-// A scannedTimeline holds the result of one scan, as the number of matches in each second,
-// minute, hour or day.
-type scannedTimeline map[event.Time]int64
-
-// maxUnitRatio is the most times that one unit of a scannedTimeline goes into the next.
-const maxUnitRatio = 60
-
-// scanTimeline starts by counting in seconds. To bound its memory it moves to the next longer
-// unit, but only once the matches are so spread out that the histogram's interval will be a
-// multiple of that unit.
-func scanTimeline(ctx context.Context, trail Trail, r Request, buckets int) (scannedTimeline, error) {
-	counts := scannedTimeline{}
-	units := []int64{second, minute, hour, day}
-	maxEntries := maxUnitRatio * (buckets + 2)
-	err := r.scanAll(ctx, trail, func(e *event.Event) error {
-		counts[floor(r.Clock.Of(e), units[0])]++
-		if len(units) > 1 && len(counts) > maxEntries {
-			units = units[1:]
-			counts = counts.inUnit(units[0])
-		}
-		return nil
-	})
-	return counts, err
-}
-
-// inUnit returns the same matches, counted in a longer unit.
-func (s scannedTimeline) inUnit(unit int64) scannedTimeline {
-	coarser := scannedTimeline{}
-	for at, n := range s {
-		coarser[floor(at, unit)] += n
+	coarser := timeCounts{unit: unit, at: map[event.Time]int64{}}
+	for at, n := range c.at {
+		coarser.at[floor(at, unit)] += n
 	}
 	return coarser
 }
 
-func (s scannedTimeline) extent(context.Context) (first, last event.Time, err error) {
-	if len(s) == 0 {
-		return 0, 0, store.ErrNotFound
+// unitWith takes in the extent of more matches, and returns the unit to count them in. Every
+// interval is a multiple of each of these units that is not longer than itself.
+func (t *timeline) unitWith(more extent) int64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.extent = t.extent.join(more)
+	first, last := t.request.boundsOr(t.extent.first, t.extent.last)
+	if t.request.From != nil && t.request.To != nil {
+		return intervalFor(first, last, t.buckets)
 	}
-	times := slices.Collect(maps.Keys(s))
-	return slices.Min(times), slices.Max(times), nil
+	for _, unit := range []int64{day, hour, minute} {
+		if unit <= intervalFor(first, last, t.buckets) {
+			return unit
+		}
+	}
+	return second
 }
 
-func (s scannedTimeline) countBy(_ context.Context, origin event.Time, interval int64) (map[int64]int64, error) {
-	counts := map[int64]int64{}
-	for at, n := range s {
-		counts[int64(at-origin)/interval] += n
+func (t *timeline) countBatch(m matches) (timeCounts, error) {
+	clock := cmp.Or(t.request.Clock, event.Occurred)
+	spread, err := m.extent(clock)
+	if err != nil {
+		return timeCounts{}, err
 	}
+	unit := t.unitWith(spread)
+	counts := timeCounts{unit: unit, at: map[event.Time]int64{}}
+	if start := floor(spread.first, unit); start == floor(spread.last, unit) {
+		counts.at[start] = int64(m.rows.Count())
+		return counts, nil
+	}
+	if m.all && unit%hour == 0 {
+		summed, err := m.batch.Counts()
+		if err != nil {
+			return counts, err
+		}
+		if summed != nil {
+			for at, n := range summed.Hours[clock] {
+				counts.at[floor(event.Time(at), unit)] += n
+			}
+			return counts, nil
+		}
+	}
+
+	times, err := m.batch.Times(clock)
+	if err != nil {
+		return counts, err
+	}
+	// Neighbouring rows mostly fall into one unit, so they are counted before the map is touched.
+	start, n := floor(spread.first, unit), int64(0)
+	for row := range m.rows.EachSet() {
+		if at := event.Time(times[row]); at < start || at >= start+event.Time(unit) {
+			counts.at[start] += n
+			start, n = floor(at, unit), 0
+		}
+		n++
+	}
+	counts.at[start] += n
 	return counts, nil
+}
+
+func (t *timeline) countArchive(ctx context.Context, v *View, files []custody.File) (timeCounts, error) {
+	spread, err := v.archiveExtent(ctx, files, t.request)
+	if err != nil || spread.empty() {
+		return timeCounts{unit: second}, err
+	}
+	counts := timeCounts{unit: t.unitWith(spread), at: map[event.Time]int64{}}
+	origin := floor(spread.first, counts.unit)
+	steps, err := v.engine.CountBy(ctx, files, t.request, origin, counts.unit)
+	for step, n := range steps {
+		counts.at[origin+event.Time(step*counts.unit)] = n
+	}
+	return counts, err
+}
+
+func (t *timeline) add(more timeCounts) error {
+	t.counts = t.counts.inUnit(max(t.counts.unit, more.unit))
+	for at, n := range more.at {
+		t.counts.at[floor(at, t.counts.unit)] += n
+	}
+	return nil
 }

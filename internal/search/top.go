@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"cairn/internal/event"
-	"cairn/internal/store"
+	"cairn/internal/segment/index"
+	"cairn/internal/store/custody"
 )
 
 // ErrTooManyValues means that a scan met more values than it may hold.
@@ -21,22 +22,35 @@ const (
 	valueOverhead = 64
 )
 
-// Top returns the commonest values of each column among the matches, as
-// store.Reader.Top does.
-func Top(ctx context.Context, trail Trail, r Request, columns []event.Column, limit int) (map[string][]store.Frequency, error) {
-	r, err := r.narrowed(ctx, trail)
+// A Frequency says how many events hold a value.
+type Frequency struct {
+	Value string `json:"value"`
+	Count int64  `json:"count"`
+}
+
+// TopColumns lists the columns whose commonest values can be asked for.
+var TopColumns = slices.DeleteFunc(slices.Clone(event.Columns), func(c event.Column) bool {
+	return !slices.Contains([]string{"source", "sender", "type", "actor", "exe", "outcome"}, c.Name)
+})
+
+// Top returns, for each of the columns, up to limit of the commonest values that are not empty.
+func Top(ctx context.Context, v *View, r Request, columns []event.Column, limit int) (map[string][]Frequency, error) {
+	total := newTally(columns)
+	err := sumUp(ctx, v, r, summing[*tally]{
+		ofBatch: func(m matches) (*tally, error) {
+			t := newTally(columns)
+			return t, t.addMatches(m)
+		},
+		ofArchive: func(files []custody.File) (*tally, error) {
+			t := newTally(columns)
+			return t, v.engine.Values(ctx, files, r, columns, t.add)
+		},
+		add: total.addTally,
+	})
 	if err != nil {
 		return nil, err
 	}
-	if !r.Query.NeedsMatch() {
-		return trail.Top(ctx, r.filter(), columns, limit)
-	}
-	t := newTally(columns)
-	err = r.scanAll(ctx, trail, t.addEvent)
-	if err != nil {
-		return nil, err
-	}
-	return t.top(limit), nil
+	return total.top(limit), nil
 }
 
 // A tally counts the values of columns in memory.
@@ -56,10 +70,57 @@ func newTally(columns []event.Column) *tally {
 	return t
 }
 
-// addEvent counts the value that e has in each column.
-func (t *tally) addEvent(e *event.Event) error {
+func (t *tally) addMatches(m matches) (err error) {
+	summed := &index.Counts{}
+	if m.all {
+		summed, err = m.batch.Counts()
+		if err != nil {
+			return err
+		}
+	}
 	for i, column := range t.columns {
-		if err := t.add(i, *column.Field(e), 1); err != nil {
+		if summed != nil && summed.Values[column.Name] != nil {
+			err = t.addCounts(i, summed.Values[column.Name])
+		} else {
+			err = t.addColumn(i, m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addColumn reads the column with that index, and counts its values in the rows that match.
+func (t *tally) addColumn(column int, m matches) error {
+	values, err := m.batch.Column(t.columns[column].Name)
+	if err != nil {
+		return err
+	}
+	counts := make([]int64, len(values.Values))
+	for row := range m.rows.EachSet() {
+		counts[values.IDs[row]]++
+	}
+	for id, n := range counts {
+		if err := t.add(column, values.Values[id], n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tally) addTally(other *tally) error {
+	for column, counts := range other.counts {
+		if err := t.addCounts(column, counts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tally) addCounts(column int, counts map[string]int64) error {
+	for value, n := range counts {
+		if err := t.add(column, value, n); err != nil {
 			return err
 		}
 	}
@@ -68,7 +129,7 @@ func (t *tally) addEvent(e *event.Event) error {
 
 // add counts n more events that have a value in the column with that index.
 func (t *tally) add(column int, value string, n int64) error {
-	if value == "" {
+	if value == "" || n == 0 {
 		return nil
 	}
 	counts := t.counts[column]
@@ -83,14 +144,14 @@ func (t *tally) add(column int, value string, n int64) error {
 }
 
 // top returns the commonest values of each column. Values that tie are in alphabetical order.
-func (t *tally) top(limit int) map[string][]store.Frequency {
-	top := map[string][]store.Frequency{}
+func (t *tally) top(limit int) map[string][]Frequency {
+	top := map[string][]Frequency{}
 	for i, c := range t.columns {
-		all := make([]store.Frequency, 0, len(t.counts[i]))
+		all := make([]Frequency, 0, len(t.counts[i]))
 		for value, n := range t.counts[i] {
-			all = append(all, store.Frequency{Value: value, Count: n})
+			all = append(all, Frequency{Value: value, Count: n})
 		}
-		slices.SortFunc(all, func(a, b store.Frequency) int {
+		slices.SortFunc(all, func(a, b Frequency) int {
 			return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
 		})
 		top[c.Name] = all[:min(limit, len(all))]

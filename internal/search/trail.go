@@ -7,44 +7,40 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/segment"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
-// A Trail is what a search reads. A store.Reader is one, and documents each method. A View is
-// another, which adds the archive and the reader's scope.
+// A Trail is the database that a View reads. A segment.Reader is one, and documents each method.
 type Trail interface {
 	Ledger
 	BytesReader
-	Event(ctx context.Context, position int64) (*event.Event, error)
+	Custody(ctx context.Context) (*custody.State, error)
+
+	// These find the batches that a search matches.
+	Signed(ctx context.Context) (event.Ranges, error)
+	Plan(ctx context.Context, positions event.Ranges) (segment.Plan, error)
+	EachRowBatch(ctx context.Context, part segment.Part, lastCustody int64, visit func(segment.Batch) error) (missing event.Ranges, err error)
+	Moved(ctx context.Context, part segment.Part) (bool, error)
+	NoteDamage(first int64)
+
+	// These fetch the events that it has chosen.
+	EachAt(ctx context.Context, positions []int64, visit func(*event.Event) error) error
 	Bytes(ctx context.Context, e *event.Event) ([]byte, *store.Delivery, error)
-
-	// These list events.
-	Newest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
-	Oldest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
-	Run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, next int64, err error)
-
-	// These sum events up.
-	Count(ctx context.Context, f store.Filter) (int64, error)
-	Extent(ctx context.Context, f store.Filter, rough bool) (first, last event.Time, err error)
-	CountBy(ctx context.Context, f store.Filter, origin event.Time, step int64) (map[int64]int64, error)
-	Top(ctx context.Context, f store.Filter, columns []event.Column, limit int) (map[string][]store.Frequency, error)
 }
 
 // A Ledger is the part of a Trail that stays in the database when a month is archived.
 type Ledger interface {
 	EpochLister
 	End(ctx context.Context) (int64, error)
-	Candidates(ctx context.Context, f store.Filter) ([]store.Range, error)
 	Tiles(ctx context.Context, start int64) ledger.TileReader
 }
 
 // A BytesReader fetches the exact bytes of events.
 type BytesReader interface {
-	EachBytes(ctx context.Context, events []event.Event, visit bytesVisit) error
+	EachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error
 }
-
-// A bytesVisit gets the bytes of events[i] and their delivery, or why they could not be read.
-type bytesVisit = func(i int, bytes []byte, d *store.Delivery, damage error) error
 
 // VisitBytes visits the bytes of each event. It fails on bytes that it cannot read, because
 // passing over them would look like "no match". An event whose bytes are withheld from the

@@ -1,142 +1,128 @@
 package search
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"sync"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 	"cairn/internal/segment/archive"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
 
-// A View is the Trail that one request reads. It joins the database to the archive, and keeps
-// within the reader's Scope. The Engine finds archived events, and their bytes come straight
-// from the archive's files.
+// A View is what one request reads. It joins the database to the archive, and keeps within the
+// reader's Scope.
 //
 // Each month is read from one place only: where the trail's custody put it when the View was
 // made. So a month that is half removed or half restored is neither counted twice nor cut short.
 type View struct {
 	Ledger
-	database Trail
-	scope    Scope
+	trail Trail
+	scope Scope
 
-	custody *custody.Cache
 	// state is the custody as it was when the View was made.
 	state *custody.State
-	// absent holds the months that had left the database then. Any rows of theirs are ignored.
-	absent []store.AbsentMonths
+	// archived holds the months that are read from the archive, and files their files. Both are
+	// empty if no archive is configured.
+	archived    []custody.Month
+	files       segment.Files
+	engine      Engine
+	engineState engineState
 
-	// archived holds the months that are read from the archive. It is empty if the archive
-	// cannot be searched.
-	archived []custody.Month
-	engine   Engine
-	files    *archive.Reader
-	// checked holds the months whose files the engine is known to see.
-	checked map[event.Month]bool
-	// blocks is the engine's latest answer to Blocks.
-	blocks matchingBlocks
+	mu sync.Mutex
+	// unread holds the positions that a search has found missing or damaged.
+	unread event.Ranges
+	// unvouched says that a search has used a catalogue that could not be checked.
+	unvouched bool
 }
 
-// NewView returns a View of the trail as it is now. The View leaves out archived months if
-// either files or engine is nil.
-func NewView(ctx context.Context, c *custody.Cache, files *archive.Archive, engine Engine, scope Scope) (*View, error) {
-	state, err := c.Get(ctx)
+// Options say what a View reads besides the database, and for whom.
+type Options struct {
+	// Archive is nil to leave archived months out. Engine may be nil.
+	Archive *archive.Archive
+	Engine  Engine
+	Scope   Scope
+}
+
+// NewView returns a View of the trail as it is now.
+func NewView(ctx context.Context, trail Trail, o Options) (*View, error) {
+	state, err := trail.Custody(ctx)
 	if err != nil {
 		return nil, err
 	}
-	v := &View{
-		Ledger:   c.Trail,
-		database: c.Trail,
-		scope:    scope,
-		custody:  c,
-		state:    state,
-		engine:   engine,
-		checked:  map[event.Month]bool{},
-	}
-	canSearchArchive := files != nil && engine != nil
+	v := &View{Ledger: trail, trail: trail, scope: o.Scope, state: state, engine: o.Engine}
+	v.engineState.checked = map[event.Month]bool{}
 	for _, m := range state.Removed {
-		if !m.Absent() {
-			continue
-		}
-		v.addAbsent(m)
-		if canSearchArchive && m.Files != nil {
+		if m.Absent() && m.Files != nil && o.Archive != nil {
 			v.archived = append(v.archived, m)
+			v.files = append(v.files, o.Archive.Open(m.Files)...)
 		}
-	}
-	if len(v.archived) > 0 {
-		v.files = files.Open(filesOf(v.archived))
 	}
 	return v, nil
 }
 
-// addAbsent adds a month to v.absent. Months that follow one another share an entry.
-func (v *View) addAbsent(m custody.Month) {
-	if len(v.absent) > 0 {
-		previous := &v.absent[len(v.absent)-1]
-		if previous.Last+1 == m.First {
-			previous.LastMonth = m.Month
-			previous.Last = m.Last
-			return
-		}
+// parts returns, in order of position, the parts that may hold a match at a position from up to,
+// but not including, to. A row that no checkpoint covers is in none.
+func (v *View) parts(ctx context.Context, r Request, from, to int64) ([]segment.Part, error) {
+	signed, err := v.trail.Signed(ctx)
+	if err != nil {
+		return nil, err
 	}
-	v.absent = append(v.absent, store.AbsentMonths{FirstMonth: m.Month, LastMonth: m.Month, First: m.First, Last: m.Last})
+	to = min(to, cmp.Or(r.Before, to))
+	wanted := signed.Within(from, to-1)
+	parts, err := v.databaseParts(ctx, r, wanted.Minus(v.state.Absent()))
+	parts = append(parts, v.archiveParts(r, wanted)...)
+	slices.SortFunc(parts, func(a, b segment.Part) int { return cmp.Compare(a.First, b.First) })
+	return parts, err
 }
 
-func filesOf(months []custody.Month) (files []custody.File) {
-	for _, m := range months {
-		files = append(files, m.Files...)
+func (v *View) databaseParts(ctx context.Context, r Request, positions event.Ranges) ([]segment.Part, error) {
+	if len(positions) == 0 {
+		return nil, nil
 	}
-	return files
+	plan, err := v.trail.Plan(ctx, positions)
+	if err != nil {
+		return nil, err
+	}
+	v.noteUnread(plan.Missing)
+	v.mu.Lock()
+	v.unvouched = v.unvouched || !plan.Vouched
+	v.mu.Unlock()
+	possible := func(source string) bool { return mayHaveSource(r.Query.Root, source) }
+	return slices.DeleteFunc(plan.Parts, func(p segment.Part) bool {
+		return !r.overlaps(p.Times) || p.Sources != nil && !slices.ContainsFunc(p.Sources, possible)
+	}), nil
 }
 
-// overlaps reports whether f's times may select an event of m.
-func overlaps(f store.Filter, m custody.Month) bool {
-	first, last := m.FirstOccurred, m.LastOccurred
-	if f.Clock == store.Received {
-		first, last = m.FirstReceived, m.LastReceived
-	}
-	return (f.From == nil || *f.From <= last) && (f.To == nil || *f.To > first)
-}
-
-// archivedMonths returns those of the archived months that f's times overlap.
-func (v *View) archivedMonths(f store.Filter) []custody.Month {
-	var months []custody.Month
+func (v *View) archiveParts(r Request, positions event.Ranges) (parts []segment.Part) {
 	for _, m := range v.archived {
-		if overlaps(f, m) {
-			months = append(months, m)
+		for _, f := range m.Files {
+			times := cmp.Or(f.Times, m.Times())
+			if !r.overlaps(times) {
+				continue
+			}
+			for _, run := range positions.Within(f.First, f.Last) {
+				parts = append(parts, segment.Part{First: run[0], Last: run[1], Times: times, File: v.files.At(f.First), Archived: true})
+			}
 		}
 	}
-	return months
+	return parts
 }
 
-// forDatabase returns f without the months that have left the database.
-func (v *View) forDatabase(f store.Filter) store.Filter {
-	f.Without = v.absent
-	return f
+// noteUnread records positions that an answer lacks, and has the server check them.
+func (v *View) noteUnread(positions event.Ranges) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, run := range positions {
+		v.unread.Add(run[0], run[1])
+		v.trail.NoteDamage(run[0])
+	}
 }
 
-// forEngine returns f with its hint widened, because the engine matches the hint against the
-// true bytes, whatever the reader's scope.
-func (v *View) forEngine(f store.Filter) store.Filter {
-	f.Hint = v.scope.widen(f.Hint)
-	return f
-}
-
-// checkedFiles returns the files of the months, once the engine is known to see them all.
-func (v *View) checkedFiles(ctx context.Context, months []custody.Month) ([]custody.File, error) {
-	var unchecked []custody.Month
-	for _, m := range months {
-		if !v.checked[m.Month] {
-			unchecked = append(unchecked, m)
-		}
-	}
-	if len(unchecked) > 0 {
-		if err := v.engine.Check(ctx, filesOf(unchecked)); err != nil {
-			return nil, err
-		}
-	}
-	for _, m := range unchecked {
-		v.checked[m.Month] = true
-	}
-	return filesOf(months), nil
+func (v *View) hasUnread(first, last int64) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return len(v.unread.Within(first, last)) > 0
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
@@ -14,14 +15,28 @@ func (v *View) isArchived(position int64) bool {
 	return slices.ContainsFunc(v.archived, containing(position))
 }
 
-// Event implements Trail.
+// eachAt visits the events at the positions, which must be sorted.
+func (v *View) eachAt(ctx context.Context, positions []int64, visit func(*event.Event) error) (err error) {
+	for len(positions) > 0 && err == nil {
+		file := v.files.At(positions[0])
+		together := slices.IndexFunc(positions, func(position int64) bool { return v.files.At(position) != file })
+		if together < 0 {
+			together = len(positions)
+		}
+		if file == nil {
+			err = v.trail.EachAt(ctx, positions[:together], visit)
+		} else {
+			err = file.EachAt(ctx, positions[:together], visit)
+		}
+		positions = positions[together:]
+	}
+	return err
+}
+
+// Event returns the event at a position, or fails with store.ErrNotFound.
 func (v *View) Event(ctx context.Context, position int64) (found *event.Event, err error) {
-	month := v.state.At(position)
-	switch {
-	case month == nil || !month.Absent():
-		found, err = v.database.Event(ctx, position)
-	case v.isArchived(position):
-		err = v.files.Walk(ctx, position, position+1, func(e *event.Event) error {
+	if !v.state.Absent().Has(position) || v.files.At(position) != nil {
+		err = v.eachAt(ctx, []int64{position}, func(e *event.Event) error {
 			found = new(*e)
 			return nil
 		})
@@ -32,12 +47,13 @@ func (v *View) Event(ctx context.Context, position int64) (found *event.Event, e
 	return found, v.failIfMoved(ctx, err, containing(position))
 }
 
-// Bytes implements Trail. It fails with ErrWithheld for bytes outside the scope.
+// Bytes returns an event's bytes, and its delivery without the body. It fails with ErrWithheld
+// for bytes outside the scope.
 func (v *View) Bytes(ctx context.Context, e *event.Event) (bytes []byte, delivery *store.Delivery, err error) {
 	if v.isArchived(e.Position) {
-		bytes, delivery, err = v.archivedBytes(ctx, e)
+		bytes, delivery, err = segment.BytesOf(ctx, v.files, e)
 	} else {
-		bytes, delivery, err = v.database.Bytes(ctx, e)
+		bytes, delivery, err = v.trail.Bytes(ctx, e)
 	}
 	if err == nil && v.scope.withholds(e, bytes) {
 		return nil, nil, ErrWithheld
@@ -45,19 +61,8 @@ func (v *View) Bytes(ctx context.Context, e *event.Event) (bytes []byte, deliver
 	return bytes, delivery, v.failIfMoved(ctx, err, containing(e.Position))
 }
 
-// archivedBytes returns copies of an archived event's bytes, and of its delivery without the body.
-func (v *View) archivedBytes(ctx context.Context, e *event.Event) (bytes []byte, delivery *store.Delivery, err error) {
-	err = v.files.EachBytes(ctx, []event.Event{*e}, func(_ int, raw []byte, d *store.Delivery, damage error) error {
-		bytes = slices.Clone(raw)
-		delivery = new(*d)
-		delivery.Body = nil
-		return damage
-	})
-	return bytes, delivery, err
-}
-
-// EachBytes implements Trail. For bytes outside the scope, the visit gets ErrWithheld.
-func (v *View) EachBytes(ctx context.Context, events []event.Event, visit bytesVisit) error {
+// EachBytes implements BytesReader. For bytes outside the scope, the visit gets ErrWithheld.
+func (v *View) EachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
 	err := v.eachBytes(ctx, events, v.scope.guard(events, visit))
 	if err == nil {
 		return nil
@@ -68,9 +73,9 @@ func (v *View) EachBytes(ctx context.Context, events []event.Event, visit bytesV
 }
 
 // eachBytes visits the events that are in the database, and then those in the archive.
-func (v *View) eachBytes(ctx context.Context, events []event.Event, visit bytesVisit) error {
+func (v *View) eachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
 	if len(v.archived) == 0 {
-		return v.database.EachBytes(ctx, events, visit)
+		return v.trail.EachBytes(ctx, events, visit)
 	}
 	var inDatabase, inArchive []int
 	for i := range events {
@@ -80,14 +85,14 @@ func (v *View) eachBytes(ctx context.Context, events []event.Event, visit bytesV
 			inDatabase = append(inDatabase, i)
 		}
 	}
-	if err := eachBytesAt(ctx, v.database, events, inDatabase, visit); err != nil {
+	if err := eachBytesAt(ctx, v.trail, events, inDatabase, visit); err != nil {
 		return err
 	}
 	return eachBytesAt(ctx, v.files, events, inArchive, visit)
 }
 
 // eachBytesAt reads only the events at the indexes. The visit gets each one's index in events.
-func eachBytesAt(ctx context.Context, reader BytesReader, events []event.Event, indexes []int, visit bytesVisit) error {
+func eachBytesAt(ctx context.Context, reader BytesReader, events []event.Event, indexes []int, visit store.BytesVisit) error {
 	chosen := make([]event.Event, len(indexes))
 	for i, index := range indexes {
 		chosen[i] = events[index]

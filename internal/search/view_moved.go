@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
 
@@ -17,7 +16,7 @@ var ErrMoved = errors.New("a month was archived or dropped during the request; t
 // been archived or dropped since the View was made, and otherwise readErr. Looking afterwards is
 // enough, because retention records each move before it removes anything.
 func (v *View) failIfMoved(ctx context.Context, readErr error, needed func(custody.Month) bool) error {
-	current, err := v.custody.Get(ctx)
+	current, err := v.trail.Custody(ctx)
 	if err != nil {
 		return err
 	}
@@ -37,9 +36,9 @@ func (v *View) failIfMoved(ctx context.Context, readErr error, needed func(custo
 	return readErr
 }
 
-// overlapping selects the months that f's times overlap.
-func overlapping(f store.Filter) func(custody.Month) bool {
-	return func(m custody.Month) bool { return overlaps(f, m) }
+// overlapping selects the months that r's times overlap.
+func overlapping(r Request) func(custody.Month) bool {
+	return func(m custody.Month) bool { return r.overlaps(m.Times()) }
 }
 
 // containing selects the month that a position is in.

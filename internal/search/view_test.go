@@ -41,12 +41,12 @@ func (p *plain) each(ctx context.Context, files []custody.File, f store.Filter, 
 	})
 }
 
-func (p *plain) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *store.Cursor, limit int, visit func(*event.Event) error) error {
+func (p *plain) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *search.Cursor, limit int, visit func(*event.Event) error) error {
 	compare := func(a, b event.Event) int {
 		if !forwards {
 			a, b = b, a
 		}
-		if f.Clock == store.Received {
+		if f.Clock == event.Received {
 			a.OccurredAt = b.OccurredAt
 		}
 		return cmp.Or(cmp.Compare(a.OccurredAt, b.OccurredAt), cmp.Compare(a.Position, b.Position))
@@ -130,7 +130,7 @@ func TestArchivingChangesNoAnswer(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) { checkAll(t, view, anyRequest(t, now), slices.Concat(all, since)) })
 
 		var forwards []int64
-		must(t, view.Oldest(t.Context(), store.Filter{Where: parse(t, "job").Root, Clock: store.Occurred}, nil, 99, func(e *event.Event) error {
+		must(t, view.Oldest(t.Context(), store.Filter{Where: parse(t, "job").Root, Clock: event.Occurred}, nil, 99, func(e *event.Event) error {
 			forwards = append(forwards, e.Position)
 			return nil
 		}))
@@ -156,7 +156,7 @@ func TestAnAnswerSaysWhatItLeavesOut(t *testing.T) {
 		}
 		arrived, occurred := tr.Events("job")[1].ReceivedAt, tr.Events("job")[1].OccurredAt
 		engine, k := shelve(t, tr)
-		early, all := viewOf(t, tr, engine), request{Query: parse(t, "job"), Clock: store.Occurred}
+		early, all := viewOf(t, tr, engine), request{Query: parse(t, "job"), Clock: event.Occurred}
 		k.DropAfter = 3
 		apply(t, k)
 		if n, err := search.Count(t.Context(), early, all); !errors.Is(err, search.ErrMoved) {
@@ -167,17 +167,17 @@ func TestAnAnswerSaysWhatItLeavesOut(t *testing.T) {
 		dropped, both := months[0].String()+", which were dropped", "2 months from "+months[1].String()+" to "+months[2].String()+", which are in the archive"
 		for _, c := range []struct {
 			view     *search.View
-			clock    store.Clock
+			clock    event.Clock
 			from, to *event.Time
 			want     []string
 		}{
-			{without, store.Occurred, nil, nil, []string{both, dropped}},
-			{without, store.Occurred, &occurred, new(occurred + 1), []string{both, dropped}},
-			{without, store.Occurred, new(occurred + 1), nil, nil},
-			{without, store.Occurred, nil, &occurred, nil},
-			{without, store.Received, &arrived, new(arrived + 1), []string{"in " + months[1].String() + ", which are"}},
-			{without, store.Received, nil, &arrived, []string{dropped}},
-			{viewOf(t, tr, engine), store.Occurred, nil, nil, []string{dropped}},
+			{without, event.Occurred, nil, nil, []string{both, dropped}},
+			{without, event.Occurred, &occurred, new(occurred + 1), []string{both, dropped}},
+			{without, event.Occurred, new(occurred + 1), nil, nil},
+			{without, event.Occurred, nil, &occurred, nil},
+			{without, event.Received, &arrived, new(arrived + 1), []string{"in " + months[1].String() + ", which are"}},
+			{without, event.Received, nil, &arrived, []string{dropped}},
+			{viewOf(t, tr, engine), event.Occurred, nil, nil, []string{dropped}},
 		} {
 			if got := words.Warnings(c.view.Warnings(request{Query: all.Query, Clock: c.clock, From: c.from, To: c.to})); !slices.EqualFunc(got, c.want, strings.Contains) {
 				t.Errorf("got %q, want %q", got, c.want)
@@ -195,7 +195,7 @@ func TestAnAnswerSaysWhatItLeavesOut(t *testing.T) {
 				t.Errorf("answer %d: %v", i, err)
 			}
 		}
-		if _, _, err := search.Page(t.Context(), view, request{Query: parse(t, ""), Clock: store.Occurred}, nil, 2); err != nil {
+		if _, _, err := search.Page(t.Context(), view, request{Query: parse(t, ""), Clock: event.Occurred}, nil, 2); err != nil {
 			t.Errorf("a page of recent events asked the engine: %v", err)
 		}
 	})

@@ -10,12 +10,13 @@ import (
 	"cairn/internal/store/custody"
 )
 
-// Warnings says how an answer to r may fall short. It names the months that r overlaps and the
-// answer leaves out, and then adds the warnings of the scope and of the query.
+// Warnings says how an answer to r may fall short. It names the damage that the View has met so
+// far, and the months that r overlaps and the answer leaves out. It then adds the warnings of the
+// scope and of the query.
 func (v *View) Warnings(r Request) []event.Warning {
 	var dropped, archived []event.Month
 	for _, m := range v.state.Removed {
-		if !m.Absent() || !overlaps(r.filter(), m) {
+		if !m.Absent() || !r.overlaps(m.Times()) {
 			continue
 		}
 		if m.Files == nil {
@@ -25,11 +26,25 @@ func (v *View) Warnings(r Request) []event.Warning {
 		}
 	}
 	return slices.Concat(
+		v.damageWarnings(),
 		leftOut(archived, event.LeftOutArchived),
 		leftOut(dropped, event.LeftOutDropped),
 		v.scope.Warnings(r.Query),
 		r.Query.Warnings,
 	)
+}
+
+func (v *View) damageWarnings() (warnings []event.Warning) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if len(v.unread) > 0 {
+		first, last := v.unread.Bounds()
+		warnings = append(warnings, event.EventsUnread{Count: v.unread.Count(), First: first, Last: last})
+	}
+	if v.unvouched {
+		warnings = append(warnings, event.CatalogueUnchecked{})
+	}
+	return warnings
 }
 
 // TailWarnings names the months that a tail from a position passes over. A tail reads only the

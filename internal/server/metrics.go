@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"cairn/internal/event"
-	"cairn/internal/store"
+	"cairn/internal/segment"
 )
 
 func (s *Server) metricsRoute(mux *http.ServeMux) {
@@ -20,7 +20,7 @@ func (s *Server) metricsRoute(mux *http.ServeMux) {
 
 // openFindings reads the counts at each scrape, so every instance gives the same.
 type openFindings struct {
-	trail *store.Reader
+	trail *segment.Reader
 }
 
 var (

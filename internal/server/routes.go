@@ -8,7 +8,6 @@ import (
 	"cairn/internal/api/ui"
 	"cairn/internal/config"
 	"cairn/internal/retention"
-	"cairn/internal/store/custody"
 	"cairn/internal/writer/watch"
 )
 
@@ -19,8 +18,8 @@ func (s *Server) handler() http.Handler {
 		Trail: s.reader, Writer: s.writer.Writer, Key: s.writer.Key, Feed: s.feed,
 		Tokens: s.tokens.Load,
 		Policy: func() *watch.Policy { return s.settings.Load().policy }, Refusals: &s.refusals,
-		Custody: &custody.Cache{Trail: s.reader}, Retention: func() retention.Policy { return s.settings.Load().retention },
-		Checker: s.checker, Sinks: s.sinks, Witnesses: s.witness, Demo: s.options.Demo, Trino: s.options.Trino,
+		Retention: func() retention.Policy { return s.settings.Load().retention },
+		Checker:   s.checker, Sinks: s.sinks, Witnesses: s.witness, Demo: s.options.Demo, Trino: s.options.Trino,
 		Sessions: s.sessions, SignedOut: s.signedOut, Directory: s.options.Directory,
 		Reads: s.reads, Proxies: s.options.Proxies, PublicURL: s.options.PublicURL,
 		IngestTokenFile: s.ingestTokenFile,

@@ -25,12 +25,13 @@ import (
 	"cairn/internal/evidence/witness"
 	"cairn/internal/intake"
 	"cairn/internal/intake/syslogd"
+	"cairn/internal/retention/seal"
 	"cairn/internal/rule"
 	"cairn/internal/search"
 	"cairn/internal/search/follow"
+	"cairn/internal/segment"
 	"cairn/internal/server/adminlog"
 	"cairn/internal/sink"
-	"cairn/internal/store"
 	"cairn/internal/sys/peer"
 	"cairn/internal/sys/retry"
 	"cairn/internal/trail"
@@ -57,7 +58,7 @@ type Options struct {
 	Patience time.Duration
 	// CheckEvery is how often new events are verified; zero is a minute.
 	CheckEvery time.Duration
-	// Trino is nil to leave archived months out of searches.
+	// Trino, if set, helps to search the archive.
 	Trino search.Engine
 	// Demo says that the trail holds sample data.
 	Demo bool
@@ -68,7 +69,7 @@ type Server struct {
 	options   Options
 	listener  net.Listener
 	writer    *trail.Writer
-	reader    *store.Reader
+	reader    *segment.Reader
 	feed      *follow.Feed
 	sessions  *auth.Sessions
 	signedOut *signout.List
@@ -173,6 +174,9 @@ func (s *Server) Run(ctx context.Context) error {
 	running.Go(func() { every(ctx, 15*time.Second, "storing the ended sessions", s.signedOut.Sync) })
 	running.Go(func() { s.keepWatch(ctx) })
 	running.Go(func() { s.checker.Run(ctx, cmp.Or(s.options.CheckEvery, time.Minute)) })
+	running.Go(func() {
+		(&seal.Sealer{Writer: s.writer, Trail: s.reader, Location: s.options.Trail}).Run(ctx, s.metrics)
+	})
 	running.Go(func() { s.feed.Run(ctx) })
 	running.Go(func() { s.runOnward(ctx) })
 	running.Go(func() { s.reads.Run(ctx) })

@@ -9,7 +9,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/words"
 )
 
@@ -46,7 +45,11 @@ func (s *Set) summary(ctx context.Context, phrasing wording) (n notice, err erro
 	if err != nil {
 		return n, err
 	}
-	arrived, err := search.Count(ctx, s.Trail, search.Request{Query: fromSenders, Clock: store.Received, From: new(event.At(time.Now().Add(-config.Day)))})
+	view, err := search.NewView(ctx, s.Trail, search.Options{})
+	if err != nil {
+		return n, err
+	}
+	arrived, err := search.Count(ctx, view, search.Request{Query: fromSenders, Clock: event.Received, From: new(event.At(time.Now().Add(-config.Day)))})
 	if err != nil {
 		return n, err
 	}

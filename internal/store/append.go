@@ -34,6 +34,8 @@ type Tx struct {
 	stored  *statement
 	// compactIndex is set once a key has been removed that must not linger in the index's journal.
 	compactIndex bool
+	// changedCatalogue is set once a segment has been added or removed.
+	changedCatalogue bool
 }
 
 // lockTimeout bounds one attempt to reach the database and take the lock.

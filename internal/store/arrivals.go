@@ -31,8 +31,7 @@ const (
 type Arrivals [ways]int64
 
 // MonthOfArrivals holds one sender's Arrivals for each day of a calendar month, in UTC.
-// It is kept with the checkers' state, and so outlives retention. The hourly rollups
-// cannot stand in for it: they do not record the way, and a fleet makes 700 times as many rows.
+// It is kept with the checkers' state, and so outlives retention.
 type MonthOfArrivals [31]Arrivals
 
 const arrivalsPrefix = "arrivals/"

@@ -20,9 +20,8 @@ type auditResult struct {
 	lost map[string]ledger.Hash
 }
 
-// audit checks every row, and adds what it finds to x's mismatches. It uses no cache, so
-// it also finds
-// damage to the index itself. It holds the keys and hashes of all rows, but not their values.
+// audit checks every row, and adds what it finds to x's mismatches. It uses no cache, so it
+// also finds damage to the index itself. It holds the keys and hashes of all rows, but not their values.
 func (x *indexedSession) audit(ctx context.Context) (*auditResult, error) {
 	index, pages, err := x.index.Reread()
 	if err != nil {
@@ -96,15 +95,14 @@ func (tx *Tx) Audit(ctx context.Context) error {
 }
 
 // EverIndexed reports whether the database shows that its rows have had an index: it holds
-// a part of one, or an event of a type that format 1 never wrote.
+// a part of one, a segment, or an event of a type that format 1 never wrote.
 func (s session) EverIndexed(ctx context.Context) (ever bool, err error) {
-	err = s.one(ctx, "select exists (select 1 from row_index)", nil, &ever)
+	err = s.one(ctx, "select exists (select 1 from row_index) or exists (select 1 from segment)", nil, &ever)
 	if err != nil || ever {
 		return ever, err
 	}
-	own, args := s.dialect.Equals("sender", event.Own)
-	args = append(args, event.Own, AdoptedType, "server.started")
-	err = s.one(ctx, "select exists (select 1 from audit_event where "+own+" and source = ? and type in (?, ?))", args, &ever)
+	err = s.one(ctx, "select exists (select 1 from audit_event where sender = ? and source = ? and type in (?, ?, ?))",
+		[]any{event.Own, event.Own, AdoptedType, SealedType, "server.started"}, &ever)
 	return ever, err
 }
 

@@ -142,7 +142,7 @@ func (tx *Tx) putRows(ctx context.Context, table string, names []string, rows []
 	if len(rows) == 0 {
 		return nil
 	}
-	if table == "audit_event" || table == "delivery" {
+	if table == "audit_event" || table == "delivery" || table == "segment_chunk" {
 		if err := tx.makeMonthsOf(ctx, rows, slices.Index(names, "month")); err != nil {
 			return err
 		}

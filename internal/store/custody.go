@@ -25,47 +25,19 @@ func (s session) LastCustodyEvent(ctx context.Context) (position int64, err erro
 	return position, err
 }
 
-// EventsAt returns the rows at those positions.
-func (s session) EventsAt(ctx context.Context, positions []int64) (events []event.Event, err error) {
-	err = inBatches(positions, func(position int64) []any { return []any{position} }, func(placeholders string, args []any) error {
-		found, err := list(ctx, s, eventFields, selectEvents+" where position in ("+placeholders+")", args...)
-		events = append(events, found...)
-		return err
-	})
-	return events, err
-}
-
-// DeliveriesFrom returns the positions of the deliveries that hold a sender's events at
-// positions from up to, but not including, to.
-func (r *Reader) DeliveriesFrom(ctx context.Context, sender event.SenderKey, from, to int64) ([]int64, error) {
-	fromSender, args := r.dialect.Equals("sender", sender.Sender)
-	return list(ctx, r.session, func(position *int64) []any { return []any{position} },
-		"select distinct delivery from audit_event where "+fromSender+" and source = ? and position >= ? and position < ?",
-		append(args, sender.Source, from, to)...)
-}
-
-// Erase replaces an event's row with what remains of it, and corrects the rollups.
-func (tx *Tx) Erase(ctx context.Context, was, remains *event.Event) error {
-	if err := tx.exec(ctx, "delete from audit_event where position = ?", was.Position); err != nil {
+// Erase replaces an event's row with what remains of it. It does nothing if the row has been pruned.
+func (tx *Tx) Erase(ctx context.Context, remains *event.Event) error {
+	_, err := tx.Row(ctx, remains.Position)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	if err := tx.dropSieves(ctx, was.Position, was.Position); err != nil {
+	if err := tx.exec(ctx, "delete from audit_event where position = ?", remains.Position); err != nil {
 		return err
 	}
-	t := tally{}
-	RollUp(was, func(r Rollup) { t.add(Rollup{r.RollupKey, -r.Occurred, -r.Received}) })
-	if err := errors.Join(tx.addRollups(ctx, t), tx.PutEvents(ctx, []Row{{Event: remains}})); err != nil {
-		return err
-	}
-	// A rollup's key may hold the text that is being erased, so an empty rollup is deleted.
-	for key := range t {
-		err := tx.exec(ctx, "delete from rollup where field = ? and hour = ? and month = ? and source = ? and value = ? and occurred = 0 and received = 0",
-			key.Field, int64(key.Hour), int64(key.Month), key.Source, key.Value)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return tx.PutEvents(ctx, []Row{{Event: remains}})
 }
 
 // Rewrite replaces a delivery's headers and nonce, and its body with one of the same size.
@@ -91,6 +63,9 @@ func (a *Appender) Scrub(ctx context.Context, erase func() (Erased, error)) erro
 	return a.Backend.Scrub(ctx, a.DB, erase)
 }
 
+// ErrNotOwner means that the database's role does not own the tables.
+var ErrNotOwner = errors.New("this role may not change or remove events; give the one that owns the tables with --admin-database")
+
 // ErrBusy means that another process is archiving, dropping or restoring months.
 var ErrBusy = errors.New("another process is archiving, dropping or restoring a month; try again when it has finished")
 
@@ -110,20 +85,9 @@ func (a *Appender) MakeMonth(ctx context.Context, m event.Month) error {
 	return a.Backend.MakeMonth(ctx, conn, m)
 }
 
-// Purge removes what is left of a month, in transactions short enough for ingest to go on
+// Purge removes the rows that are left of a month, in transactions short enough for ingest to go on
 // between them. Events go before their deliveries, so that none is ever without its bytes.
 func (a *Appender) Purge(ctx context.Context, m event.Month, first, last int64) error {
-	s := session{a.Backend, a.DB}
-	// Deliveries go last, so a month that has none has no sieves or rollups either.
-	lowestDelivery, err := s.lowestPosition(ctx, "delivery", first, last)
-	if err != nil {
-		return err
-	}
-	if lowestDelivery >= 0 {
-		if err := errors.Join(s.dropSieves(ctx, first, last), a.purgeRollups(ctx, m)); err != nil {
-			return err
-		}
-	}
 	if err := a.Backend.DropMonth(ctx, a.DB, m); err != nil {
 		return err
 	}
@@ -148,22 +112,10 @@ func (a *Appender) deletePositions(ctx context.Context, table string, first, las
 			return err
 		}
 		err = a.Append(ctx, func(tx *Tx) error {
-			return tx.exec(ctx, "delete from "+table+" where position >= ? and position <= ?", from, min(from+walkWindow, last))
+			return tx.exec(ctx, "delete from "+table+" where position >= ? and position <= ?", from, min(from+pruneWindow, last))
 		})
 		if err != nil {
 			return err
 		}
 	}
-}
-
-func (a *Appender) purgeRollups(ctx context.Context, m event.Month) error {
-	days, err := list(ctx, session{a.Backend, a.DB}, func(k *RollupKey) []any { return []any{&k.Field, &k.Hour} },
-		"select field, min(hour) from rollup where month = ? group by field, hour / 24", int64(m))
-	for i := 0; i < len(days) && err == nil; i++ {
-		err = a.Append(ctx, func(tx *Tx) error {
-			return tx.exec(ctx, "delete from rollup where field = ? and hour >= ? and hour < ? and month = ?",
-				days[i].Field, int64(days[i].Hour), int64(days[i].Hour)+48, int64(m))
-		})
-	}
-	return err
 }

@@ -2,11 +2,8 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"cairn/internal/event"
@@ -66,9 +63,9 @@ func (tx *Tx) PutDeliveries(ctx context.Context, deliveries []*Delivery) error {
 	})
 }
 
-// Bytes returns an event's exact bytes, and its delivery without the body. It
+// RowBytes returns an unsealed event's exact bytes, and its delivery without the body. It
 // fetches and decompresses only the frames that hold them.
-func (r *Reader) Bytes(ctx context.Context, e *event.Event) ([]byte, *Delivery, error) {
+func (r *Reader) RowBytes(ctx context.Context, e *event.Event) ([]byte, *Delivery, error) {
 	const where = " from delivery where month = ? and position = ?"
 	d := &Delivery{}
 	err := r.one(ctx, "select "+deliveryColumns+where, []any{e.Month, e.Delivery}, deliveryFields(d)...)
@@ -87,52 +84,11 @@ func (r *Reader) Bytes(ctx context.Context, e *event.Event) ([]byte, *Delivery, 
 // ErrOutside means that an event's span is not within its delivery.
 var ErrOutside = errors.New("the event's bytes lie outside its delivery")
 
-// EachBytes calls visit once for each of the events, in no particular order, with
-// its index, its bytes and its delivery, or with the damage that hides them. It
-// holds one body at a time, so bytes and Delivery.Body last only for the call.
-func (s session) EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *Delivery, damage error) error) error {
-	wanted := map[int64][]int{}
-	for i := range events {
-		wanted[events[i].Delivery] = append(wanted[events[i].Delivery], i)
-	}
-	visitAll := func(position int64, d *Delivery, damage error) error {
-		defer delete(wanted, position)
-		for _, i := range wanted[position] {
-			bytes, inside := events[i].Span.In(d.Body)
-			cause := damage
-			if cause == nil && !inside {
-				cause = ErrOutside
-			}
-			if err := visit(i, bytes, d, cause); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	var row Delivery
-	var packed sql.RawBytes
-	var buffer []byte // Each body is unpacked into the memory of the one before.
-	dest := append(deliveryFields(&row), &packed)
-	err := inBatches(slices.Sorted(maps.Keys(wanted)), func(p int64) []any { return []any{p} }, func(placeholders string, args []any) error {
-		// If a second row was planted in another month, search and verify take the same one.
-		return s.each(ctx, "select "+deliveryColumns+", body from delivery where position in ("+placeholders+") order by position, month", args, dest, func() error {
-			d := row
-			var damage error
-			d.Body, damage = d.Frames.Unpack(buffer, packed, d.Size)
-			if damage == nil {
-				buffer = d.Body
-			}
-			return visitAll(d.Position, &d, damage)
-		})
-	})
-	if err != nil {
-		return err
-	}
-	// The deliveries that are still wanted have no row.
-	for position := range wanted {
-		if err := visitAll(position, &Delivery{}, ErrNoDelivery); err != nil {
-			return err
-		}
-	}
-	return nil
+// A DeliverySize is how large one delivery is, before and after compression.
+type DeliverySize struct{ Position, Size, Packed int64 }
+
+// DeliverySizes lists in order the deliveries at the positions from first to last.
+func (s session) DeliverySizes(ctx context.Context, first, last int64) ([]DeliverySize, error) {
+	return list(ctx, s, func(d *DeliverySize) []any { return []any{&d.Position, &d.Size, &d.Packed} },
+		"select position, size, length(body) from delivery where position >= ? and position <= ? order by position", first, last)
 }

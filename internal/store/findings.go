@@ -108,3 +108,8 @@ func (tx *Tx) ForgetFindings(ctx context.Context, findings []event.Finding) erro
 	}
 	return findingTable.remove(ctx, tx, rows)
 }
+
+// FindingRows returns the rows of the events that changed a finding. Most of those events are sealed.
+func (s session) FindingRows(ctx context.Context) ([]event.Event, error) {
+	return list(ctx, s, eventFields, selectEvents+" where source = ? and type like ?", event.Own, event.FindingType+"%")
+}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -39,6 +40,8 @@ func (s statement) isFor(c ledger.Checkpoint) bool {
 // with the checkpoint.
 var ErrNoIndex = errors.New("the database holds no valid index of its rows; start `cairn serve`, which makes one after an upgrade, or run `cairn verify`")
 
+var errNoKey = errors.New("the trail's key was not found, so its tables cannot be checked; give it with --key-file")
+
 var errIndexNotOpen = errors.New("the side tables were used before their index was opened")
 
 // An indexMemory is what one side of a store remembers of the index between transactions.
@@ -46,6 +49,8 @@ type indexMemory struct {
 	pages rowindex.Cache
 	// signed is the last statement page that the write side made. It need not be checked again.
 	signed string
+	// catalogue is the last one that the index vouched for.
+	catalogue atomic.Pointer[Catalogue]
 }
 
 // openIndex fails with ErrNoIndex unless key signed the stored index together with c.
@@ -161,7 +166,7 @@ func (r *Reader) MismatchSeen() <-chan struct{} { return r.shared.mismatchSeen }
 // withStoredIndex is the withIndex of a Reader.
 func (r *Reader) withStoredIndex(ctx context.Context, read func(*indexedSession) error) error {
 	if r.shared.key == nil {
-		return errors.New("the trail's key was not found, so its tables cannot be checked; give it with --key-file")
+		return errNoKey
 	}
 	return r.InTransaction(ctx, func(r *Reader) error {
 		x, err := r.storedIndex(ctx, *r.shared.key, &r.shared.pages)

@@ -8,12 +8,22 @@ import (
 	"cairn/internal/sys/jsonspan"
 )
 
+// HasJSONB reports whether any row at positions from up to, but not including, to, was stored with --jsonb.
+func (r *Reader) HasJSONB(ctx context.Context, from, to int64) (filled bool, err error) {
+	columns, err := r.columns(ctx, "audit_event")
+	if err != nil || !slices.ContainsFunc(columns, func(c column) bool { return c.name == "event" }) {
+		return false, err
+	}
+	err = r.one(ctx, "select exists (select 1 from audit_event where position >= ? and position < ? and event is not null)", []any{from, to}, &filled)
+	return filled, err
+}
+
 // EachWrongJSONB visits the positions, from up to but not including to, whose column event
 // holds other JSON than their bytes give. Only PostgreSQL has that column. It is NULL for an
 // event that was stored without --jsonb, so NULL is never wrong.
 func (r *Reader) EachWrongJSONB(ctx context.Context, from, to int64, visit func(position int64)) error {
-	columns, err := r.columns(ctx, "audit_event")
-	if err != nil || !slices.ContainsFunc(columns, func(c column) bool { return c.name == "event" }) {
+	filled, err := r.HasJSONB(ctx, from, to)
+	if err != nil || !filled {
 		return err
 	}
 	const window = 2048
@@ -34,7 +44,7 @@ func (r *Reader) EachWrongJSONB(ctx context.Context, from, to int64, visit func(
 func (r *Reader) compareJSONB(ctx context.Context, events []event.Event, visit func(position int64)) error {
 	var positions []int64
 	var texts []*string
-	err := r.EachBytes(ctx, events, func(i int, bytes []byte, _ *Delivery, damage error) error {
+	err := r.EachRowBytes(ctx, events, func(i int, bytes []byte, _ *Delivery, damage error) error {
 		if damage != nil {
 			return nil //nolint:nilerr // The check of the leaves names the damage.
 		}

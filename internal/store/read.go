@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"sync/atomic"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -26,6 +27,7 @@ type sharedReading struct {
 	pool         *sql.DB
 	key          *ledger.Verifier
 	pages        rowindex.Cache
+	catalogue    atomic.Pointer[Catalogue]
 	mismatchSeen chan struct{}
 }
 
@@ -63,24 +65,22 @@ type Snapshot struct {
 	Head   Head
 	Epochs []Epoch
 	// Findings are the table's rows, unchecked.
-	Findings []event.Finding
-	Tiles    []TileCount
+	Findings  []event.Finding
+	Tiles     []TileCount
+	Catalogue *Catalogue
+	Chunks    []ChunkCount
 }
 
-// Snapshot reads a Snapshot. The rollups of the same instant are too many to hold, so they
-// go to visit. If visit is nil, only the head and the epochs are read.
-func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapshot, err error) {
+// Snapshot reads a Snapshot. Unless whole is set, it reads only the head and the epochs.
+func (r *Reader) Snapshot(ctx context.Context, whole bool) (snap Snapshot, err error) {
 	err = r.InTransaction(ctx, func(r *Reader) (err error) {
 		snap.Head, err = r.Head(ctx)
 		if err != nil {
 			return err
 		}
 		snap.Epochs, err = r.Epochs(ctx)
-		if err != nil {
+		if err != nil || !whole {
 			return err
-		}
-		if visit == nil {
-			return nil
 		}
 		snap.Findings, err = list(ctx, r.session, findingFields, findingTable.selectAll()+" order by id desc")
 		if err != nil {
@@ -90,7 +90,12 @@ func (r *Reader) Snapshot(ctx context.Context, visit func(Rollup)) (snap Snapsho
 		if err != nil {
 			return err
 		}
-		return r.eachRollup(ctx, visit)
+		snap.Catalogue, err = r.catalogue(ctx, r.checkedRows, new(atomic.Pointer[Catalogue]))
+		if err != nil {
+			return err
+		}
+		snap.Chunks, err = r.countChunks(ctx)
+		return err
 	})
 	return snap, err
 }

@@ -12,11 +12,14 @@ import (
 	"cairn/internal/ledger"
 )
 
+// FindingChanges visits the bytes of every event that changed a finding.
+type FindingChanges func(visit func(bytes []byte)) error
+
 // Repair makes the side tables and their index agree again. A row that is known not to be
 // Cairn's is deleted, and never believed. A row that the index can say nothing about is
 // adopted as it is. What was lost is put back as far as it can be. It returns the number
 // of rows that are left.
-func (tx *Tx) Repair(ctx context.Context) (rows int, err error) {
+func (tx *Tx) Repair(ctx context.Context, changes FindingChanges) (rows int, err error) {
 	s, err := tx.indexed.audit(ctx)
 	if err != nil {
 		return 0, err
@@ -31,7 +34,10 @@ func (tx *Tx) Repair(ctx context.Context) (rows int, err error) {
 	}
 	tx.indexed.index.Put(s.sound)
 	tx.compactIndex = true
-	if err := tx.restoreFindings(ctx, s.lost); err != nil {
+	if err := tx.restoreSegments(ctx, s.lost); err != nil {
+		return 0, err
+	}
+	if err := tx.restoreFindings(ctx, s.lost, changes); err != nil {
 		return 0, err
 	}
 	return len(s.sound), tx.restoreSenders(ctx, s.lost)
@@ -63,24 +69,12 @@ const UnknownOrder = math.MaxInt64
 
 // restoreFindings puts lost findings back from the events that last changed them. The events
 // need no check against the ledger: a finding is restored only if it has the hash in the index.
-func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash) error {
-	var ids []string
-	for _, path := range pathsIn(findingTable.sideTable, lost) {
-		ids = append(ids, path[len(path)-1])
-	}
-	var changes []event.Event
-	own, ownArgs := tx.dialect.Equals("sender", event.Own)
-	err := inBatches(ids, func(id string) []any { return []any{id} }, func(placeholders string, args []any) error {
-		found, err := list(ctx, tx.session, eventFields,
-			selectEvents+" where id in ("+placeholders+") and source = 'cairn' and type like 'finding.%' and "+own, append(args, ownArgs...)...)
-		changes = append(changes, found...)
-		return err
-	})
-	if err != nil {
-		return err
+func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash, changes FindingChanges) error {
+	if len(pathsIn(findingTable.sideTable, lost)) == 0 {
+		return nil
 	}
 	restored := map[int64]*event.Finding{}
-	err = tx.EachBytes(ctx, changes, func(_ int, bytes []byte, _ *Delivery, _ error) error {
+	err := changes(func(bytes []byte) {
 		var f event.Finding
 		if json.Unmarshal(bytes, &f) == nil {
 			entry := findingTable.entry(findingTable.values(f))
@@ -88,7 +82,6 @@ func (tx *Tx) restoreFindings(ctx context.Context, lost map[string]ledger.Hash) 
 				restored[f.ID] = &f
 			}
 		}
-		return nil
 	})
 	if err != nil {
 		return err

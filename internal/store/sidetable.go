@@ -25,7 +25,7 @@ type sideTable struct {
 // sideTables lists them all. The tampering test in package verify finds any that is left out.
 var sideTables = []sideTable{
 	trailTable.sideTable, monthTable.sideTable, senderTable.sideTable, stateTable.sideTable, findingTable.sideTable,
-	sinkTable.sideTable, refusalTable.sideTable, cosignatureTable.sideTable,
+	sinkTable.sideTable, refusalTable.sideTable, cosignatureTable.sideTable, segmentTable.sideTable,
 }
 
 // A table is a sideTable whose rows are of type T.

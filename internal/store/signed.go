@@ -5,14 +5,18 @@ import (
 	"database/sql"
 	"math"
 
+	"cairn/internal/event"
 	"cairn/internal/ledger"
 )
+
+// A Range is the positions from First to Last.
+type Range struct{ First, Last int64 }
 
 // coverage is which positions the stored checkpoints claim. Their signatures are for the
 // writer and verify to check.
 type coverage struct {
-	// end is the position after the last that is covered.
-	end int64
+	// start is the first position that is covered, and end the position after the last.
+	start, end int64
 	// holes are the runs of positions between epochs. They may hold no rows.
 	holes []Range
 	// outside are the runs before the first epoch and after the last, if they hold rows.
@@ -27,6 +31,7 @@ func (s session) coverage(ctx context.Context) (c coverage, err error) {
 	// unreadable means that the last checkpoint cannot be read. Its rows stay in view, since
 	// hiding them would be the worse answer, and the next commit records a break.
 	unreadable := true
+	c.start = math.MaxInt64
 	err = s.each(ctx, `
 		select e.first_position, e.checkpoint, (select min(position) from audit_event), (select max(position) from audit_event)
 		from (select 1) as always left join epoch e on true order by 1`, nil, []any{&start, &note, &lowest, &highest}, func() error {
@@ -35,9 +40,14 @@ func (s session) coverage(ctx context.Context) (c coverage, err error) {
 		}
 		checkpoint, err := ledger.ParseCheckpoint(note.String)
 		unreadable = err != nil
+		c.start = min(c.start, start.Int64)
 		c.end = max(c.end, checkpoint.End())
 		return nil
 	})
+	if lowest.Valid {
+		c.start = min(c.start, lowest.Int64)
+	}
+	c.start = max(c.start, 0)
 	if lowest.Int64 < 0 {
 		c.outside = append(c.outside, Range{math.MinInt64, -1})
 	}
@@ -79,16 +89,20 @@ func (r *Reader) Unsigned(ctx context.Context) ([]Range, error) {
 	return unsigned, nil
 }
 
-// onlySigned returns f without the rows that no checkpoint covers.
-func (r *Reader) onlySigned(ctx context.Context, f Filter) (_ Filter, err error) {
-	f.unsigned, err = r.Unsigned(ctx)
-	return f, err
+// Signed returns the positions that the stored checkpoints cover.
+func (r *Reader) Signed(ctx context.Context) (event.Ranges, error) {
+	c, err := r.coverage(ctx)
+	signed := event.Between(c.start, c.end-1)
+	for _, hole := range c.holes {
+		signed = signed.Minus(event.Between(hole.First, hole.Last))
+	}
+	return signed, err
 }
 
-// EachOrphanDelivery visits the position of each delivery that no event starts. Like Walk,
+// EachOrphanDelivery visits the position of each delivery that no event starts. Like WalkRows,
 // it goes a window at a time.
 func (r *Reader) EachOrphanDelivery(ctx context.Context, visit func(position int64)) error {
-	const window = 16 * walkWindow
+	const window = 64 * RowWindow
 	for from := int64(math.MinInt64); ; {
 		var next sql.NullInt64
 		err := r.one(ctx, "select min(position) from delivery where position >= ?", []any{from}, &next)

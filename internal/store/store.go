@@ -9,7 +9,6 @@ import (
 	"errors"
 
 	"cairn/internal/event"
-	"cairn/internal/query"
 )
 
 var (
@@ -29,24 +28,9 @@ type Dialect interface {
 	// Among returns a condition, with ? for each argument, that column is one of
 	// the digests.
 	Among(column string, digests []event.Digest) (string, []any)
-	// Contains is a condition that query.Fold(column) contains needle.
-	Contains(column, needle string) (string, []any)
-	// Matches is a condition that column fits a pattern with wildcards.
-	Matches(column string, pattern query.Pattern) (string, []any)
-	// Equals is a condition that column holds exactly value, in a form that its index serves.
-	Equals(column, value string) (string, []any)
-	// Within is a condition that position is in one of the ranges. The database seeks each range
-	// in the index, and does not scan.
-	Within(ranges []Range) string
 	// Rows is the right side of "(a, b) IN (…)" for placeholders, which are "(?, ?), (?, ?), …" with
 	// so many values in a row. The database seeks each row.
 	Rows(placeholders string, width int) string
-	// Micros is a column of times as microseconds since 1970.
-	Micros(column string) string
-	// Page selects columns from the first rows of audit_event, in an order, that
-	// meet a WHERE clause. Its last argument is how many. Cancelling it stops the
-	// database, however far apart the rows lie.
-	Page(columns, where, order string) string
 }
 
 // A Backend is the write side of one kind of database.
@@ -70,7 +54,11 @@ type Backend interface {
 	// DropMonth drops a month's partitions with their rows. It does nothing if all months share
 	// one table.
 	DropMonth(ctx context.Context, db *sql.DB, m event.Month) error
-	// WithRetentionLock and Scrub do the work of the Appender's methods of the same names.
+	// RequireOwner fails with ErrNotOwner unless the role may change and remove events.
+	RequireOwner(ctx context.Context, db *sql.DB) error
+	// The rest do the work of the Appender's methods of the same names.
 	WithRetentionLock(ctx context.Context, db *sql.DB, work func() error) error
+	WithSealingLock(ctx context.Context, db *sql.DB, work func() error) error
 	Scrub(ctx context.Context, db *sql.DB, erase func() (Erased, error)) error
+	Reclaim(ctx context.Context, db *sql.DB, how Reclaiming) error
 }

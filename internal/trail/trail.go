@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"cairn/internal/ledger"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/datadir"
 	"cairn/internal/store/postgres"
@@ -45,7 +46,7 @@ func (l Location) SQLitePath() string { return filepath.Join(l.Data, datadir.Dat
 func (l Location) readURL() string { return cmp.Or(l.ReadDatabase, l.Database) }
 
 // WithOwner opens both sides of a trail that exists, as the role that owns its tables.
-func (l Location) WithOwner(ctx context.Context, use func(*Writer, *store.Reader) error) (err error) {
+func (l Location) WithOwner(ctx context.Context, use func(*Writer, *segment.Reader) error) (err error) {
 	if l.Database != "" {
 		l.Database, l.ReadDatabase, l.AdminDatabase = cmp.Or(l.AdminDatabase, l.Database), "", ""
 	}
@@ -60,11 +61,33 @@ func (l Location) WithOwner(ctx context.Context, use func(*Writer, *store.Reader
 	return errors.Join(use(w, reader), reader.Close(), w.Close())
 }
 
+// WithOwnerStore calls use with a write side that has the role which owns the tables. That is
+// usual, unless the Location names another role for it. It fails with store.ErrNotOwner if neither is.
+func (l Location) WithOwnerStore(ctx context.Context, usual *store.Appender, use func(*store.Appender) error) (err error) {
+	owner := usual
+	if l.AdminDatabase != "" {
+		owner, err = postgres.OpenAppender(ctx, l.AdminDatabase)
+		if err != nil {
+			return err
+		}
+		defer owner.Close()
+	}
+	if err := owner.Backend.RequireOwner(ctx, owner.DB); err != nil {
+		return err
+	}
+	return use(owner)
+}
+
 // OpenAppender opens the write side, migrating the database first.
 func (l Location) OpenAppender(ctx context.Context) (*store.Appender, error) {
 	if l.Database != "" {
 		if err := postgres.Migrate(ctx, cmp.Or(l.AdminDatabase, l.Database), l.Database, l.readURL()); err != nil {
 			return nil, err
+		}
+		if l.JSONB {
+			if err := postgres.IndexForPsql(ctx, cmp.Or(l.AdminDatabase, l.Database)); err != nil {
+				return nil, err
+			}
 		}
 		return postgres.OpenAppender(ctx, l.Database)
 	}
@@ -79,7 +102,8 @@ func (l Location) OpenAppender(ctx context.Context) (*store.Appender, error) {
 
 // OpenReader opens the read side. PostgreSQL need not be up. Without the signing key, as for a
 // copy or an auditor, it reads events but not the side tables.
-func (l Location) OpenReader(ctx context.Context) (reader *store.Reader, err error) {
+func (l Location) OpenReader(ctx context.Context) (_ *segment.Reader, err error) {
+	var reader *store.Reader
 	if l.readURL() != "" {
 		reader, err = postgres.OpenReader(l.readURL())
 	} else {
@@ -91,12 +115,12 @@ func (l Location) OpenReader(ctx context.Context) (reader *store.Reader, err err
 	if key, err := l.Verifier(); err == nil {
 		reader.Trust(key)
 	}
-	return reader, nil
+	return segment.NewReader(reader), nil
 }
 
 // OpenCheckedReader opens the read side of a database that is up and up to date.
 // It creates and changes nothing.
-func (l Location) OpenCheckedReader(ctx context.Context) (*store.Reader, error) {
+func (l Location) OpenCheckedReader(ctx context.Context) (*segment.Reader, error) {
 	if l.readURL() != "" {
 		if err := postgres.Check(ctx, l.readURL()); err != nil {
 			return nil, err

@@ -3,8 +3,10 @@ package verify
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/words"
 )
@@ -22,12 +24,13 @@ func Custody(ctx context.Context, o Options) (*custody.State, error) {
 	return &report.Custody, nil
 }
 
+// checkCustodyEvents checks the rows, since the state is read from those even once they are sealed.
 func (v *verifier) checkCustodyEvents() error {
-	if err := v.begin(nil); err != nil {
+	if err := v.begin(false); err != nil {
 		return err
 	}
 	for _, position := range v.custody.Read {
-		if err := v.checkRange(eventRange{events: v.Trail, from: position, to: position + 1}); err != nil {
+		if err := v.checkRange(eventRange{events: store.Rows{RowReader: v.Trail}, from: position, to: position + 1}); err != nil {
 			return err
 		}
 	}
@@ -43,8 +46,9 @@ func (v *verifier) loadCustody() error {
 	}
 	v.custody = state
 	v.report.Custody = *state
-	v.redactions = state.ByPosition()
-	v.rewrittenDeliveries = state.DeliveryHashes()
+	expected := custody.State{Redactions: slices.Concat(state.Redactions, v.Pending)}
+	v.redactions = expected.ByPosition()
+	v.rewrittenDeliveries = expected.DeliveryHashes()
 	v.breaksAcknowledgedTo = state.BreaksAcknowledgedTo
 	v.findings = map[int64]event.Finding{}
 	for _, f := range state.Findings {

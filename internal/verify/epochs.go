@@ -2,7 +2,6 @@ package verify
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"cairn/internal/event"
@@ -108,7 +107,7 @@ func (v *verifier) readBreak(position int64) (*ledger.Break, error) {
 		}
 	}
 	e, err := v.Trail.Event(v.ctx, position)
-	if errors.Is(err, store.ErrNotFound) {
+	if isUnreadable(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

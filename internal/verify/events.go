@@ -8,7 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/query/sieve"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 )
 
@@ -17,8 +17,10 @@ type eventRange struct {
 	events   store.EventSource
 	from, to int64
 	// fullPass marks a part of the pass over the whole database. Only that pass feeds the checks
-	// of findings and rollups, and only it excuses the months that retention has removed.
+	// of findings and segments, and only it excuses the months that retention has removed.
 	fullPass bool
+	// sparse means that events holds only some of the positions. They are not counted.
+	sparse bool
 }
 
 // checkRange checks the signed events of a range, which may span several epochs.
@@ -39,7 +41,6 @@ func (v *verifier) checkRange(r eventRange) error {
 
 // checkEvents compares a range inside one epoch with its leaves, and records the results.
 func (v *verifier) checkEvents(e epoch, r eventRange) error {
-	defer v.Siever.flush(v.ctx)
 	check := leafCheck{
 		events:              r.events,
 		from:                r.from,
@@ -59,16 +60,15 @@ type rangeRecorder struct {
 	eventRange
 }
 
-func (r rangeRecorder) beginChunk(ctx context.Context, events []event.Event) (chunkListener, error) {
-	sieves, err := r.beginSieving(ctx, r.eventRange, events)
-	if err != nil {
-		return nil, err
-	}
-	return &chunkRecorder{rangeRecorder: r, sieves: sieves, findingBytes: map[int][]byte{}, unsoundBlocks: map[int64]bool{}}, nil
+func (r rangeRecorder) beginChunk() chunkListener {
+	return &chunkRecorder{rangeRecorder: r, ownBytes: map[int][]byte{}}
 }
 
 // missing reports those of the positions whose absence retention does not explain.
 func (r rangeRecorder) missing(first, last int64) {
+	if r.sparse {
+		return
+	}
 	if !r.fullPass {
 		r.report.addDamage(event.FaultMissing, first, last)
 		return
@@ -83,19 +83,15 @@ func (r rangeRecorder) missing(first, last int64) {
 // A chunkRecorder is the chunkListener of a rangeRecorder.
 type chunkRecorder struct {
 	rangeRecorder
-	sieves *sieving
-	// findingBytes keeps the bytes of the events that change a finding, by index, until those
-	// events are known to be sound.
-	findingBytes map[int][]byte
-	// unsoundBlocks are the blocks of sieves in which some row has a fault.
-	unsoundBlocks map[int64]bool
+	// ownBytes keeps the bytes of the events that change a finding or record a segment, by index,
+	// until those events are known to be sound.
+	ownBytes map[int][]byte
 }
 
 func (c *chunkRecorder) read(i int, e *event.Event, bytes []byte) {
-	if e.Source == event.Own && strings.HasPrefix(e.Type, event.FindingType) {
-		c.findingBytes[i] = slices.Clone(bytes)
+	if e.Source == event.Own && (strings.HasPrefix(e.Type, event.FindingType) || e.Type == store.SealedType) {
+		c.ownBytes[i] = slices.Clone(bytes)
 	}
-	c.sieves.add(e, bytes)
 }
 
 func (c *chunkRecorder) checked(ctx context.Context, i int, e *event.Event, result leafResult) {
@@ -103,41 +99,55 @@ func (c *chunkRecorder) checked(ctx context.Context, i int, e *event.Event, resu
 		return
 	}
 	if len(result.faults) == 0 {
-		c.recordSound(e, c.findingBytes[i])
+		c.recordSound(e, c.ownBytes[i])
 		return
 	}
 	for _, fault := range result.faults {
 		c.report.addDamageAt(fault, e.Position, result.seen...)
 	}
-	c.unsoundBlocks[e.Position/sieve.Block] = true
 }
 
-func (c *chunkRecorder) end(ctx context.Context, next int64) {
-	c.endSieving(ctx, c.sieves, c.unsoundBlocks)
-	if c.Progress != nil {
+func (c *chunkRecorder) end(next int64) {
+	if c.Progress != nil && !c.sparse {
 		c.Progress(next, c.report.Head.End())
 	}
 }
 
-// removedSinceRead reports whether a row lacks its bytes only because retention removed both
-// after the row was read.
+// removedSinceRead reports whether an event lacks its bytes only because pruning or retention
+// removed both after the event was read.
 func (r rangeRecorder) removedSinceRead(ctx context.Context, position int64) bool {
+	if _, isCopy := r.events.(sealedRows); isCopy {
+		_, err := r.Trail.Row(ctx, position)
+		return errors.Is(err, store.ErrNotFound)
+	}
 	if !r.fullPass || !r.inAbsentMonth(position) {
 		return false
 	}
 	_, err := r.Trail.Event(ctx, position)
-	return errors.Is(err, store.ErrNotFound)
+	return isUnreadable(err)
+}
+
+// isUnreadable reports whether err says that an event is absent, or is in a damaged segment.
+func isUnreadable(err error) bool {
+	return errors.Is(err, store.ErrNotFound) || errors.Is(err, segment.ErrDamaged)
 }
 
 // recordSound counts a sound event, and passes it to the checks that are built on the events.
-func (r rangeRecorder) recordSound(e *event.Event, findingBytes []byte) {
+func (r rangeRecorder) recordSound(e *event.Event, ownBytes []byte) {
 	if r.fullPass && r.inAbsentMonth(e.Position) {
 		return // Its month is in the middle of being removed or restored.
 	}
-	r.report.Sound++
-	if r.fullPass {
-		r.rollups.subtract(e)
-		r.replayFindingChange(e, findingBytes)
-		r.addToMonth(e)
+	if !r.sparse {
+		r.report.Sound++
+	}
+	if !r.fullPass {
+		return
+	}
+	r.noteForSegments(e, ownBytes)
+	if e.Type != store.SealedType {
+		r.replayFindingChange(e, ownBytes)
+	}
+	if !r.sparse {
+		r.addToMonth(e.Month, e.Position, e.Position, e.Times())
 	}
 }

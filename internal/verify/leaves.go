@@ -37,7 +37,7 @@ type leafCheck struct {
 type leafListener interface {
 	// beginChunk returns the listener for some consecutive rows. Several chunks are hashed at
 	// once, so it may be called from several goroutines.
-	beginChunk(ctx context.Context, events []event.Event) (chunkListener, error)
+	beginChunk() chunkListener
 	// missing is told of signed positions that have no row.
 	missing(first, last int64)
 }
@@ -51,7 +51,7 @@ type chunkListener interface {
 	// missing, in order of position.
 	checked(ctx context.Context, i int, e *event.Event, result leafResult)
 	// end follows the chunk's last result. next is the first position that is still unchecked.
-	end(ctx context.Context, next int64)
+	end(next int64)
 }
 
 // A leafResult is the verdict on one row.
@@ -167,10 +167,7 @@ func (c leafCheck) readChunks(ctx context.Context, enqueue func(*chunk) error) e
 // hashChunk computes leaves from the stored columns and bytes. It never parses a sender's event
 // again, so a later Cairn that would read other columns from it still agrees.
 func (c leafCheck) hashChunk(ctx context.Context, ch *chunk) error {
-	listener, err := c.listener.beginChunk(ctx, ch.events)
-	if err != nil {
-		return err
-	}
+	listener := c.listener.beginChunk()
 	if err := unpackedBodies.Acquire(ctx, ch.bodyBytes); err != nil {
 		return err
 	}
@@ -182,7 +179,7 @@ func (c leafCheck) hashChunk(ctx context.Context, ch *chunk) error {
 	var current *store.Delivery
 	var deliveryHash ledger.Hash
 	var deliveryChanged bool
-	err = c.events.EachBytes(ctx, ch.events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	err := c.events.EachBytes(ctx, ch.events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		if d != current {
 			current = d
 			deliveryHash = ledger.SealDelivery(d.Seal.Nonce, d.Kind, d.Via, d.Headers, d.Body).Hash
@@ -231,7 +228,7 @@ func (c leafCheck) compareChunks(ctx context.Context, queue <-chan *chunk, heldB
 		if err != nil {
 			return err
 		}
-		ch.listener.end(ctx, next)
+		ch.listener.end(next)
 		heldBodies.Release(ch.bodyBytes)
 	}
 	// If reading failed, the rest of the positions are unknown, not missing.

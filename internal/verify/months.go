@@ -8,24 +8,21 @@ import (
 	"cairn/internal/store/custody"
 )
 
-// addToMonth extends the report's description of a month by one sound event. Months are described
-// from signed events, because an edited month table could make retention excuse the loss of newer ones.
-func (v *verifier) addToMonth(e *event.Event) {
+// addToMonth extends the report's description of a month by the sound events from first to last.
+// Months are described from what is signed, because an edited month table could make retention
+// excuse the loss of newer ones.
+func (v *verifier) addToMonth(month event.Month, first, last int64, times event.Times) {
 	r := v.report
-	if len(r.Months) == 0 || r.Months[len(r.Months)-1].Month != e.Month {
-		r.Months = append(r.Months, custody.Month{
-			Month: e.Month, First: e.Position,
-			FirstReceived: e.ReceivedAt, LastReceived: e.ReceivedAt,
-			FirstOccurred: e.OccurredAt, LastOccurred: e.OccurredAt,
-		})
+	if len(r.Months) == 0 || r.Months[len(r.Months)-1].Month != month {
+		r.Months = append(r.Months, custody.Month{Month: month, First: first})
+	} else {
+		times = times.Join(r.Months[len(r.Months)-1].Times())
 	}
 	m := &r.Months[len(r.Months)-1]
-	m.Last = e.Position
-	m.Events++
-	m.FirstReceived = min(m.FirstReceived, e.ReceivedAt)
-	m.LastReceived = max(m.LastReceived, e.ReceivedAt)
-	m.FirstOccurred = min(m.FirstOccurred, e.OccurredAt)
-	m.LastOccurred = max(m.LastOccurred, e.OccurredAt)
+	m.Last = last
+	m.Events += last - first + 1
+	m.FirstReceived, m.LastReceived = times.On(event.Received)
+	m.FirstOccurred, m.LastOccurred = times.On(event.Occurred)
 }
 
 // prepareForRetention completes the report's Custody and Months. A retention event repeats the

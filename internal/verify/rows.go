@@ -20,7 +20,7 @@ func (v *verifier) checkRows() error {
 		if err := v.checkGapBefore(e, end); err != nil {
 			return err
 		}
-		if err := v.checkEvents(e, eventRange{events: v.Trail, from: e.Start, to: e.End(), fullPass: true}); err != nil {
+		if err := v.checkEpoch(e); err != nil {
 			return err
 		}
 		end = e.End()
@@ -28,17 +28,34 @@ func (v *verifier) checkRows() error {
 	return v.checkNoRows(end, v.snapshot.Head.End)
 }
 
+// checkEpoch checks an epoch's events in order, and skims the segments that it is asked to.
+func (v *verifier) checkEpoch(e epoch) error {
+	rest := eventRange{events: v.Trail, from: e.Start, to: e.End(), fullPass: true}
+	for _, s := range v.snapshot.Catalogue.Overlapping(e.Start, e.End()-1) {
+		if !v.skims(&s) || !e.covers(s.First) || !e.covers(s.Last) {
+			continue
+		}
+		before := rest
+		before.to = s.First
+		if err := errors.Join(v.checkRange(before), v.skim(e, &s)); err != nil {
+			return err
+		}
+		rest.from = s.Last + 1
+	}
+	return v.checkRange(rest)
+}
+
 // checkNoRows reports each row at the positions from up to, but not including, to.
 func (v *verifier) checkNoRows(from, to int64) error {
 	if to <= ledger.MaxPosition {
-		return v.Trail.Walk(v.ctx, from, to, v.reportInserted)
+		return v.Trail.WalkRows(v.ctx, from, to, v.reportInserted)
 	}
 	// Some row lies beyond any position that Cairn would use, so look at all the rest.
-	if err := v.Trail.Walk(v.ctx, from, math.MaxInt64, v.reportInserted); err != nil {
+	if err := v.Trail.WalkRows(v.ctx, from, math.MaxInt64, v.reportInserted); err != nil {
 		return err
 	}
 	// No range with an exclusive end reaches the highest position of all.
-	e, err := v.Trail.Event(v.ctx, math.MaxInt64)
+	e, err := v.Trail.Row(v.ctx, math.MaxInt64)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
@@ -68,9 +85,8 @@ func (v *verifier) checkGapBefore(e epoch, from int64) error {
 
 	v.unsignedEnd = e.Start
 	var count int64
-	err := v.Trail.Walk(v.ctx, from, e.Start, func(row *event.Event) error {
+	err := v.Trail.WalkRows(v.ctx, from, e.Start, func(*event.Event) error {
 		count++
-		v.rollups.subtract(row)
 		return nil
 	})
 	if err != nil {

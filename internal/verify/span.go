@@ -52,7 +52,7 @@ func (s Span) completeRun(found event.Damage) event.Damage {
 }
 
 func (v *verifier) checkSpan(span Span) error {
-	if err := v.begin(nil); err != nil {
+	if err := v.begin(false); err != nil {
 		return err
 	}
 	for _, e := range v.epochs {

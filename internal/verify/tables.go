@@ -76,12 +76,42 @@ func (v *verifier) checkJSONB() error {
 			v.report.addDamageAt(event.FaultBadJSONB, position)
 		}
 	}
+	var skimmed event.Ranges
+	for _, s := range v.snapshot.Catalogue.Segments {
+		if v.skims(&s) {
+			skimmed.Add(s.First, s.Last)
+		} else if err := v.checkRowsKeptForPsql(&s); err != nil {
+			return err
+		}
+	}
 	for _, e := range v.epochs {
-		for _, part := range v.withoutAbsentMonths(e.Start, e.End()) {
-			if err := v.Trail.EachWrongJSONB(v.ctx, part.from, part.to, reportIfNew); err != nil {
+		for _, run := range event.Between(e.Start, e.End()-1).Minus(v.custody.Absent()).Minus(skimmed) {
+			if err := v.Trail.EachWrongJSONB(v.ctx, run[0], run[1]+1, reportIfNew); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// checkRowsKeptForPsql reports the rows that a segment lacks if it has any with jsonb, since such
+// a segment is never pruned.
+func (v *verifier) checkRowsKeptForPsql(s *store.Segment) error {
+	kept, err := v.Trail.HasJSONB(v.ctx, s.First, s.Last+1)
+	if err != nil || !kept || v.inAbsentMonth(s.First) {
+		return err
+	}
+	rows, err := v.Trail.CountRows(v.ctx, s.First, s.Last+1)
+	if err != nil || rows == s.Last-s.First+1 {
+		return err
+	}
+	var present event.Ranges
+	err = v.Trail.WalkRows(v.ctx, s.First, s.Last+1, func(e *event.Event) error {
+		present.Add(e.Position, e.Position)
+		return nil
+	})
+	for _, run := range event.Between(s.First, s.Last).Minus(present) {
+		v.report.addDamage(event.FaultBadJSONB, run[0], run[1])
+	}
+	return err
 }

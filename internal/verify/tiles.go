@@ -56,7 +56,7 @@ func (v *verifier) checkTilesOfAbsentMonths(e epoch) error {
 	}
 	for _, m := range v.custody.Removed {
 		checkedWithArchive := m.Files != nil && v.Archive != nil
-		if !m.Absent() || checkedWithArchive {
+		if !m.Absent() || checkedWithArchive || v.Skim != nil {
 			continue
 		}
 		first, last := max(m.First, e.Start), min(m.Last, e.End()-1)

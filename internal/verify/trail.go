@@ -5,14 +5,15 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/query/sieve"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 )
 
-// A Trail is the database that is checked. A store.Reader is one. Nothing that it returns is
+// A Trail is the database that is checked. A segment.Reader is one. Nothing that it returns is
 // trusted until it has been compared with something signed.
 type Trail interface {
 	eventReader
+	rowReader
 	ledgerReader
 	custodyReader
 	tableReader
@@ -26,9 +27,18 @@ type eventReader interface {
 	End(ctx context.Context) (int64, error)
 }
 
+// A rowReader reads the rows and the segments apart.
+type rowReader interface {
+	store.RowReader
+	Row(ctx context.Context, position int64) (*event.Event, error)
+	RowsAt(ctx context.Context, positions []int64) ([]event.Event, error)
+	CountRows(ctx context.Context, from, to int64) (int64, error)
+	File(s *store.Segment) *segment.File
+}
+
 // A ledgerReader reads the checkpoints and the hashes under them.
 type ledgerReader interface {
-	Snapshot(ctx context.Context, visit func(store.Rollup)) (store.Snapshot, error)
+	Snapshot(ctx context.Context, whole bool) (store.Snapshot, error)
 	Tiles(ctx context.Context, start int64) ledger.TileReader
 }
 
@@ -42,7 +52,7 @@ type custodyReader interface {
 type tableReader interface {
 	EverIndexed(ctx context.Context) (bool, error)
 	Audit(ctx context.Context, key ledger.Verifier) ([]event.Mismatch, error)
-	Sieves(ctx context.Context, first, last int64) ([]sieve.Sieve, error)
+	HasJSONB(ctx context.Context, from, to int64) (bool, error)
 	EachOrphanDelivery(ctx context.Context, visit func(position int64)) error
 	EachWrongJSONB(ctx context.Context, from, to int64, visit func(position int64)) error
 }

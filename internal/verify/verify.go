@@ -4,7 +4,7 @@
 //
 // A check first follows the checkpoints back from the newest (epochs.go). It then accounts for
 // every row (rows.go), and compares each event with its signed leaf (leaves.go). Last, it
-// compares the other tables with the events that proved sound.
+// compares the segments (segments.go) and the other tables with the events that proved sound.
 package verify
 
 import (
@@ -31,8 +31,11 @@ type Options struct {
 	MaybeUnindexed bool
 	// Archive is nil to leave the archived months unchecked.
 	Archive Archive
-	// Siever, if set, makes the sieves that the trail lacks.
-	Siever *Siever
+	// Skim, if set, chooses segments that Run takes on the word of their signed hashes. It checks
+	// only Cairn's own events in them, from which it learns of findings.
+	Skim func(*store.Segment) bool
+	// Pending are redactions that are about to be recorded. The events must be as they leave them.
+	Pending []custody.Redaction
 	// Progress, if set, is told how many of the signed events have been checked.
 	Progress func(done, total int64)
 }
@@ -47,7 +50,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 // including, to. It does not read acknowledgements, so it reports accepted damage too.
 func Range(ctx context.Context, o Options, events store.EventSource, from, to int64) (*Report, error) {
 	return retryIfCustodyChanged(ctx, o, func(v *verifier) error {
-		if err := v.begin(nil); err != nil {
+		if err := v.begin(false); err != nil {
 			return err
 		}
 		return v.checkRange(eventRange{events: events, from: from, to: to})
@@ -95,8 +98,10 @@ type verifier struct {
 	redactions          map[int64]*custody.Redaction
 	rewrittenDeliveries map[int64]ledger.Hash
 
-	// rollups starts as the stored counts. Each sound event is subtracted, so it must end at zero.
-	rollups *rollups
+	// sealed holds what each sound segment.sealed event says, by its position.
+	sealed map[int64]store.Segment
+	// steering holds the positions of the sealed events whose rows must still be there.
+	steering []int64
 	// findings holds each finding, by its ID, as the latest sound event about it left it.
 	findings map[int64]event.Finding
 	// breaksAcknowledgedTo is the position of the last acknowledgement of a ledger_break. It
@@ -107,10 +112,10 @@ type verifier struct {
 }
 
 // begin takes a snapshot, and loads the custody state and the epochs that every check needs.
-// It gives the snapshot's rollups to visitRollup, unless that is nil.
-func (v *verifier) begin(visitRollup func(store.Rollup)) error {
+// whole also reads what only the check of everything needs.
+func (v *verifier) begin(whole bool) error {
 	var err error
-	v.snapshot, err = v.Trail.Snapshot(v.ctx, visitRollup)
+	v.snapshot, err = v.Trail.Snapshot(v.ctx, whole)
 	if err != nil {
 		return err
 	}
@@ -134,8 +139,8 @@ func (v *verifier) begin(visitRollup func(store.Rollup)) error {
 // checkEverything goes on after a step that could not finish, so that the report is as full as
 // it can be. The order matters: later steps use what the pass over the rows has learnt.
 func (v *verifier) checkEverything() error {
-	v.rollups = newRollups()
-	if err := v.begin(v.rollups.addStored); err != nil {
+	v.sealed = map[int64]store.Segment{}
+	if err := v.begin(true); err != nil {
 		return err
 	}
 	if len(v.epochs) == 0 {
@@ -143,13 +148,13 @@ func (v *verifier) checkEverything() error {
 	}
 	outsideErr := v.checkOutsideCheckpoints()
 	rowsErr := v.checkRows()
+	segmentsErr := v.checkSegments()
 	v.checkFindings()
-	v.checkRollups()
 	tilesErr := v.checkTiles()
 	deliveriesErr := v.checkDeliveries()
 	jsonbErr := v.checkJSONB()
 	tablesErr := v.checkSideTables()
 	v.prepareForRetention()
 	archiveErr := v.checkArchive()
-	return errors.Join(outsideErr, rowsErr, tilesErr, deliveriesErr, jsonbErr, tablesErr, archiveErr)
+	return errors.Join(outsideErr, rowsErr, segmentsErr, tilesErr, deliveriesErr, jsonbErr, tablesErr, archiveErr)
 }

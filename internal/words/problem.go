@@ -12,7 +12,6 @@ import (
 // Never reword these. An acknowledgement of damage stores them, and verify accepts a problem
 // only if its clause is among the stored ones. A new wording would make an accepted trail fail.
 func Problem(p event.Problem) string {
-	const rollupEffect = "so counts and charts may be wrong, though the events are whole"
 	switch p.Kind {
 	case event.ProblemNoCheckpoint:
 		return "the database holds no checkpoint"
@@ -39,16 +38,6 @@ func Problem(p event.Problem) string {
 		return fmt.Sprintf("positions %d to %d hold %d unsigned rows, where the break recorded %d", p.Position, p.Last, p.Count, p.Expected)
 	case event.ProblemStrayTiles:
 		return fmt.Sprintf("the tile table holds hashes that no checkpoint covers, at level %d of the epoch at position %d", p.Level, p.Position)
-	case event.ProblemRollupOfHour:
-		const longestField = 20
-		return fmt.Sprintf("the rollup table disagrees with the events on %s in the hour from %s (month of arrival %s), %s",
-			event.Shorten(p.Field, longestField), p.Hour.Std().Format("2006-01-02T15:04Z"), p.Month, rollupEffect)
-	case event.ProblemRollupOfMonth:
-		return fmt.Sprintf("the rollup table disagrees with the events that arrived in %s, %s", p.Month, rollupEffect)
-	case event.ProblemMoreRollups:
-		return fmt.Sprintf("the rollup table disagrees with the events in %d more places", p.Count)
-	case event.ProblemImpossibleRollup:
-		return "the rollup table holds an impossible count, " + rollupEffect
 	}
 	return fmt.Sprintf("%+v", p)
 }

@@ -12,10 +12,9 @@ func Redaction(r event.RedactionSummary) string {
 	return fmt.Sprintf("event %d, from %s, was redacted: %s", r.Position, r.From.Label(), r.Reason)
 }
 
-// RedactedText is the text that a redacted event has in place of its own. record is the
-// position of the event that records the redaction.
-func RedactedText(by string, record int64) string {
-	return fmt.Sprintf("redacted by %s, as event %d records", by, record)
+// RedactedText is the text that a redacted event has in place of its own.
+func RedactedText(by string) string {
+	return "redacted by " + by
 }
 
 // RedactedAsCopy is the reason given for redacting a copy of an event that was redacted before.

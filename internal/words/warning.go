@@ -24,6 +24,10 @@ func Warning(warning event.Warning) string {
 	// These are about an answer.
 	case event.MonthsLeftOut:
 		return monthsLeftOut(w)
+	case event.EventsUnread:
+		return eventsUnread(w)
+	case event.CatalogueUnchecked:
+		return "the list of segments cannot be checked, so this answer is not to be relied on; run `cairn verify`"
 	case event.UnknownSource:
 		return unknownSource(w)
 	case event.WordOnlyInBytes:
@@ -73,13 +77,21 @@ func monthsLeftOut(w event.MonthsLeftOut) string {
 	var why string
 	switch w.Reason {
 	case event.LeftOutArchived:
-		why = "are in the archive; search them with `cairn serve --trino`, or bring a month back with `cairn archive restore`"
+		why = "are in the archive; add [archive] to the configuration to search them"
 	case event.LeftOutDropped:
 		why = "were dropped by retention"
 	case event.LeftOutOfTail:
 		why = "have left the database; `cairn retention` says where they went"
 	}
 	return fmt.Sprintf("this leaves out events that arrived in %s, which %s", when, why)
+}
+
+func eventsUnread(w event.EventsUnread) string {
+	which := fmt.Sprintf("the event at position %d, which is", w.First)
+	if w.Count > 1 {
+		which = fmt.Sprintf("events at %d of the positions from %d to %d, which are", w.Count, w.First, w.Last)
+	}
+	return "this leaves out " + which + " missing or damaged; run `cairn verify`"
 }
 
 func unknownSource(w event.UnknownSource) string {

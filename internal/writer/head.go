@@ -112,7 +112,7 @@ func (r *round) breakFrom(head store.Head, reason ledger.Reason, may consent) (*
 	if b.Start >= ledger.MaxPosition {
 		return nil, errors.New("a row at an impossibly high position leaves no room for events; remove it from the database")
 	}
-	if b.Unsigned, err = r.tx.CountBetween(r.ctx, good.End(), b.Start); err != nil {
+	if b.Unsigned, err = r.tx.CountRows(r.ctx, good.End(), b.Start); err != nil {
 		return nil, err
 	}
 	r.startEpoch(b.Start)

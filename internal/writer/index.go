@@ -37,7 +37,7 @@ func (r *round) openIndex(head store.Head, broken *ledger.Break, may consent) (a
 	if err := r.tx.StartIndex(r.ctx, true); err != nil || !upgrading {
 		return 0, err
 	}
-	return r.tx.Repair(r.ctx)
+	return r.tx.Repair(r.ctx, r.eachFindingChange)
 }
 
 // isUpgrade reports whether a trail with no index has never had one. Whoever can write to

@@ -130,7 +130,7 @@ func (r *round) repairTables(a Acknowledgement) (refusal, err error) {
 	if err := r.change(f, "resolved", ""); err != nil {
 		return nil, err
 	}
-	rows, err := r.tx.Repair(r.ctx)
+	rows, err := r.tx.Repair(r.ctx, r.eachFindingChange)
 	if err != nil {
 		return nil, err
 	}

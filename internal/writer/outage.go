@@ -43,7 +43,7 @@ func (r *round) tick(p *watch.Policy) error {
 		pause.Timed = time.Since(r.w.ticked)
 	}
 	if start := r.tip.checkpoint.Start; start > 0 && !r.broke {
-		first, err := r.tx.Event(r.ctx, start)
+		first, err := r.tx.Row(r.ctx, start)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 	"cairn/internal/source"
 )
 
@@ -30,9 +31,9 @@ func (w *Writer) Record(ctx context.Context, own []Own) error {
 		d.Body = append(append(d.Body, o.JSON...), '\n')
 	}
 	b := w.Prepare(d, events, nil)
-	keys := make([]event.Digest, len(b.events))
+	keys := make([]segment.Sought, len(b.events))
 	for i := range b.events {
-		keys[i] = b.events[i].DedupeKey
+		keys[i] = segment.Sought{SenderKey: b.events[i].SenderKey(), Key: b.events[i].DedupeKey}
 	}
 	// A task, where Submit would make Cairn a sender that could fall silent.
 	return w.do(ctx, func(r *round) error {

@@ -102,9 +102,6 @@ func (r *round) begin(may consent, pinAbsent bool) error {
 	if broken != nil {
 		r.broke = true
 		r.olderEpoch, _ = ledger.ParseCheckpoint(broken.LastGood)
-		if err := r.tx.MendRollups(r.ctx); err != nil {
-			return err
-		}
 		if err := r.recordBreak(*broken); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ type signedEpoch struct {
 func (r *round) eachSigned(rows []event.Event, visit func(e *event.Event, ownBytes []byte)) error {
 	hashes, ownBytes := make([]ledger.Hash, len(rows)), make([][]byte, len(rows))
 	var hasher ledger.Hasher
-	err := r.tx.EachBytes(r.ctx, rows, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	err := r.tx.EachRowBytes(r.ctx, rows, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		if damage == nil {
 			hashes[i] = hasher.Leaf(&rows[i], sha256.Sum256(bytes), d.Seal)
 		}
@@ -93,7 +93,7 @@ func (r *round) openOlderEpoch() error {
 	if c.Start == 0 {
 		return nil
 	}
-	first, err := r.tx.Event(r.ctx, c.Start)
+	first, err := r.tx.Row(r.ctx, c.Start)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // Retention has taken the break, with the months before it.
 	} else if err != nil {

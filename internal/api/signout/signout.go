@@ -24,7 +24,7 @@ const stateKey = "ended-sessions"
 // would bring every ended session back.
 var errNoList = errors.New("the list of ended sessions is missing or damaged")
 
-// A StateReader reads the rows of state that the writer keeps. A store.Reader is one.
+// A StateReader reads the rows of state that the writer keeps. A segment.Reader is one.
 type StateReader interface {
 	States(ctx context.Context, keys []store.StateKey) ([]store.State, error)
 }

@@ -9,6 +9,7 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/search"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/frames"
 	"cairn/internal/verify"
@@ -29,7 +30,7 @@ type epoch struct {
 // isDamage reports whether err means that the stored trail is wrong, and not just unreachable.
 func isDamage(err error) bool {
 	return errors.Is(err, ledger.ErrNotIncluded) || errors.Is(err, ledger.ErrBadTile) ||
-		errors.Is(err, frames.ErrDamaged) || errors.Is(err, store.ErrNoDelivery)
+		errors.Is(err, frames.ErrDamaged) || errors.Is(err, store.ErrNoDelivery) || errors.Is(err, segment.ErrDamaged)
 }
 
 // epochs returns the trail's epochs, oldest first. The manifest will vouch for each of them, so

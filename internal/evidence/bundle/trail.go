@@ -9,7 +9,7 @@ import (
 	"cairn/internal/verify"
 )
 
-// A Trail is what a bundle is made from. A store.Reader is one, and documents each method.
+// A Trail is what a bundle is made from. A segment.Reader is one, and documents each method.
 type Trail interface {
 	verify.Trail
 	search.Ledger

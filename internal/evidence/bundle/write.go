@@ -23,8 +23,8 @@ import (
 // A Source is a trail that bundles are made from.
 type Source struct {
 	Trail Trail
-	// Events is what is searched: Trail, or a view that takes in the archive.
-	Events search.Trail
+	// Events is what is searched, which may take in the archive.
+	Events *search.View
 	Key    ledger.Verifier
 	// Sign is the writer's SignStatement.
 	Sign func(kind string, body []byte) (string, error)
@@ -52,7 +52,7 @@ func (r Request) question() Question {
 		return new(t.String())
 	}
 	q := Question{Q: r.Q, From: text(r.From), To: text(r.To), Clock: "occurred", Deliveries: r.Deliveries}
-	if r.Clock == store.Received {
+	if r.Clock == event.Received {
 		q.Clock = "received"
 	}
 	return q

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/query"
+	"cairn/internal/search"
 	"cairn/internal/source/check"
 	"cairn/internal/store"
 	"cairn/internal/writer/watch"
@@ -20,8 +22,6 @@ type facts struct {
 	senders  []watch.Sender
 	// arrived holds the writer's counts of each sender's events in the period.
 	arrived map[event.SenderKey]store.Arrivals
-	// stored is how many of the senders' events of the period the database holds.
-	stored int64
 }
 
 func (f *facts) read(ctx context.Context, trail factReader, o Options) error {
@@ -54,22 +54,23 @@ func (f *facts) read(ctx context.Context, trail factReader, o Options) error {
 		keys[i] = s.SenderKey
 	}
 	f.arrived, err = trail.ArrivalsOf(ctx, keys, o.Period.From, o.Period.To-1)
-	if err != nil {
-		return err
-	}
-	f.stored, err = countStored(ctx, trail, o.Period)
 	return err
 }
 
 // countStored counts the events in the database that arrived on the days of the period, apart
-// from Cairn's own. It takes whole days, as the writer's counts do.
-func countStored(ctx context.Context, trail factReader, p Period) (int64, error) {
+// from Cairn's own. It takes whole days, as the writer's counts do, and stops at their checkpoint.
+func (f *facts) countStored(ctx context.Context, trail search.Trail, p Period) (int64, error) {
 	fromSenders, err := query.Parse("NOT source:" + event.Own)
 	if err != nil {
 		return 0, err
 	}
-	end := roundUpToDay(p.To)
-	return trail.Count(ctx, store.Filter{Where: fromSenders.Root, Clock: store.Received, From: &p.From, To: &end})
+	view, err := search.NewView(ctx, trail, search.Options{})
+	if err != nil {
+		return 0, err
+	}
+	// A note that cannot be parsed gives the zero Checkpoint, which sets no limit.
+	head, _ := ledger.ParseCheckpoint(f.head.Note)
+	return search.Count(ctx, view, search.Request{Query: fromSenders, Clock: event.Received, From: &p.From, To: new(roundUpToDay(p.To)), Before: head.End()})
 }
 
 // addSources adds a sender with no name for each source that has a finding of its own, such as

@@ -50,6 +50,10 @@ func Make(ctx context.Context, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	stored, err := f.countStored(ctx, o.Trail, o.Period)
+	if err != nil {
+		return nil, err
+	}
 	r := &Report{
 		Version:    formatVersion,
 		Trail:      o.Key.Trail(),
@@ -57,7 +61,7 @@ func Make(ctx context.Context, o Options) (*Report, error) {
 		MadeBy:     o.By,
 		Period:     o.Period,
 		Limits:     limits,
-		InDatabase: f.stored,
+		InDatabase: stored,
 		Senders:    []Sender{},
 		Findings:   []Finding{},
 		SelfCheck:  o.SelfCheck,

@@ -67,7 +67,7 @@ func recordedOutages(ctx context.Context, trail OutageReader) ([]watch.Outage, e
 		return nil, err
 	}
 	outages := make([]watch.Outage, len(events))
-	err = trail.EachBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
+	err = trail.EachRowBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 		_ = json.Unmarshal(bytes, &outages[i])
 		return nil
 	})

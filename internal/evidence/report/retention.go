@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
@@ -77,7 +78,7 @@ func arrivalBounds(ctx context.Context, o Options, position int64) (earliest, la
 		return month.FirstReceived, month.LastReceived, nil
 	}
 	e, err := o.Trail.Event(ctx, position)
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, segment.ErrDamaged) {
 		return event.MinTime, event.MaxTime, nil
 	}
 	if err != nil {

@@ -4,12 +4,14 @@ import (
 	"context"
 
 	"cairn/internal/event"
+	"cairn/internal/search"
 	"cairn/internal/store"
 )
 
-// A Trail is what a report is read from. A store.Reader is one, and documents each method.
+// A Trail is what a report is read from. A segment.Reader is one, and documents each method.
 type Trail interface {
 	OutageReader
+	search.Trail
 	Event(ctx context.Context, position int64) (*event.Event, error)
 	InTransaction(ctx context.Context, read func(*store.Reader) error) error
 }
@@ -22,7 +24,6 @@ type factReader interface {
 	Findings(ctx context.Context) ([]event.Finding, error)
 	Senders(ctx context.Context) ([]store.Sender, error)
 	ArrivalsOf(ctx context.Context, senders []event.SenderKey, first, last event.Time) (map[event.SenderKey]store.Arrivals, error)
-	Count(ctx context.Context, f store.Filter) (int64, error)
 }
 
 // A StateReader reads what the writer remembers about senders.
@@ -34,7 +35,7 @@ type StateReader interface {
 type OutageReader interface {
 	StateReader
 	OutageEvents(ctx context.Context) ([]event.Event, error)
-	EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) error
+	EachRowBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error
 }
 
 // A MonthLister lists the trail's months, oldest first.

@@ -8,7 +8,7 @@ import (
 	"cairn/internal/store"
 )
 
-// A Trail is what this package reads. A store.Reader is one, and documents each method.
+// A Trail is what this package reads. A segment.Reader is one, and documents each method.
 type Trail interface {
 	search.Ledger
 	Head(ctx context.Context) (store.Head, error)

@@ -56,7 +56,7 @@ func Outcomes(ctx context.Context, w *writer.Writer, senders []event.SenderKey) 
 			if err != nil {
 				return err
 			}
-			if err := quote.Show(ctx, tx, live); err != nil {
+			if err := quote.Show(ctx, unsealed{tx}, live); err != nil {
 				return err
 			}
 			o := Outcome{SenderKey: sender}
@@ -73,4 +73,11 @@ func Outcomes(ctx context.Context, w *writer.Writer, senders []event.SenderKey) 
 		return nil
 	})
 	return outcomes, err
+}
+
+// unsealed looks up the events that are still rows, as those of an import mostly are when it ends.
+type unsealed struct{ *store.Tx }
+
+func (u unsealed) EventsAt(ctx context.Context, positions []int64) ([]event.Event, error) {
+	return u.RowsAt(ctx, positions)
 }

@@ -1,73 +1,68 @@
-// Package sieve lets a search pass over blocks of events that cannot match. A sieve has
-// a bit for each run of four word characters in a block's columns and bytes. It does no I/O.
+// Package sieve lets a search pass over blocks of events that cannot match. For each block, a
+// sieve has a bit for each run of four word characters in its events. It does no I/O.
 package sieve
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
+	"unicode"
 
-	"cairn/internal/event"
-)
-
-// Stored sieves depend on these sizes, and on letters and bit.
-const (
-	// Block is how many positions a sieve covers.
-	Block = 1024
-	// Size is its length in bytes.
-	Size = 8192
+	"github.com/bits-and-blooms/bitset"
 )
 
 // letters maps each word character to its lower case, and anything else to zero. No JSON
 // encoder needs to escape these, and no other character folds to one.
 var letters = func() (table [256]byte) {
 	for _, c := range []byte("abcdefghijklmnopqrstuvwxyz0123456789.-_") {
-		table[c], table[bytes.ToUpper([]byte{c})[0]] = c, c
+		table[c] = c
+		table[byte(unicode.ToUpper(rune(c)))] = c
 	}
 	return table
 }()
 
-func bit(run uint32) uint16 { return uint16(run * 0x9e3779b1 >> 16) }
+const (
+	runLength = 4
+	// A run falls into one of mostSlots slots. A sieve of few runs is folded to fewer.
+	slotBits    = 17
+	mostSlots   = 1 << slotBits
+	fewestSlots = 512
+	// bytesPerEvent is the most room that a sieve takes.
+	bytesPerEvent = 20
+)
 
-// A Sieve describes some of the events of one block.
-type Sieve struct {
-	// Block is a position divided by the constant of that name.
-	Block int64
-	Bits  []byte
-	// These bound the two clocks, inclusively.
-	FirstOccurred, LastOccurred, FirstReceived, LastReceived event.Time
+func slotOf(run uint32) uint32 { return run * 0x9e3779b1 >> (32 - slotBits) }
+
+// A Builder makes the sieve of consecutive blocks. The zero value is ready.
+type Builder struct {
+	// seen has a byte for each slot of the current block, because setting a byte is quicker than
+	// setting a bit.
+	seen   [mostSlots]byte
+	blocks []*bitset.BitSet
 }
 
-// New returns the sieve of no events.
-func New(block int64) *Sieve {
-	return &Sieve{block, make([]byte, Size), event.MaxTime, event.MinTime, event.MaxTime, event.MinTime}
-}
-
-// Add takes in an event.
-func (s *Sieve) Add(e *event.Event, raw []byte) {
-	s.span(e.OccurredAt, e.OccurredAt, e.ReceivedAt, e.ReceivedAt)
-	bits := (*[Size]byte)(s.Bits)
-	for _, c := range event.Columns {
-		add(bits, *c.Field(e))
+// Add takes in some text of the current block.
+func (b *Builder) Add(text []byte) {
+	// The loop has no branch on the text, whose words are too short to predict. A run that holds
+	// any other character goes to slot 0.
+	var run, length uint32
+	for _, c := range text {
+		letter := uint32(letters[c])
+		run = run<<8 | letter
+		length++
+		if letter == 0 {
+			length = 0
+		}
+		slot := slotOf(run)
+		if length < runLength {
+			slot = 0
+		}
+		b.seen[slot] = 1
 	}
-	add(bits, raw)
-	if escapesALetter(raw) {
-		copy(s.Bits, bytes.Repeat([]byte{0xff}, Size))
-	}
-}
-
-func (s *Sieve) span(firstOccurred, lastOccurred, firstReceived, lastReceived event.Time) {
-	s.FirstOccurred, s.LastOccurred = min(s.FirstOccurred, firstOccurred), max(s.LastOccurred, lastOccurred)
-	s.FirstReceived, s.LastReceived = min(s.FirstReceived, firstReceived), max(s.LastReceived, lastReceived)
-}
-
-// add has no branch on the text, whose words are too short to predict. It also sets bits
-// for the runs that hold another character, as a zero, which no probe asks for.
-func add[T string | []byte](bits *[Size]byte, text T) {
-	var run uint32
-	for i := range len(text) {
-		run = run<<8 | uint32(letters[text[i]])
-		n := bit(run)
-		bits[n>>3] |= 1 << (n & 7)
+	if escapesALetter(text) {
+		for slot := range b.seen {
+			b.seen[slot] = 1
+		}
 	}
 }
 
@@ -85,22 +80,85 @@ func escapesALetter(raw []byte) bool {
 	}
 }
 
-// Merge takes in the events of another sieve of the block.
-func (s *Sieve) Merge(other *Sieve) {
-	s.span(other.FirstOccurred, other.LastOccurred, other.FirstReceived, other.LastReceived)
-	for i, b := range other.Bits {
-		s.Bits[i] |= b
+// EndBlock starts the next block.
+func (b *Builder) EndBlock() {
+	words := make([]uint64, mostSlots/64)
+	for slot, seen := range &b.seen {
+		words[slot/64] |= uint64(seen) << (slot % 64)
 	}
+	b.blocks = append(b.blocks, bitset.From(words))
+	clear(b.seen[:])
 }
 
-// Covers reports whether s lets through all that other does. One of the wrong size lets
-// through every word.
-func (s *Sieve) Covers(other *Sieve) bool {
-	for i := 0; len(s.Bits) == Size && i < Size; i++ {
-		if other.Bits[i]&^s.Bits[i] != 0 {
-			return false
+// A Shape is the size of a sieve. The bits of one slot lie side by side, one for each block, so
+// a search reads only a few bytes for each run that it asks about.
+type Shape struct{ Slots, Blocks int }
+
+// Finish returns the sieve of the blocks that have ended, which hold that many events.
+func (b *Builder) Finish(events int) (Shape, []byte) {
+	shape := Shape{Slots: fewestSlots, Blocks: len(b.blocks)}
+	runs := 0
+	for _, block := range b.blocks {
+		runs += int(block.Count())
+	}
+	// With three slots for each run, over two thirds of the bits stay clear.
+	for shape.Slots < mostSlots && shape.Slots*shape.Blocks < 3*runs && 2*shape.Slots*shape.Blocks <= 8*bytesPerEvent*events {
+		shape.Slots *= 2
+	}
+	bits := make([]byte, shape.Slots*shape.Blocks/8)
+	for i, block := range b.blocks {
+		for slot := range block.EachSet() {
+			bit := shape.firstBit(uint32(slot)) + i
+			bits[bit/8] |= 1 << (bit % 8)
 		}
 	}
-	return s.FirstOccurred <= other.FirstOccurred && other.LastOccurred <= s.LastOccurred &&
-		s.FirstReceived <= other.FirstReceived && other.LastReceived <= s.LastReceived
+	return shape, bits
+}
+
+// firstBit relies on the number of slots being a power of two.
+func (s Shape) firstBit(slot uint32) int { return (int(slot) & (s.Slots - 1)) * s.Blocks }
+
+// mostRuns is how many runs a search asks about. More would rule out hardly any further block.
+const mostRuns = 24
+
+// MayHold reports, for each block, whether it may hold all the words, in any case. It calls read
+// for the few parts of the sieve that it needs.
+func (s Shape) MayHold(words []string, read func(offset, length int) ([]byte, error)) ([]bool, error) {
+	possible := slices.Repeat([]bool{true}, s.Blocks)
+	for _, slot := range slotsOf(words) {
+		first := s.firstBit(slot)
+		bits, err := read(first/8, (first%8+s.Blocks+7)/8)
+		if err != nil {
+			return nil, err
+		}
+		for block := range possible {
+			bit := first%8 + block
+			possible[block] = possible[block] && bits[bit/8]&(1<<(bit%8)) != 0
+		}
+		if !slices.Contains(possible, true) {
+			break
+		}
+	}
+	return possible, nil
+}
+
+// slotsOf returns the slots of the runs in the words. Of very many, it keeps some from everywhere.
+func slotsOf(words []string) (slots []uint32) {
+	for _, word := range words {
+		var run, length uint32
+		for i := range len(word) {
+			letter := uint32(letters[word[i]])
+			run = run<<8 | letter
+			length++
+			if letter == 0 {
+				length = 0
+			}
+			if length >= runLength {
+				slots = append(slots, slotOf(run))
+			}
+		}
+	}
+	slices.Sort(slots)
+	slots = slices.Compact(slots)
+	return slots[:min(len(slots), mostRuns)]
 }

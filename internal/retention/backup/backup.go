@@ -151,6 +151,7 @@ func (o Options) verify(ctx context.Context, pin ledger.Checkpoint) (*verify.Rep
 		return nil, err
 	}
 	defer reader.Close()
+	reader.Trust(o.Key)
 	indexed, err := o.From.Pin().Indexed()
 	if err != nil {
 		return nil, err

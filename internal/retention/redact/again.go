@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/query"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/words"
@@ -60,7 +61,7 @@ func (j *job) findResent(redactions []custody.Redaction, fingerprinters []*custo
 	}
 	index := newFingerprintIndex(redactions, fingerprinters)
 	var requests []Request
-	err := j.eachBatch(store.Filter{}, from, to, func(events []event.Event) error {
+	err := j.eachBatch(&query.Query{}, from, to, func(events []event.Event) error {
 		events = slices.DeleteFunc(events, func(e event.Event) bool { return !index.senders[e.SenderKey()] || e.IsRedacted() })
 		return j.Trail.EachBytes(j.ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 			e := &events[i]

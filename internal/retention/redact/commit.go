@@ -32,7 +32,14 @@ func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.E
 		}
 	}
 
-	err := j.Writer.Erase(j.ctx, j.state.Last, func(ctx context.Context, trail writer.Erasure) error {
+	remains := map[int64]*event.Event{}
+	var pending []custody.Redaction
+	for _, t := range targets {
+		left := j.remainsOf(t)
+		remains[t.Position] = left
+		pending = append(pending, custody.Redaction{Position: t.Position, Leaf: j.leafOf(t, left, seals), Deliveries: deliveries[t.Position]})
+	}
+	err := j.withNewSegments(edits{remains: remains, rewrites: rewrites, pending: pending}, func(ctx context.Context, trail writer.Erasure) error {
 		if before != nil {
 			if err := before(trail); err != nil {
 				return err
@@ -43,9 +50,9 @@ func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.E
 				return err
 			}
 		}
-		for _, t := range targets {
+		for i, t := range targets {
 			recordPositions[t] = trail.Moment().End
-			record, err := j.eraseRow(ctx, trail, t, seals[t.event.Delivery])
+			record, err := j.eraseRow(ctx, trail, t, remains[t.Position], pending[i].Leaf)
 			if err != nil {
 				return err
 			}
@@ -73,24 +80,49 @@ func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.E
 	return j.reloadSigned()
 }
 
-// eraseRow replaces t's row with one that keeps only its source, sender and times, and returns
-// the record of that redaction. If the row was replaced before, and only a late copy is being
-// erased, it returns the existing record.
-func (j *job) eraseRow(ctx context.Context, trail writer.Erasure, t *target, seal ledger.Seal) (custody.Redaction, error) {
-	e, now := t.event, trail.Moment()
+// erasedBefore returns the record of t's redaction if only a late copy of it is being erased.
+func (j *job) erasedBefore(t *target) *custody.Redaction {
 	if earlier := j.redacted[t.Position]; earlier != nil && !earlier.OfFormat1() {
-		return *earlier, nil
+		return earlier
 	}
-	record := custody.Redaction{Position: e.Position, By: event.Bound(t.By), Reason: event.Clean(t.Reason), At: now.Now, From: e.SenderKey()}
+	return nil
+}
+
+// remainsOf returns what stands in t's place, which keeps only its source, sender and times. It
+// returns nil if that stands there already.
+func (j *job) remainsOf(t *target) *event.Event {
+	if j.erasedBefore(t) != nil {
+		return nil
+	}
+	e := t.event
 	remains := &event.Event{
-		Position: e.Position, Source: e.Source, Sender: e.Sender, Type: event.Redacted,
-		Text:       words.RedactedText(record.By, now.End),
+		Position: e.Position, Source: e.Source, Sender: e.Sender, Type: event.Redacted, Text: words.RedactedText(event.Bound(t.By)),
 		OccurredAt: e.OccurredAt, ReceivedAt: e.ReceivedAt, Month: e.Month, Delivery: e.Delivery, Span: event.Span{Start: e.Span.Start},
 	}
 	if e.IsRedacted() {
 		remains.Text = e.Text
 	}
-	record.Leaf = leafOfRemains(remains, seal)
+	return remains
+}
+
+// leafOf returns the hash that t has after the commit. seals are those of the rewritten deliveries.
+func (j *job) leafOf(t *target, remains *event.Event, seals map[int64]ledger.Seal) ledger.Hash {
+	if earlier := j.erasedBefore(t); earlier != nil {
+		return earlier.Leaf
+	}
+	return leafOfRemains(remains, seals[t.event.Delivery])
+}
+
+// eraseRow replaces t's row, if it still has one, and returns the record of that redaction. If
+// only a late copy is being erased, it returns the existing record.
+func (j *job) eraseRow(ctx context.Context, trail writer.Erasure, t *target, remains *event.Event, leaf ledger.Hash) (custody.Redaction, error) {
+	if earlier := j.erasedBefore(t); earlier != nil {
+		return *earlier, nil
+	}
+	e := t.event
+	record := custody.Redaction{
+		Position: e.Position, By: event.Bound(t.By), Reason: event.Clean(t.Reason), At: trail.Moment().Now, From: e.SenderKey(), Leaf: leaf,
+	}
 	if t.quoting {
 		record.Was, record.Finding = e.Type, t.finding
 	}
@@ -110,5 +142,5 @@ func (j *job) eraseRow(ctx context.Context, trail writer.Erasure, t *target, sea
 		record.KeyName = current.Name()
 		trail.Remember(record.From, e.Position, record.Fingerprints)
 	}
-	return record, trail.Tx.Erase(ctx, e, remains)
+	return record, trail.Tx.Erase(ctx, remains)
 }

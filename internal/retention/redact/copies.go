@@ -9,6 +9,8 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/query"
+	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/store/frames"
@@ -24,19 +26,22 @@ type rewrite struct {
 	erased []int64
 }
 
-// eachBatch visits, in batches, the rows that f selects at positions from up to, but not
-// including, to. It skips those of months that are out of the database.
-func (j *job) eachBatch(f store.Filter, from, to int64, visit func([]event.Event) error) error {
+// eachBatch visits, in batches, the events in the database that q selects at positions from up to,
+// but not including, to.
+func (j *job) eachBatch(q *query.Query, from, to int64, visit func([]event.Event) error) error {
+	view, err := search.NewView(j.ctx, j.Trail, search.Options{})
+	if err != nil {
+		return err
+	}
 	for from < to {
-		events, next, err := j.Trail.Run(j.ctx, f, from, to)
+		run, err := search.NextRun(j.ctx, view, q, from, to)
 		if err != nil {
 			return err
 		}
-		events = slices.DeleteFunc(events, func(e event.Event) bool { return j.inAbsentMonth(e.Position) })
-		if err := visit(events); err != nil {
+		if err := visit(run.Events); err != nil {
 			return err
 		}
-		from = next
+		from = run.Next
 	}
 	return nil
 }

@@ -132,7 +132,7 @@ func (q quotes) uniSSHEntries(quoting []event.Finding) (map[event.SenderKey][]in
 
 // mayQuote selects the only events that can hold a quote: changes of findings, and the retention
 // events that restate findings.
-var mayQuote = store.Filter{Where: query.And{
+var mayQuote = &query.Query{Root: query.And{
 	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
 	query.Or{
 		query.Column{Name: "type", Pattern: query.Pattern{event.FindingType, ""}},

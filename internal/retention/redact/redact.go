@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"cairn/internal/event"
+	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/trail"
@@ -46,9 +47,9 @@ type Outcome struct {
 // A Reader is the part of the store that an Eraser reads.
 type Reader interface {
 	SignedReader
+	search.Trail
 	EventsAt(ctx context.Context, positions []int64) ([]event.Event, error)
-	Run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, next int64, err error)
-	Bytes(ctx context.Context, e *event.Event) ([]byte, *store.Delivery, error)
+	Catalogue(ctx context.Context) (*store.Catalogue, error)
 	DeliveriesFrom(ctx context.Context, sender event.SenderKey, from, to int64) ([]int64, error)
 	Findings(ctx context.Context) ([]event.Finding, error)
 	AllStates(ctx context.Context, sender event.SenderKey) ([]store.State, error)
@@ -119,8 +120,23 @@ func (j *job) reloadSigned() (err error) {
 	return err
 }
 
-// targetsPerCommit bounds how long ingest waits for one commit of a redaction.
-const targetsPerCommit = 500
+// These bound how long ingest waits for one commit of a redaction, and the memory that it takes.
+const (
+	targetsPerCommit  = 500
+	segmentsPerCommit = 16
+)
+
+// batchLength returns how many of the targets, which are in order of position, go into one commit.
+func batchLength(targets []*target, catalogue *store.Catalogue) int {
+	segments := map[*store.Segment]bool{}
+	for i, t := range targets {
+		segments[catalogue.At(t.Position)] = true
+		if i == targetsPerCommit || len(segments) > segmentsPerCommit {
+			return i
+		}
+	}
+	return len(targets)
+}
 
 // run erases the targets, which are in order of position, and everything that quotes them.
 func (j *job) run(targets []*target) (outcome Outcome, err error) {
@@ -134,10 +150,16 @@ func (j *job) run(targets []*target) (outcome Outcome, err error) {
 	}
 	err = j.Writer.Store.Scrub(j.ctx, func() (erased store.Erased, err error) {
 		pending := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return !t.needsErasing })
-		for batch := range slices.Chunk(pending, targetsPerCommit) {
+		catalogue, err := j.Trail.Catalogue(j.ctx)
+		if err != nil {
+			return erased, err
+		}
+		for len(pending) > 0 {
+			batch := pending[:batchLength(pending, catalogue)]
 			if err := j.erase(batch); err != nil {
 				return erased, err
 			}
+			pending = pending[len(batch):]
 		}
 		// Damage to a sender's state may have lost fingerprints, so all are stored again.
 		if _, err := j.rememberInWriter(j.state.Redactions); err != nil {

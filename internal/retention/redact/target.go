@@ -38,7 +38,7 @@ type refusal struct{ error }
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
 // typesVerifyNeeds are the prefixes of the types of Cairn's own events that verify reads.
-var typesVerifyNeeds = []string{event.FindingType, ledger.BreakType, "retention.", "hold.", custody.Redacted}
+var typesVerifyNeeds = []string{event.FindingType, ledger.BreakType, "retention.", "hold.", custody.Redacted, store.SealedType}
 
 func verifyNeeds(e *event.Event) bool {
 	hasType := func(prefix string) bool { return strings.HasPrefix(e.Type, prefix) }

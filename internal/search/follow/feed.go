@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"cairn/internal/event"
+	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
 
@@ -32,17 +32,22 @@ const (
 // ErrStopped means that the server is stopping.
 var ErrStopped = errors.New("the server is stopping")
 
-// A Trail is what this package reads. A store.Reader is one, and documents each method.
-type Trail interface {
-	search.BytesReader
-	End(ctx context.Context) (int64, error)
-	Run(ctx context.Context, f store.Filter, from, to int64) (events []event.Event, next int64, err error)
+// everything matches every event.
+var everything = &query.Query{}
+
+// nextRun returns the first matches of q in the database, at positions from up to, but not including, to.
+func nextRun(ctx context.Context, trail search.Trail, q *query.Query, from, to int64) (search.Run, error) {
+	view, err := search.NewView(ctx, trail, search.Options{})
+	if err != nil {
+		return search.Run{}, err
+	}
+	return search.NextRun(ctx, view, q, from, to)
 }
 
 // A Feed polls the trail while anyone listens, and keeps the newest runs. It never
 // waits for a listener.
 type Feed struct {
-	trail      Trail
+	trail      search.Trail
 	catchingUp *semaphore.Weighted
 
 	mu        sync.Mutex
@@ -65,7 +70,7 @@ type Feed struct {
 const unknownEnd = -1
 
 // NewFeed returns a Feed, which does nothing until Run is called.
-func NewFeed(trail Trail) *Feed {
+func NewFeed(trail search.Trail) *Feed {
 	return &Feed{
 		trail:      trail,
 		catchingUp: semaphore.NewWeighted(maxCatchingUp),
@@ -124,7 +129,8 @@ func (f *Feed) poll(ctx context.Context, from int64) (behind bool) {
 		return false
 	}
 	began := time.Now()
-	events, next, err := f.trail.Run(ctx, store.Filter{}, from, math.MaxInt64)
+	found, err := nextRun(ctx, f.trail, everything, from, math.MaxInt64)
+	events := found.Events
 	if err != nil {
 		f.change(func() { f.failure = err })
 		return false
@@ -135,7 +141,7 @@ func (f *Feed) poll(ctx context.Context, from int64) (behind bool) {
 	} else if f.failure != nil {
 		f.change(func() { f.failure = nil })
 	}
-	if next == math.MaxInt64 {
+	if found.Next == math.MaxInt64 {
 		f.caughtUp(began)
 		return false
 	}

@@ -6,7 +6,6 @@ import (
 
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 )
 
 // A Listener is one cursor. It is not for concurrent use.
@@ -103,6 +102,6 @@ func (f *Feed) catchUp(ctx context.Context, from, end int64) (*run, error) {
 		return nil, err
 	}
 	defer f.catchingUp.Release(1)
-	events, next, err := f.trail.Run(ctx, store.Filter{}, from, end)
-	return newRun(f.trail, from, next, events), err
+	found, err := nextRun(ctx, f.trail, everything, from, end)
+	return newRun(f.trail, from, found.Next, found.Events), err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/store"
@@ -25,23 +24,21 @@ type Sifted struct {
 }
 
 // Sift returns the next matches of q from a position. It is for a cursor that is stored, such as
-// a sink's, and so may be far behind. Unlike a Listener, it lets the database do the filtering.
+// a sink's, and so may be far behind. Unlike a Listener, it lets the engine do the filtering.
 // It also never stops at an event whose bytes are damaged: if the event's columns allow a match,
 // it is returned without its bytes.
-func Sift(ctx context.Context, trail Trail, q *query.Query, from int64, withBytes bool) (Sifted, error) {
+func Sift(ctx context.Context, trail search.Trail, q *query.Query, from int64, withBytes bool) (Sifted, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	end, err := trail.End(ctx)
 	if err != nil || from >= end {
 		return Sifted{Next: from, CaughtUp: true}, err
 	}
-	events, next, err := trail.Run(ctx, store.Filter{Where: q.Narrow()}, from, min(end, from+maxPositions))
+	found, err := nextRun(ctx, trail, q, from, min(end, from+maxPositions))
 	if err != nil {
 		return Sifted{}, err
 	}
-	if q.NeedsMatch() {
-		events = slices.DeleteFunc(events, func(e event.Event) bool { return !q.MayMatch(&e) })
-	}
+	events, next := found.Events, found.Next
 	s := Sifted{Matches: make([]search.Record, len(events)), Next: next, CaughtUp: next == end}
 	for i := range events {
 		s.Matches[i].Event = &events[i]

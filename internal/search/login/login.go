@@ -14,16 +14,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 )
-
-// A Trail is what this package reads. A store.Reader is one, and so is a search.View.
-type Trail interface {
-	search.BytesReader
-	Newest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
-	Oldest(ctx context.Context, f store.Filter, after *store.Cursor, limit int, visit func(*event.Event) error) error
-	Extent(ctx context.Context, f store.Filter, rough bool) (first, last event.Time, err error)
-}
 
 // A Login is one use of a session number on a Linux host. The kernel keeps the
 // number and the auid across su and sudo.
@@ -44,7 +35,7 @@ type Login struct {
 // Warnings names the months that the view leaves out and that may hold more of the login. Earlier
 // months can be ruled out only if its LOGIN record was found.
 func (l *Login) Warnings(view *search.View) []event.Warning {
-	return view.Warnings(search.Request{Query: &query.Query{}, Clock: store.Occurred, From: l.opened})
+	return view.Warnings(search.Request{Query: &query.Query{}, Clock: event.Occurred, From: l.opened})
 }
 
 // ErrNoLogin means that an event has no session number.
@@ -61,30 +52,30 @@ func isSet(id string) bool { return !slices.Contains([]string{"", "unset", "4294
 
 // Of finds the login that e belongs to. It reads the host's events in order of time, from the
 // earliest point at which the login can have begun.
-func Of(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
+func Of(ctx context.Context, view *search.View, e *event.Event) (Login, error) {
 	empty := Login{Source: e.Source, Sender: e.Sender, Session: e.Session}
 	// Logins count from 1. The kernel writes 0 in its own records as it boots.
 	if !isSet(e.Session) || e.Session == "0" {
 		return empty, ErrNoLogin
 	}
-	opened, err := empty.lastOpening(ctx, trail, e.OccurredAt)
+	opened, err := empty.lastOpening(ctx, view, e.OccurredAt)
 	if err != nil {
 		return empty, err
 	}
 	empty.opened = opened
-	uses := store.Filter{Where: empty.withSameNumber(), Clock: store.Occurred, From: opened}
-	firstUse, lastUse, err := trail.Extent(ctx, uses, false)
+	uses := search.Request{Query: &query.Query{Root: empty.withSameNumber()}, Clock: event.Occurred, From: opened}
+	firstUse, lastUse, err := search.Extent(ctx, view, uses)
 	if err != nil {
 		return empty, err
 	}
-	reboots, err := rebootDetectorAt(ctx, trail, empty.onSameHost(), firstUse)
+	reboots, err := rebootDetectorAt(ctx, view, empty.onSameHost(), firstUse)
 	if err != nil {
 		return empty, err
 	}
 
 	current := empty
-	hostEvents := store.Filter{Where: empty.onSameHost(), Clock: store.Occurred, From: &firstUse, To: justAfter(lastUse)}
-	err = visitOldestFirst(ctx, trail, hostEvents, func(next *event.Event) error {
+	hostEvents := search.Request{Query: &query.Query{Root: empty.onSameHost()}, Clock: event.Occurred, From: &firstUse, To: justAfter(lastUse)}
+	err = visitOldestFirst(ctx, view, hostEvents, func(next *event.Event) error {
 		rebooted := reboots.observe(next)
 		sameNumber := next.Session == e.Session
 		numberReused := sameNumber && current.isReplacedBy(next)
@@ -109,10 +100,10 @@ func Of(ctx context.Context, trail Trail, e *event.Event) (Login, error) {
 
 // lastOpening returns when a LOGIN record last gave out l's session number, up to and including
 // a time. It returns nil if the trail has no such record.
-func (l *Login) lastOpening(ctx context.Context, trail Trail, upTo event.Time) (*event.Time, error) {
+func (l *Login) lastOpening(ctx context.Context, view *search.View, upTo event.Time) (*event.Time, error) {
 	succeeded := query.Not{Node: columnIs("outcome", event.Failure)}
 	openings := append(l.withSameNumber(), columnIs("type", loginType), succeeded)
-	found, err := newest(ctx, trail, store.Filter{Where: openings, Clock: store.Occurred, To: justAfter(upTo)}, 1)
+	found, err := newest(ctx, view, search.Request{Query: &query.Query{Root: openings}, Clock: event.Occurred, To: justAfter(upTo)}, 1)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}

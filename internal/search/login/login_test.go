@@ -11,9 +11,9 @@ import (
 
 	"cairn/internal/cli/demo/sample"
 	"cairn/internal/event"
+	"cairn/internal/search"
 	"cairn/internal/search/login"
 	"cairn/internal/source/auditd"
-	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 )
 
@@ -39,7 +39,7 @@ func story(t *testing.T, tr *trailtest.Trail, e event.Event) (found login.Login,
 	t.Helper()
 	found, err := login.Of(t.Context(), tr.Reader, &e)
 	must(t, err)
-	for after := (*store.Cursor)(nil); ; {
+	for after := (*search.Cursor)(nil); ; {
 		page, next, err := login.Story(t.Context(), tr.Reader, found, after, 100)
 		must(t, err)
 		steps = append(steps, page...)

@@ -6,7 +6,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 )
 
 func columnIs(column, value string) query.Node {
@@ -23,13 +22,13 @@ func (l *Login) withSameNumber() query.And {
 	return append(l.onSameHost(), columnIs("session", l.Session))
 }
 
-// justAfter returns the To of a filter that includes t.
+// justAfter returns the To of a request that includes t.
 func justAfter(t event.Time) *event.Time { return new(t + 1) }
 
-// newest returns the last n events that f selects, newest first.
-func newest(ctx context.Context, trail Trail, f store.Filter, n int) ([]event.Event, error) {
+// newest returns the last n events that r selects, newest first.
+func newest(ctx context.Context, view *search.View, r search.Request, n int) ([]event.Event, error) {
 	var events []event.Event
-	err := trail.Newest(ctx, f, nil, n, func(e *event.Event) error {
+	err := search.Newest(ctx, view, r, nil, n, func(e *event.Event) error {
 		events = append(events, *e)
 		return nil
 	})
@@ -39,12 +38,12 @@ func newest(ctx context.Context, trail Trail, f store.Filter, n int) ([]event.Ev
 // eventsPerQuery keeps each query short while a long login is read.
 const eventsPerQuery = 4096
 
-// visitOldestFirst visits every event that f selects.
-func visitOldestFirst(ctx context.Context, trail Trail, f store.Filter, visit func(*event.Event) error) error {
-	var after *store.Cursor
+// visitOldestFirst visits every event that r selects.
+func visitOldestFirst(ctx context.Context, view *search.View, r search.Request, visit func(*event.Event) error) error {
+	var after *search.Cursor
 	for {
 		visited := 0
-		err := trail.Oldest(ctx, f, after, eventsPerQuery, func(e *event.Event) error {
+		err := search.Oldest(ctx, view, r, after, eventsPerQuery, func(e *event.Event) error {
 			after = search.CursorAt(e)
 			visited++
 			return visit(e)

@@ -9,7 +9,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/store"
+	"cairn/internal/search"
 )
 
 // A rebootDetector follows one host's events in order of time, and notices its reboots.
@@ -34,8 +34,8 @@ const (
 )
 
 // rebootDetectorAt returns a detector that has seen a host's last few events before a time.
-func rebootDetectorAt(ctx context.Context, trail Trail, host query.Node, at event.Time) (*rebootDetector, error) {
-	before, err := newest(ctx, trail, store.Filter{Where: host, Clock: store.Occurred, To: &at}, recentSerials)
+func rebootDetectorAt(ctx context.Context, view *search.View, host query.Node, at event.Time) (*rebootDetector, error) {
+	before, err := newest(ctx, view, search.Request{Query: &query.Query{Root: host}, Clock: event.Occurred, To: &at}, recentSerials)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"cairn/internal/event"
+	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/sys/jsonspan"
 )
 
@@ -20,16 +20,16 @@ type Step struct {
 var processIDs = jsonspan.NewPicker("event.process.pid", "event.process.ppid")
 
 // Story returns a page of a login's events, oldest first, as search.Page does for a search.
-func Story(ctx context.Context, trail Trail, l Login, after *store.Cursor, limit int) ([]Step, *store.Cursor, error) {
-	f := store.Filter{Where: l.withSameNumber(), Clock: store.Occurred, From: &l.From, To: justAfter(l.To)}
+func Story(ctx context.Context, view *search.View, l Login, after *search.Cursor, limit int) ([]Step, *search.Cursor, error) {
+	r := search.Request{Query: &query.Query{Root: l.withSameNumber()}, Clock: event.Occurred, From: &l.From, To: justAfter(l.To)}
 	events, next, err := search.FillPage(limit, func(want int, visit func(*event.Event) error) error {
-		return trail.Oldest(ctx, f, after, want, visit)
+		return search.Oldest(ctx, view, r, after, want, visit)
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	steps := make([]Step, len(events))
-	err = search.VisitBytes(ctx, trail, events, func(i int, bytes []byte) {
+	err = search.VisitBytes(ctx, view, events, func(i int, bytes []byte) {
 		steps[i].Event = events[i]
 		// Not every kind's bytes are JSON.
 		if ids, err := processIDs.Pick(bytes); err == nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"cairn/internal/segment/archive"
+	"cairn/internal/segment"
 	"cairn/internal/store/custody"
 )
 
@@ -37,7 +37,7 @@ func (t Table) String() string { return strings.Join(t[:], ".") }
 // further step: queries choose their files by path.
 func (t Table) SQL(location string) string {
 	var columns []string
-	for _, field := range archive.Schema.Fields() {
+	for _, field := range segment.Schema.Fields() {
 		kind := map[parquet.Kind]string{parquet.Int32: "integer", parquet.Int64: "bigint", parquet.ByteArray: "varbinary"}[field.Type().Kind()]
 		if name := field.Type().String(); name == "STRING" {
 			kind = "varchar"

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/store"
+	"cairn/internal/search"
 )
 
 // literal spells a string with letters, digits and harmless punctuation alone. All else,
@@ -26,27 +27,30 @@ func literal(s string) string {
 	return prefix + b.String() + "'"
 }
 
-func clock(f store.Filter) string {
-	if f.Clock == store.Received {
+func clock(r search.Request) string {
+	if r.Clock == event.Received {
 		return "received_micros"
 	}
 	return "occurred_micros"
 }
 
 // where follows Client.from.
-func where(f store.Filter) string {
-	sql := " and " + condition(f.Where, true)
-	if hint := (query.Query{Root: f.Hint}); hint.NeedsBytes() {
-		sql += " and " + condition(f.Hint, true)
+func where(r search.Request) string {
+	sql := " and " + condition(r.Query.Root, true)
+	if r.From != nil {
+		sql += fmt.Sprintf(" and %s >= %d", clock(r), int64(*r.From))
 	}
-	if f.From != nil {
-		sql += fmt.Sprintf(" and %s >= %d", clock(f), int64(*f.From))
+	if r.To != nil {
+		sql += fmt.Sprintf(" and %s < %d", clock(r), int64(*r.To))
 	}
-	if f.To != nil {
-		sql += fmt.Sprintf(" and %s < %d", clock(f), int64(*f.To))
+	if r.Before > 0 {
+		sql += fmt.Sprintf(` and "position" < %d`, r.Before)
 	}
 	return sql
 }
+
+// escapeLike makes s match itself in a LIKE pattern whose escape is a backslash.
+var escapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace
 
 // condition is exact on patterns and words in columns. On bytes and tests it may not be: it then
 // errs towards selecting too much if wide, and too little if not. Cairn matches what it selects.
@@ -68,7 +72,7 @@ func condition(node query.Node, wide bool) string {
 		}
 		parts := make([]string, len(n.Pattern))
 		for i, part := range n.Pattern {
-			parts[i] = store.EscapeLike(part)
+			parts[i] = escapeLike(part)
 		}
 		return fmt.Sprintf("(%q like %s escape %s)", n.Name, literal(strings.Join(parts, "%")), literal(`\`))
 	case query.Raw:

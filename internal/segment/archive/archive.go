@@ -1,10 +1,9 @@
-// Package archive keeps months as Parquet files, in a folder or in S3-compatible storage.
+// Package archive keeps months as segments, in a folder or in S3-compatible storage.
 // docs/reference/archive.md specifies the format, which is kept for good.
 package archive
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +14,7 @@ import (
 	"strings"
 
 	"cairn/internal/config"
-	"cairn/internal/ledger"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
@@ -24,8 +23,8 @@ import (
 type Place interface {
 	// Put stores a whole file or none of it. After a nil return it survives a power cut.
 	Put(ctx context.Context, name string, content io.ReadSeeker, size int64) error
-	// Get reads at least length bytes from an offset, or a whole file if both are zero. It fails
-	// with fs.ErrNotExist only if the place answered, and has no such file.
+	// Get reads at least length bytes from an offset, or all that there are, or a whole file if both
+	// are zero. It fails with fs.ErrNotExist only if the place answered, and has no such file.
 	Get(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error)
 	// List returns the names that start with prefix, and those of unfinished Puts of them.
 	List(ctx context.Context, prefix string) ([]string, error)
@@ -37,14 +36,13 @@ type Place interface {
 // An Archive is a Place with months in it.
 type Archive struct {
 	Place Place
-	// A row group ends once its events have GroupSize bytes before compression, and a
-	// file once it has FileSize after. Both end only where a delivery does.
-	GroupSize, FileSize int64
+	// A file ends with the delivery that takes it past FileEvents events, or FileBytes of their bytes.
+	FileEvents, FileBytes int64
 }
 
 // New returns the archive that c describes. It connects to nothing.
 func New(c *config.Archive) (a *Archive, err error) {
-	a = &Archive{Place: Folder(c.Folder), GroupSize: 16 << 20, FileSize: 512 << 20}
+	a = &Archive{Place: Folder(c.Folder), FileEvents: 1 << 20, FileBytes: 2 << 30}
 	if c.URL != nil {
 		a.Place, err = newBucket(c)
 	}
@@ -56,6 +54,12 @@ var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9]`)
 // eventsOf is the folder of a trail's Parquet files, which holds nothing else.
 func eventsOf(trail string) string { return unsafeInName.ReplaceAllString(trail, "-") + "/events" }
 
+// indexBeside returns the name of the index that goes with an events file, or with the start of a name.
+func indexBeside(name string) string {
+	folder, base := path.Split(name)
+	return path.Join(path.Dir(path.Clean(folder)), "index") + "/" + strings.Replace(base, ".parquet", ".index", 1)
+}
+
 // Location is where a table of a trail's events must point.
 func (a *Archive) Location(trail string) string { return a.Place.URL(eventsOf(trail)) }
 
@@ -63,7 +67,8 @@ func (a *Archive) Location(trail string) string { return a.Place.URL(eventsOf(tr
 // wrong bucket, in which every file would look lost.
 func markerBeside(events string) string { return path.Join(path.Dir(events), "README.txt") }
 
-const marker = `This is the archive of a Cairn audit trail. The folder "events" holds its months as Parquet.
+const marker = `This is the archive of a Cairn audit trail. The folder "events" holds its months as Parquet,
+and "index" holds what makes them quick to search.
 The trail's ledger records the name, size and SHA-256 of each file, and "cairn verify" checks them.
 Do not change, add or remove anything here, this file included.
 `
@@ -77,21 +82,39 @@ func (a *Archive) Read(ctx context.Context, m custody.Month, use func(store.Even
 }
 
 func (a *Archive) check(ctx context.Context, files []custody.File) error {
-	for _, f := range files {
-		content, err := a.Place.Get(ctx, f.Name, 0, 0)
-		if errors.Is(err, fs.ErrNotExist) {
-			return a.missing(ctx, f)
-		} else if err != nil {
+	for i, opened := range a.Open(files) {
+		err := opened.Check(ctx)
+		if err == nil {
+			err = a.checkLengths(ctx, files[i])
+		}
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return a.missing(ctx, files[i])
+		case errors.Is(err, segment.ErrDamaged):
+			return fmt.Errorf("%s: %w; put it and its index back from a backup", files[i].Name, custody.ErrBadFile)
+		case err != nil:
 			return err
 		}
-		hash := sha256.New()
-		size, err := io.Copy(hash, io.LimitReader(content, f.Size+1))
+	}
+	return nil
+}
+
+// checkLengths fails if anything follows the signed bytes. Other programs find a Parquet file's
+// footer from its end, so they would read other events.
+func (a *Archive) checkLengths(ctx context.Context, f custody.File) error {
+	for file, name := range namesOf(f) {
+		const lastByteAndOneMore = 2
+		content, err := a.Place.Get(ctx, name, f.SizeOf(store.SegmentFile(file))-1, lastByteAndOneMore)
+		if err != nil {
+			return err
+		}
+		length, err := io.Copy(io.Discard, io.LimitReader(content, lastByteAndOneMore))
 		_ = content.Close()
 		if err != nil {
-			return fmt.Errorf("reading %s: %w", f.Name, err)
+			return fmt.Errorf("reading %s: %w", name, err)
 		}
-		if size != f.Size || ledger.Hash(hash.Sum(nil)) != f.SHA256 {
-			return fmt.Errorf("%s: %w; put it back from a backup", f.Name, custody.ErrBadFile)
+		if length != 1 {
+			return segment.ErrDamaged
 		}
 	}
 	return nil
@@ -114,10 +137,13 @@ func (a *Archive) missing(ctx context.Context, f custody.File) error {
 // Tidy removes a month's files other than m.Files. If one of those is bad it removes
 // nothing, since the others may be all that is left.
 func (a *Archive) Tidy(ctx context.Context, trail string, m custody.Month) error {
-	names, err := a.Place.List(ctx, eventsOf(trail)+"/"+m.Month.String()+"_")
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.ContainsFunc(m.Files, func(f custody.File) bool { return f.Name == name })
+	prefix := eventsOf(trail) + "/" + m.Month.String() + "_"
+	eventsFiles, eventsErr := a.Place.List(ctx, prefix)
+	indexes, indexesErr := a.Place.List(ctx, indexBeside(prefix))
+	names := slices.DeleteFunc(slices.Concat(eventsFiles, indexes), func(name string) bool {
+		return slices.ContainsFunc(m.Files, func(f custody.File) bool { return slices.Contains(namesOf(f), name) })
 	})
+	err := errors.Join(eventsErr, indexesErr)
 	if err != nil || len(names) == 0 {
 		return err
 	}

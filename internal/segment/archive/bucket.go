@@ -102,6 +102,9 @@ func (b *bucket) Get(ctx context.Context, name string, offset, length int64) (io
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	content, _, _, err := minio.Core{Client: client}.GetObject(ctx, b.name, b.key(name), o)
+	if minio.ToErrorResponse(err).StatusCode == http.StatusRequestedRangeNotSatisfiable {
+		return answer{http.NoBody, cancel}, nil // The file ends before the offset.
+	}
 	if err != nil {
 		cancel()
 		return nil, b.explain(name, err)

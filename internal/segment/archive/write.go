@@ -2,186 +2,101 @@ package archive
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"os"
 
-	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
-
 	"cairn/internal/event"
-	"cairn/internal/ledger"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
 
 // Write stores the events at a month's positions durably, with their deliveries. It holds
-// a row group in memory, and a file in the temporary folder.
-func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) ([]custody.File, error) {
+// a row group in memory, and a file with its index in the temporary folder.
+func (a *Archive) Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) (files []custody.File, err error) {
 	// First, so as to fail early if the place is out of reach.
 	if err := a.writeMarker(ctx, trail); err != nil {
 		return nil, err
 	}
-	spool, err := os.CreateTemp("", "cairn-archive")
-	if err != nil {
-		return nil, err
-	}
-	defer spool.Close()
-	// With no name, it cannot outlive a crash and keep what is later redacted.
-	if err := os.Remove(spool.Name()); err != nil {
-		return nil, err
-	}
-	w := &writer{Archive: a, from: from, prefix: eventsOf(trail) + "/" + m.Month.String(), spool: spool}
-	for next := m.First; next <= m.Last; {
-		var events []event.Event
-		events, next, err = w.gather(ctx, next, m.Last+1)
+	for first := m.First; first <= m.Last; {
+		last, err := a.endOfFile(ctx, from, first, m.Last)
 		if err != nil {
 			return nil, err
 		}
-		if len(events) == 0 {
-			continue
-		}
-		if err := w.add(ctx, events); err != nil {
+		prefix := fmt.Sprintf("%s/%s_%04d", eventsOf(trail), m.Month, len(files))
+		file, err := a.writeFile(ctx, prefix, from, first, last)
+		if err != nil {
 			return nil, err
 		}
+		files = append(files, file)
+		first = last + 1
 	}
-	if w.parquet != nil {
-		if err := w.finish(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if len(w.files) == 0 {
-		return nil, errors.New("it has no events; run `cairn verify`")
-	}
-	return w.files, nil
+	return files, nil
 }
 
-// A writer writes the files of one month.
-type writer struct {
-	*Archive
-	from   store.EventSource
-	prefix string
-	files  []custody.File
+var errFull = errors.New("the file is full")
 
-	// The file in the making. parquet is nil between files.
-	file    custody.File
-	spool   *os.File
-	hash    hash.Hash
-	parquet *parquet.GenericWriter[row]
-}
-
-// rowSize is about what a row takes in memory, besides its text and bytes.
-const rowSize = 512
-
-var errFull = errors.New("the row group is full")
-
-// gather returns a row group's events, and the position to go on from. It lets go of the
-// database before they are written, which can take minutes.
-func (w *writer) gather(ctx context.Context, from, to int64) (events []event.Event, next int64, err error) {
-	size := int64(0)
-	err = w.from.Walk(ctx, from, to, func(e *event.Event) error {
-		if n := len(events); size >= w.GroupSize && events[n-1].Delivery != e.Delivery && events[n-1].Position != e.Position {
-			next = e.Position
+// endOfFile returns the last position of the file that starts at first.
+func (a *Archive) endOfFile(ctx context.Context, from store.EventSource, first, last int64) (int64, error) {
+	var events, size int64
+	var previous event.Event
+	err := from.Walk(ctx, first, last+1, func(e *event.Event) error {
+		full := events >= a.FileEvents || size >= a.FileBytes
+		if full && e.Delivery != previous.Delivery && e.Position != previous.Position {
+			last = e.Position - 1
 			return errFull
 		}
-		events = append(events, *e)
-		size += int64(rowSize + len(e.Text) + e.Span.Length)
+		previous = *e
+		events++
+		size += int64(len(e.Text) + e.Span.Length)
 		return nil
 	})
 	if errors.Is(err, errFull) {
-		return events, next, nil
+		err = nil
 	}
-	return events, to, err
+	return last, err
 }
 
-// add writes events as one row group, or as several if their deliveries hold much else.
-func (w *writer) add(ctx context.Context, events []event.Event) error {
-	rows := make([]row, len(events))
-	for i := range events {
-		rows[i] = rowOf(&events[i])
-	}
-	// For each delivery, starts has the index of its first row, and firsts that row's event.
-	var starts []int
-	var firsts []event.Event
-	for i := 0; i < len(rows); i += runLength(rows[i:]) {
-		starts = append(starts, i)
-		firsts = append(firsts, events[i])
-	}
-	// overhead counts the bytes of the deliveries that belong to no event.
-	overhead := int64(0)
-	err := w.from.EachBytes(ctx, firsts, func(i int, _ []byte, d *store.Delivery, damage error) error {
-		if damage != nil {
-			return nil //nolint:nilerr // an unsigned row may have no delivery; a signed one then fails to verify
+func (a *Archive) writeFile(ctx context.Context, prefix string, from store.EventSource, first, last int64) (custody.File, error) {
+	var spools [2]spool
+	for file := range spools {
+		temporary, err := os.CreateTemp("", "cairn-archive")
+		if err != nil {
+			return custody.File{}, err
 		}
-		run := rows[starts[i]:]
-		cut(d, run[:runLength(run)])
-		overhead += int64(len(run[0].Rest) + len(d.Headers))
-		if overhead > w.GroupSize && len(starts) > 1 {
-			return errFull
+		defer temporary.Close()
+		// With no name, it cannot outlive a crash and keep what is later redacted.
+		if err := os.Remove(temporary.Name()); err != nil {
+			return custody.File{}, err
 		}
-		return nil
-	})
-	if errors.Is(err, errFull) {
-		half := starts[len(starts)/2]
-		if err := w.add(ctx, events[:half]); err != nil {
-			return err
-		}
-		return w.add(ctx, events[half:])
-	} else if err != nil {
-		return err
+		spools[file] = spool{temporary}
 	}
-	return w.write(ctx, rows)
-}
-
-var options = func() []parquet.WriterOption {
-	all := []parquet.WriterOption{
-		Schema, parquet.KeyValueMetadata(formatKey, format), parquet.Compression(&zstd.Codec{Level: zstd.SpeedDefault}), parquet.PageBufferSize(4 << 20),
-	}
-	// Bounds are copies of values, which in these columns are large, and no use to a search.
-	for _, column := range []string{"text", "raw", "dedupe_key", "dedupe_sum", "delivery_headers", "delivery_nonce", "delivery_hash", "delivery_rest"} {
-		all = append(all, parquet.SkipPageBounds(column), parquet.SkipPageStatistics(column))
-	}
-	return all
-}()
-
-func (w *writer) write(ctx context.Context, rows []row) error {
-	if w.parquet == nil {
-		w.file, w.hash = custody.File{First: rows[0].Position}, sha256.New()
-		w.parquet = parquet.NewGenericWriter[row](w, options...)
-	}
-	if _, err := w.parquet.Write(rows); err != nil {
-		return err
-	}
-	w.file.Last = rows[len(rows)-1].Position
-	w.file.Events += int64(len(rows))
-	if err := w.parquet.Flush(); err != nil {
-		return err
-	}
-	if w.parquet.Size() < w.FileSize {
-		return nil
-	}
-	return w.finish(ctx)
-}
-
-// Write takes the file's bytes.
-func (w *writer) Write(p []byte) (int, error) {
-	n, err := w.spool.WriteAt(p, w.file.Size)
+	written, err := segment.Write(ctx, from, first, last, spools[store.EventsFile], spools[store.IndexOfEvents])
 	if err != nil {
-		return n, fmt.Errorf("%w; make room there, or set TMPDIR", err)
+		return custody.File{}, err
 	}
-	w.file.Size += int64(n)
-	return w.hash.Write(p)
+	f := custody.File{
+		Name:  fmt.Sprintf("%s_%x.parquet", prefix, written.SHA256[:8]),
+		First: written.First, Last: written.Last, Events: written.Events, SegmentFiles: written.SegmentFiles, Times: written.Times,
+	}
+	for file, name := range namesOf(f) {
+		size := f.SizeOf(store.SegmentFile(file))
+		if err := a.Place.Put(ctx, name, io.NewSectionReader(spools[file].file, 0, size), size); err != nil {
+			return custody.File{}, err
+		}
+	}
+	return f, nil
 }
 
-func (w *writer) finish(ctx context.Context) error {
-	if err := w.parquet.Close(); err != nil {
-		return err
+// A spool is a file in the temporary folder.
+type spool struct{ file *os.File }
+
+func (s spool) Write(p []byte) (int, error) {
+	n, err := s.file.Write(p)
+	if err != nil {
+		err = fmt.Errorf("%w; make room there, or set TMPDIR", err)
 	}
-	w.parquet, w.file.SHA256 = nil, ledger.Hash(w.hash.Sum(nil))
-	w.file.Name = fmt.Sprintf("%s_%04d_%x.parquet", w.prefix, len(w.files), w.file.SHA256[:8])
-	w.files = append(w.files, w.file)
-	return w.Place.Put(ctx, w.file.Name, io.NewSectionReader(w.spool, 0, w.file.Size), w.file.Size)
+	return n, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/store"
 )
 
 // The types of those events, which an index in each back end lists too. The body of a
@@ -58,13 +59,17 @@ type Month struct {
 	LastReceived  event.Time `json:"last_received_at"`
 	FirstOccurred event.Time `json:"first_occurred_at"`
 	LastOccurred  event.Time `json:"last_occurred_at"`
-
 	// RemovedAt is when it was last archived, or dropped.
 	RemovedAt event.Time `json:"departed_at"`
 	// Files is nil unless it is in the archive. They are in order of position.
 	Files []File `json:"files"`
 	// RestoredUntil is set while it is in the database again, and says when it may leave.
 	RestoredUntil event.Time `json:"back_until"`
+}
+
+// Times bounds the times of its events.
+func (m Month) Times() event.Times {
+	return event.Times{FirstOccurred: m.FirstOccurred, LastOccurred: m.LastOccurred, FirstReceived: m.FirstReceived, LastReceived: m.LastReceived}
 }
 
 // Absent reports whether a removed month is out of the database.
@@ -84,12 +89,13 @@ func (m Month) Contains(position int64) bool { return m.First <= position && pos
 // A File in the archive holds a run of a month's events.
 type File struct {
 	// Name is its path from the archive's root.
-	Name   string      `json:"name"`
-	First  int64       `json:"first_position"`
-	Last   int64       `json:"last_position"`
-	Events int64       `json:"events"`
-	Size   int64       `json:"size"`
-	SHA256 ledger.Hash `json:"sha256"`
+	Name   string `json:"name"`
+	First  int64  `json:"first_position"`
+	Last   int64  `json:"last_position"`
+	Events int64  `json:"events"`
+	store.SegmentFiles
+	// Times is zero for a file that format 1 archived.
+	Times event.Times `json:"times,omitzero"`
 }
 
 // ErrBadFile means that the archive answered, and lacks a file or holds another in its place.
@@ -121,6 +127,16 @@ func (s *State) RemovedEnd() int64 {
 // Month returns the record of m if it has been removed, and otherwise nil.
 func (s *State) Month(m event.Month) *Month {
 	return find(s.Removed, func(each Month) bool { return each.Month == m })
+}
+
+// Absent returns the positions of the months that are out of the database.
+func (s *State) Absent() (positions event.Ranges) {
+	for _, m := range s.Removed {
+		if m.Absent() {
+			positions.Add(m.First, m.Last)
+		}
+	}
+	return positions
 }
 
 // At returns the removed month that holds a position, if one does.

@@ -20,7 +20,7 @@ type Reader interface {
 // An EventReader finds the custody events, and reads their bodies.
 type EventReader interface {
 	CustodyEvents(ctx context.Context) ([]event.Event, error)
-	EachBytes(ctx context.Context, events []event.Event, visit func(i int, bytes []byte, d *store.Delivery, damage error) error) error
+	EachRowBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error
 }
 
 // Load reads a trail's State. It takes the events on trust, and passes over one that it
@@ -42,7 +42,7 @@ func LoadUnder(ctx context.Context, trail EventReader, epochs []store.Epoch) (*S
 	events, last := signedEvents(events, epochs)
 	events = sinceLastWholeState(events)
 	bodies := make([][]byte, len(events))
-	err = trail.EachBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
+	err = trail.EachRowBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 		bodies[i] = slices.Clone(bytes)
 		return nil
 	})

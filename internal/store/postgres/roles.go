@@ -68,12 +68,12 @@ func warnOfOpenSchema(ctx context.Context, tx *sql.Tx, adminURL string) error {
 
 const (
 	// appendOnly tables are the record. The writer can never change or remove a row.
-	appendOnly = "audit_event, delivery"
+	appendOnly = "audit_event, delivery, segment_chunk"
 	// replaced tables hold what each commit brings up to date.
-	replaced = "epoch, tile, rollup, sieve, scratch_lock"
+	replaced = "epoch, tile, scratch_lock"
 	// indexed tables are those of the row index, and that index. The writer also deletes from
 	// them, to remove the rows that Cairn did not write.
-	indexed = "trail, month, sender, refusal, sink, finding, checker_state, cosignature, row_index"
+	indexed = "trail, month, sender, refusal, sink, finding, checker_state, cosignature, segment, row_index"
 )
 
 func readerGrants(role string) []string {

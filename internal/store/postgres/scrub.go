@@ -37,9 +37,15 @@ func scrub(ctx context.Context, db *sql.DB, erased store.Erased, largest int64) 
 	if err := outliveOldTransactions(ctx, db); err != nil {
 		return err
 	}
-	tables := []string{"finding", "checker_state", "rollup", "sieve"}
+	tables := []string{"finding", "checker_state"}
 	for _, m := range erased.Months {
-		tables = append(tables, fmt.Sprint("audit_event_", int32(m)), fmt.Sprint("delivery_", int32(m)))
+		// A month from format 1 has no partition for segments until it is sealed.
+		if _, err := db.ExecContext(ctx, "select make_month($1)", int32(m)); err != nil {
+			return err
+		}
+		for _, parent := range partitioned {
+			tables = append(tables, fmt.Sprint(parent, "_", int32(m)))
+		}
 	}
 	var large []string
 	for _, table := range tables {
@@ -109,7 +115,7 @@ func rewrite(ctx context.Context, db *sql.DB, table string) error {
 
 // cluster does what VACUUM FULL does, but inside a transaction, where the wait for the lock can
 // be bounded even through PgBouncer. That bound is just over the second after which autovacuum
-// gives way.
+// gives way. It goes by the index, so that dead room is not read.
 func cluster(ctx context.Context, db *sql.DB, table string) error {
 	tx, err := db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
@@ -124,7 +130,7 @@ func cluster(ctx context.Context, db *sql.DB, table string) error {
 		return err
 	}
 	_, err = tx.ExecContext(ctx, fmt.Sprintf(`
-		set local lock_timeout = '1500ms'; set local statement_timeout = 0;
+		set local lock_timeout = '1500ms'; set local statement_timeout = 0; set local enable_seqscan = off;
 		cluster %[1]s using %[2]s; alter table %[1]s set without cluster`, table, quote(index)))
 	if err != nil {
 		return err
@@ -144,7 +150,7 @@ func tidy(ctx context.Context, db *sql.DB, table string) error {
 
 // resample replaces the planner's statistics, which hold samples of each column's values.
 func resample(ctx context.Context, db *sql.DB, tables []string) error {
-	for _, parent := range []string{"audit_event", "delivery"} {
+	for _, parent := range partitioned {
 		var sampled bool
 		err := db.QueryRowContext(ctx, "select exists (select from pg_stats where schemaname = current_schema() and tablename = $1)", parent).Scan(&sampled)
 		if err != nil {

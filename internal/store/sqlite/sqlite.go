@@ -49,12 +49,17 @@ func OpenAppender(ctx context.Context, path string) (*store.Appender, error) {
 	} else if !errors.Is(err, os.ErrExist) {
 		return nil, err
 	}
+	// auto_vacuum takes effect only in a new file, or when a file is rebuilt.
 	db, err := open(path, url.Values{"_pragma": {
-		"journal_mode(wal)", "synchronous(full)", "cache_size(-32768)", "secure_delete(on)",
+		"auto_vacuum(incremental)", "synchronous(full)", "cache_size(-32768)", "secure_delete(on)",
 		"wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
 	}})
 	if err != nil {
 		return nil, err
+	}
+	// Turning the log on writes the file's first page, so it must come after auto_vacuum.
+	if _, err := db.ExecContext(ctx, "pragma journal_mode = wal"); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	if err := schema.Migrate(ctx, db); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())

@@ -9,6 +9,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
+	"cairn/internal/search"
 	"cairn/internal/store"
 )
 
@@ -103,12 +104,12 @@ func testFilters(f *fixture) {
 	} {
 		parsed, err := query.Parse(q)
 		f.must(err)
-		filter := store.Filter{Where: parsed.Root, Clock: store.Occurred}
+		filter := store.Filter{Where: parsed.Root, Clock: event.Occurred}
 		var got []int64
-		var after *store.Cursor
+		var after *search.Cursor
 		for range len(want) + 1 {
 			f.must(f.reader.Newest(f.ctx, filter, after, 1, func(e *event.Event) error {
-				got, after = append(got, e.Position), &store.Cursor{OccurredAt: e.OccurredAt, Position: e.Position}
+				got, after = append(got, e.Position), &search.Cursor{OccurredAt: e.OccurredAt, Position: e.Position}
 				return nil
 			}))
 		}

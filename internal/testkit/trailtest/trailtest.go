@@ -18,7 +18,9 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/query"
+	"cairn/internal/retention/seal"
 	"cairn/internal/search"
+	"cairn/internal/segment"
 	"cairn/internal/source"
 	"cairn/internal/source/corvo"
 	"cairn/internal/store"
@@ -63,7 +65,7 @@ type Trail struct {
 	Location trail.Location
 	Writer   *writer.Writer
 	Store    *store.Appender
-	Reader   *store.Reader
+	Reader   *segment.Reader
 	// Wrap, if set, stands between the next Start's writer and its back end.
 	Wrap func(store.Backend) store.Backend
 
@@ -213,14 +215,35 @@ func (tr *Trail) Send(elements ...string) writer.Result {
 	return tr.Submit(tr.Batch(elements...))
 }
 
+// View returns the trail as a search reads it now.
+func (tr *Trail) View() *search.View {
+	tr.t.Helper()
+	view, err := search.NewView(tr.t.Context(), tr.Reader, search.Options{})
+	Must(tr.t, err)
+	return view
+}
+
+// Sealer returns a Sealer that puts about that many events into a segment, or the usual number for 0.
+func (tr *Trail) Sealer(mostEvents int64) *seal.Sealer {
+	tr.t.Helper()
+	return &seal.Sealer{Writer: tr.Owner(), Trail: tr.Reader, Location: tr.Location, MostEvents: mostEvents}
+}
+
+// Seal seals every event, and prunes the rows.
+func (tr *Trail) Seal() {
+	tr.t.Helper()
+	_, err := tr.Sealer(0).All(tr.t.Context(), store.Reuse, func(_, _ int64) {})
+	Must(tr.t, err)
+}
+
 // Events returns every match of q, in order of position.
 func (tr *Trail) Events(q string) (events []event.Event) {
 	tr.t.Helper()
 	parsed, err := query.Parse(q)
 	Must(tr.t, err)
-	var after *store.Cursor
+	var after *search.Cursor
 	for {
-		page, next, err := search.Page(tr.t.Context(), tr.Reader, search.Request{Query: parsed, Clock: store.Received}, after, 1000)
+		page, next, err := search.Page(tr.t.Context(), tr.View(), search.Request{Query: parsed, Clock: event.Received}, after, 1000)
 		Must(tr.t, err)
 		events = append(events, page...)
 		if next == nil {

@@ -4,7 +4,6 @@ package selfcheck
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"math"
 	"sync"
@@ -12,8 +11,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/query/sieve"
-	"cairn/internal/store"
 	"cairn/internal/sys/retry"
 	"cairn/internal/verify"
 	"cairn/internal/writer"
@@ -26,9 +23,6 @@ type Checker struct {
 	Writer *writer.Writer
 	// Archive returns the archive that is configured now, or nil. The function itself may be nil.
 	Archive func() verify.Archive
-
-	// newSieves makes the sieves of new events. It lasts from one check of them to the next.
-	newSieves *verify.Siever
 
 	mu sync.Mutex
 	// fullPass is the last pass over everything, or nil before the first has finished.
@@ -52,11 +46,11 @@ const (
 
 // Run checks until ctx ends. It looks at new events after each interval.
 func (c *Checker) Run(ctx context.Context, interval time.Duration) {
-	c.newSieves = c.siever()
 	startPass := make(chan struct{}, 1)
 	var running sync.WaitGroup
 	running.Go(func() { c.watchTables(ctx, interval) })
 	running.Go(func() { c.watchNewEvents(ctx, interval, startPass) })
+	running.Go(func() { c.watchReads(ctx, startPass) })
 	c.repeatFullPass(ctx, interval, startPass)
 	running.Wait()
 }
@@ -71,6 +65,18 @@ func (c *Checker) watchNewEvents(ctx context.Context, interval time.Duration, st
 		}
 		from = next
 		retry.Sleep(ctx, interval)
+	}
+}
+
+// watchReads asks for a full pass when a search has met damage.
+func (c *Checker) watchReads(ctx context.Context, startPass chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.Trail.DamageSeen():
+			retry.Wake(startPass)
+		}
 	}
 }
 
@@ -100,7 +106,7 @@ func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed 
 		}
 		return end, false
 	}
-	options := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.newSieves, Progress: c.restAfterEachStep(ctx, 0)}
+	options := verify.Options{Trail: c.Trail, Key: c.Key, Progress: c.restAfterEachStep(ctx, 0)}
 	report, err := verify.Range(ctx, options, c.Trail, from, math.MaxInt64)
 	if err != nil {
 		logIfFailed(ctx, err)
@@ -118,7 +124,7 @@ func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed 
 
 // checkAll makes one full pass, and reports whether the trail is whole.
 func (c *Checker) checkAll(ctx context.Context) bool {
-	options := verify.Options{Trail: c.Trail, Key: c.Key, Siever: c.siever(), Progress: c.restAfterEachStep(ctx, stepRestFactor)}
+	options := verify.Options{Trail: c.Trail, Key: c.Key, Progress: c.restAfterEachStep(ctx, stepRestFactor)}
 	if c.Archive != nil {
 		options.Archive = c.Archive()
 	}
@@ -159,17 +165,4 @@ func logIfFailed(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("the trail could not be verified", "error", err)
 	}
-}
-
-// siever stores the sieves that make searches quick. A check is the place to make them, because it
-// has just read each event and knows it to be sound.
-func (c *Checker) siever() *verify.Siever {
-	return &verify.Siever{Save: func(ctx context.Context, last int64, sieves []*sieve.Sieve) {
-		err := c.Writer.AmendAfter(ctx, last, func(ctx context.Context, tx *store.Tx, _ writer.Moment) error {
-			return tx.PutSieves(ctx, sieves)
-		})
-		if err != nil && !errors.Is(err, writer.ErrOvertaken) && ctx.Err() == nil {
-			slog.Warn("some searches will be slower until the next pass over the trail", "error", err)
-		}
-	}}
 }

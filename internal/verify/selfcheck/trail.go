@@ -8,7 +8,7 @@ import (
 	"cairn/internal/verify"
 )
 
-// A Trail is what a Checker reads. A store.Reader is one.
+// A Trail is what a Checker reads. A segment.Reader is one.
 type Trail interface {
 	verify.Trail
 	Months(ctx context.Context) ([]store.Month, error)
@@ -16,4 +16,6 @@ type Trail interface {
 	States(ctx context.Context, keys []store.StateKey) ([]store.State, error)
 	// MismatchSeen signals when some read has met a row that Cairn did not write.
 	MismatchSeen() <-chan struct{}
+	// DamageSeen signals when some read has found events missing or damaged.
+	DamageSeen() <-chan struct{}
 }

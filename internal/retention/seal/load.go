@@ -1,0 +1,94 @@
+package seal
+
+import (
+	"context"
+	"errors"
+
+	"cairn/internal/event"
+	"cairn/internal/segment"
+	"cairn/internal/store"
+)
+
+// A weight sums up the sizes of some deliveries.
+type weight struct{ size, packed int64 }
+
+func (w *weight) add(d store.DeliverySize) {
+	w.size += d.Size
+	w.packed += d.Packed
+}
+
+func (w *weight) full() bool { return w.size >= segment.MostBytes || w.packed >= segment.MostPacked }
+
+// mostText bounds the memory that the rows of one segment take.
+const mostText = 32 << 20
+
+// loadedRows is the EventSource of the rows that go into one segment. It holds their columns,
+// which are walked once for each source, and reads their bodies from the database.
+type loadedRows struct {
+	store.Rows
+	month       event.Month
+	first, last int64
+	events      []event.Event
+	// starts holds the positions of those events that begin a delivery.
+	starts []int64
+}
+
+var errFull = errors.New("the segment is full")
+
+// load reads the first rows from first to last: whole deliveries of one month, as many as fit.
+func (s *Sealer) load(ctx context.Context, first, last int64) (*loadedRows, error) {
+	sizes, err := s.Trail.DeliverySizes(ctx, first, min(last, first+s.mostEvents()))
+	if err != nil {
+		return nil, err
+	}
+	const slack = 4096 // The last delivery goes past the limit.
+	rows := &loadedRows{Rows: store.Rows{RowReader: s.Trail}, first: first, last: last}
+	rows.events = make([]event.Event, 0, min(last-first+1, s.mostEvents()+slack))
+	var weight weight
+	text := 0
+	err = s.Trail.WalkRows(ctx, first, last+1, func(e *event.Event) error {
+		if len(rows.events) == 0 {
+			rows.month = e.Month
+		}
+		if e.Delivery == e.Position {
+			full := int64(len(rows.events)) >= s.mostEvents() || weight.full() || text >= mostText
+			if (full || e.Month != rows.month) && e.Position > first {
+				rows.last = e.Position - 1
+				return errFull
+			}
+			rows.starts = append(rows.starts, e.Position)
+			for len(sizes) > 0 && sizes[0].Position <= e.Position {
+				weight.add(sizes[0])
+				sizes = sizes[1:]
+			}
+		}
+		rows.events = append(rows.events, *e)
+		text += len(e.Text)
+		return nil
+	})
+	if errors.Is(err, errFull) {
+		err = nil
+	}
+	return rows, err
+}
+
+// Walk is only for a walk over all the rows.
+func (r *loadedRows) Walk(_ context.Context, _, _ int64, visit func(*event.Event) error) error {
+	for i := range r.events {
+		if err := visit(&r.events[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachBytes takes it for damage if a delivery and its event disagree on when they arrived. A
+// segment keeps only the event's time, so sealing would otherwise hide the edit.
+func (r *loadedRows) EachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
+	return r.Rows.EachBytes(ctx, events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+		if damage == nil && (d.ReceivedAt != events[i].ReceivedAt || d.Month != events[i].Month) {
+			damage = store.ErrNoDelivery
+		}
+		return visit(i, bytes, d, damage)
+	})
+}

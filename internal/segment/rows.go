@@ -1,0 +1,152 @@
+package segment
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"cairn/internal/event"
+	"cairn/internal/query"
+	"cairn/internal/segment/index"
+	"cairn/internal/store"
+)
+
+// EachRowBatch visits the rows of a part that has no File, and returns the positions that had
+// none. lastCustody is the position of the newest custody event, since only those change rows.
+func (r *Reader) EachRowBatch(ctx context.Context, part Part, lastCustody int64, visit func(Batch) error) (missing event.Ranges, err error) {
+	for first := part.First; first <= part.Last; {
+		rows, reached, err := r.rowsFrom(ctx, first, part.Last, lastCustody)
+		if err != nil {
+			return nil, err
+		}
+		next := first
+		for i := range rows {
+			missing.Add(next, rows[i].Position-1)
+			next = rows[i].Position + 1
+		}
+		missing.Add(next, reached)
+		if len(rows) > 0 {
+			if err := visit(&rowBatch{reader: r, ctx: ctx, events: rows}); err != nil {
+				return nil, err
+			}
+		}
+		first = reached + 1
+	}
+	return missing, nil
+}
+
+// rowsFrom is store.Reader.RowsBetween within one window. It keeps a window that is full, because
+// the database takes far longer to give its rows than a search takes to match them.
+func (r *Reader) rowsFrom(ctx context.Context, first, last, lastCustody int64) (rows []event.Event, reached int64, err error) {
+	start := first - first%store.RowWindow
+	key := cacheKey{origin: r, what: "rows", group: lastCustody, number: start}
+	if entry, found := cache.GetIfPresent(key); found {
+		return entry.value.([]event.Event)[first-start : last-start+1], last, nil
+	}
+	rows, reached, err = r.RowsBetween(ctx, first, last)
+	if err != nil || len(rows) != store.RowWindow {
+		return rows, reached, err
+	}
+	for i := range rows {
+		if rows[i].Position != start+int64(i) {
+			return rows, reached, nil
+		}
+	}
+	cache.Set(key, cacheEntry{value: rows, size: shareStrings(rows)})
+	return rows, reached, nil
+}
+
+// shareStrings lets equal values share their memory, and returns about what the rows then take.
+func shareStrings(rows []event.Event) (size int) {
+	seen := map[string]string{}
+	for i := range rows {
+		for _, c := range event.Columns {
+			field := c.Field(&rows[i])
+			if shared, found := seen[*field]; found {
+				*field = shared
+			} else {
+				seen[*field] = *field
+				size += len(*field)
+			}
+		}
+	}
+	return size + len(rows)*int(reflect.TypeFor[event.Event]().Size())
+}
+
+// A rowBatch is the Batch of unsealed events. It has no index.
+type rowBatch struct {
+	reader *Reader
+	ctx    context.Context
+	events []event.Event
+}
+
+func (b *rowBatch) Summary() Summary {
+	s := Summary{Rows: len(b.events), First: b.events[0].Position, Last: b.events[len(b.events)-1].Position, Times: event.NoTimes}
+	for i := range b.events {
+		s.Times = s.Join(b.events[i].Times())
+	}
+	return s
+}
+
+func (b *rowBatch) numbers(of func(*event.Event) int64) []int64 {
+	numbers := make([]int64, len(b.events))
+	for i := range b.events {
+		numbers[i] = of(&b.events[i])
+	}
+	return numbers
+}
+
+func (b *rowBatch) Positions() ([]int64, error) {
+	return b.numbers(func(e *event.Event) int64 { return e.Position }), nil
+}
+
+func (b *rowBatch) Times(clock event.Clock) ([]int64, error) {
+	return b.numbers(func(e *event.Event) int64 { return int64(clock.Of(e)) }), nil
+}
+
+func (b *rowBatch) Column(name string) (*index.Column, error) {
+	named, _ := query.ColumnNamed(name)
+	c := &index.Column{IDs: make([]int32, len(b.events))}
+	ids := map[string]int32{}
+	for i := range b.events {
+		value := *named.Field(&b.events[i])
+		id, known := ids[value]
+		if !known {
+			id = int32(len(c.Values))
+			ids[value] = id
+			c.Values = append(c.Values, value)
+		}
+		c.IDs[i] = id
+	}
+	return c, nil
+}
+
+func (b *rowBatch) EachValue(name string, rows *bitset.BitSet, visit func(row uint, value []byte)) error {
+	named, _ := query.ColumnNamed(name)
+	var value []byte
+	for row := range rows.EachSet() {
+		value = append(value[:0], *named.Field(&b.events[row])...)
+		visit(row, value)
+	}
+	return nil
+}
+
+func (b *rowBatch) EachBytes(rows *bitset.BitSet, visit func(row uint, raw []byte, damage error)) error {
+	wanted := slices.Collect(rows.EachSet())
+	events := make([]event.Event, len(wanted))
+	for i, row := range wanted {
+		events[i] = b.events[row]
+	}
+	return b.reader.EachBytes(b.ctx, events, func(i int, raw []byte, _ *store.Delivery, damage error) error {
+		visit(wanted[i], raw, damage)
+		return nil
+	})
+}
+
+func (b *rowBatch) Event(row uint) *event.Event                   { return &b.events[row] }
+func (b *rowBatch) Path([]string) (*index.Column, []int32, error) { return nil, nil, nil }
+func (b *rowBatch) Counts() (*index.Counts, error)                { return nil, nil }
+
+func (b *rowBatch) Sift(_ []string, rows *bitset.BitSet) (*bitset.BitSet, error) { return rows, nil }

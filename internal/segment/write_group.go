@@ -1,0 +1,242 @@
+package segment
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"cairn/internal/event"
+	"cairn/internal/query/sieve"
+	"cairn/internal/segment/index"
+	"cairn/internal/store"
+)
+
+const (
+	// A block is one page of the column raw, and what the sieve can rule out. Smaller pages would
+	// cost more disk, and larger ones more time for each event that is read.
+	blockRows  = 1024
+	blockBytes = 2 << 20
+	// The pages of the other columns end at either of these.
+	pageRows  = 4096
+	pageBytes = 1 << 20
+	// fewestIndexed is the least number of rows for which a sieve and columns of paths pay.
+	fewestIndexed = 64
+)
+
+// A groupWriter writes one row group, and its index.
+type groupWriter struct {
+	parquet *parquet.Writer
+	entry   groupEntry
+	// bytes counts what has been added, and sizeBefore is the size of the file without this group.
+	bytes, sizeBefore int64
+
+	// The next page of every column but raw is made from these. deliveries lies beside events,
+	// and is nil except at a delivery's first event.
+	events     []event.Event
+	deliveries []*deliveryCells
+	pageSize   int
+	// The next page of raw is block, cut at rawEnds.
+	block   []byte
+	rawEnds []int
+	values  []parquet.Value
+
+	counts *index.Counts
+	keys   index.KeysBuilder
+	paths  *index.PathsBuilder
+	sieve  sieve.Builder
+}
+
+// deliveryCells are the values of the columns that only a delivery's first row has.
+type deliveryCells struct{ kind, via, headers, nonce, hash, rest []byte }
+
+func newGroupWriter(w *parquet.Writer, source string) *groupWriter {
+	return &groupWriter{
+		parquet: w, sizeBefore: w.Size(), counts: index.NewCounts(), paths: index.NewPathsBuilder(),
+		entry: groupEntry{Summary: Summary{Source: source, First: math.MaxInt64, Times: event.NoTimes}},
+	}
+}
+
+func (g *groupWriter) full() bool {
+	return g.entry.Rows >= MostEvents || g.bytes >= MostBytes || g.parquet.Size()-g.sizeBefore >= MostPacked
+}
+
+// addDelivery adds the events of one delivery, which is nil if it could not be read.
+func (g *groupWriter) addDelivery(d *store.Delivery, events []event.Event) error {
+	var body []byte
+	var cells *deliveryCells
+	if d != nil {
+		body = d.Body
+		cells = cellsOf(d, events)
+		g.bytes += int64(len(body))
+		g.pageSize += len(cells.headers) + len(cells.nonce) + len(cells.rest)
+	}
+	for i := range events {
+		raw, _ := events[i].Span.In(body)
+		if err := g.addEvent(&events[i], raw, cells); err != nil {
+			return err
+		}
+		cells = nil
+	}
+	return nil
+}
+
+func cellsOf(d *store.Delivery, events []event.Event) *deliveryCells {
+	var spans []event.Span
+	for i := range events {
+		if _, inside := events[i].Span.In(d.Body); inside {
+			spans = append(spans, events[i].Span)
+		}
+	}
+	return &deliveryCells{
+		kind: []byte(d.Kind), via: []byte(d.Via), headers: []byte(d.Headers),
+		nonce: slices.Clone(d.Seal.Nonce), hash: slices.Clone(d.Seal.Hash[:]), rest: restOf(d.Body, spans),
+	}
+}
+
+func (g *groupWriter) addEvent(e *event.Event, raw []byte, cells *deliveryCells) error {
+	g.paths.Add(g.entry.Rows, raw)
+	g.sieve.Add(raw)
+	g.sieve.Add([]byte(e.ID))
+	if e.Text != string(raw) {
+		g.sieve.Add([]byte(e.Text))
+	}
+
+	g.entry.Rows++
+	g.entry.First, g.entry.Last = min(g.entry.First, e.Position), e.Position
+	g.entry.Times = g.entry.Join(e.Times())
+
+	g.block = append(g.block, raw...)
+	g.rawEnds = append(g.rawEnds, len(g.block))
+	if len(g.rawEnds) >= blockRows || len(g.block) >= blockBytes {
+		if err := g.endBlock(); err != nil {
+			return err
+		}
+	}
+	g.events = append(g.events, *e)
+	g.deliveries = append(g.deliveries, cells)
+	g.pageSize += len(e.Text)
+	if len(g.events) >= pageRows || g.pageSize >= pageBytes {
+		return g.endPages()
+	}
+	return nil
+}
+
+// writePage writes one page of a column. valueAt gives the value of each of its rows.
+func (g *groupWriter) writePage(c column, rows int, valueAt func(i int) parquet.Value) error {
+	optional := Schema.Fields()[c].Optional()
+	g.values = g.values[:0]
+	for i := range rows {
+		value := valueAt(i)
+		definitionLevel := 0
+		if optional && !value.IsNull() {
+			definitionLevel = 1
+		}
+		g.values = append(g.values, value.Level(0, definitionLevel, int(c)))
+	}
+	w := g.parquet.ColumnWriters()[c]
+	if _, err := w.WriteRowValues(g.values); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+func (g *groupWriter) endBlock() error {
+	if len(g.rawEnds) == 0 {
+		return nil
+	}
+	g.sieve.EndBlock()
+	g.entry.BlockEnds = append(g.entry.BlockEnds, uint(g.entry.Rows))
+	start := 0
+	err := g.writePage(rawColumn, len(g.rawEnds), func(i int) parquet.Value {
+		raw := g.block[start:g.rawEnds[i]]
+		start = g.rawEnds[i]
+		return parquet.ByteArrayValue(raw)
+	})
+	g.block, g.rawEnds = g.block[:0], g.rawEnds[:0]
+	return err
+}
+
+// eventCells gives the value that an event has in each column that is neither raw nor a delivery's.
+var eventCells = func() map[column]func(*event.Event) parquet.Value {
+	occurred := func(e *event.Event) parquet.Value { return parquet.Int64Value(int64(e.OccurredAt)) }
+	received := func(e *event.Event) parquet.Value { return parquet.Int64Value(int64(e.ReceivedAt)) }
+	cells := map[column]func(*event.Event) parquet.Value{
+		positionColumn:             func(e *event.Event) parquet.Value { return parquet.Int64Value(e.Position) },
+		columnNamed("occurred_at"): occurred,
+		columnNamed("received_at"): received,
+		occurredColumn:             occurred,
+		receivedColumn:             received,
+		monthColumn:                func(e *event.Event) parquet.Value { return parquet.Int32Value(int32(e.Month)) },
+		dedupeKeyColumn:            func(e *event.Event) parquet.Value { return digestValue(&e.DedupeKey) },
+		dedupeSumColumn:            func(e *event.Event) parquet.Value { return digestValue(&e.DedupeSum) },
+		deliveryColumn:             func(e *event.Event) parquet.Value { return parquet.Int64Value(e.Delivery) },
+		spanStartColumn:            func(e *event.Event) parquet.Value { return parquet.Int64Value(int64(e.Span.Start)) },
+		spanLengthColumn:           func(e *event.Event) parquet.Value { return parquet.Int64Value(int64(e.Span.Length)) },
+	}
+	for i, c := range event.Columns {
+		cells[stringColumns[i]] = func(e *event.Event) parquet.Value { return parquet.ValueOf(*c.Field(e)) }
+	}
+	return cells
+}()
+
+func digestValue(d *event.Digest) parquet.Value {
+	if d.IsZero() {
+		return parquet.NullValue()
+	}
+	return parquet.ByteArrayValue(d[:])
+}
+
+var deliveryColumns = map[column]func(*deliveryCells) []byte{
+	kindColumn:    func(d *deliveryCells) []byte { return d.kind },
+	viaColumn:     func(d *deliveryCells) []byte { return d.via },
+	headersColumn: func(d *deliveryCells) []byte { return d.headers },
+	nonceColumn:   func(d *deliveryCells) []byte { return d.nonce },
+	hashColumn:    func(d *deliveryCells) []byte { return d.hash },
+	restColumn:    func(d *deliveryCells) []byte { return d.rest },
+}
+
+// endPages writes a page of every column but raw.
+func (g *groupWriter) endPages() error {
+	rows := len(g.events)
+	if rows == 0 {
+		return nil
+	}
+	g.counts.Add(g.events)
+	g.keys.Add(g.events)
+	for c, cell := range eventCells {
+		if err := g.writePage(c, rows, func(i int) parquet.Value { return cell(&g.events[i]) }); err != nil {
+			return err
+		}
+	}
+	for c, cell := range deliveryColumns {
+		err := g.writePage(c, rows, func(i int) parquet.Value {
+			if g.deliveries[i] == nil {
+				return parquet.NullValue()
+			}
+			return parquet.ByteArrayValue(cell(g.deliveries[i]))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	g.events, g.deliveries, g.pageSize = g.events[:0], g.deliveries[:0], 0
+	return nil
+}
+
+// finish ends the row group, and writes its index.
+func (g *groupWriter) finish(indexFile *hashingWriter) (groupEntry, error) {
+	if err := errors.Join(g.endBlock(), g.endPages()); err != nil {
+		return groupEntry{}, err
+	}
+	g.entry.Counts = indexFile.put(index.Encode(g.counts))
+	g.entry.Keys = indexFile.put(index.Encode(g.keys.Finish()))
+	if g.entry.Rows >= fewestIndexed {
+		g.entry.Paths = indexFile.put(index.Encode(g.paths.Finish(indexFile.put)))
+		shape, bits := g.sieve.Finish(g.entry.Rows)
+		g.entry.SieveShape = shape
+		g.entry.Sieve = indexFile.put(bits)
+	}
+	return g.entry, g.parquet.Flush()
+}

@@ -1,0 +1,35 @@
+-- +goose Up
+create table row_index (
+    page    integer primary key,
+    content blob not null
+) strict;
+
+create table scratch_lock (
+    only_row integer primary key check (only_row = 1),
+    taken_at integer not null
+) strict;
+alter table trail drop column touched_at;
+
+delete from trail where not exists (select 1 from epoch);
+
+create table segment (
+    id          integer primary key,
+    description text not null
+) strict;
+
+create table segment_chunk (
+    segment integer not null,
+    month   integer not null,
+    file    integer not null,
+    number  integer not null,
+    bytes   blob    not null,
+    primary key (segment, file, number)
+) strict;
+
+drop table rollup;
+drop table sieve;
+drop index delivery_received;
+drop index audit_event_occurred;
+drop index audit_event_sender;
+drop index audit_event_actor;
+drop index audit_event_auid;
