@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"cairn/internal/event"
-	"cairn/internal/source/corvo"
+	"cairn/internal/source"
 )
 
 // The baseline is one jsonb row for each event, in monthly partitions, with seven indexes.
@@ -38,7 +38,7 @@ const baselineInsert = `
 	on conflict (id, occurred_at) do nothing`
 
 // startBaseline serves it behind HTTP, with Cairn's own parser to find the columns.
-func startBaseline(b *testing.B, database string) (target, *pgxpool.Pool) {
+func startBaseline(b *testing.B, database string, kind source.Kind) (target, *pgxpool.Pool) {
 	pool, err := pgxpool.New(b.Context(), database+"&pool_max_conns=4")
 	must(b, err)
 	b.Cleanup(pool.Close)
@@ -47,7 +47,7 @@ func startBaseline(b *testing.B, database string) (target, *pgxpool.Pool) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
 		_, _ = body.ReadFrom(r.Body)
-		events, err := corvo.Kind{}.Read(&event.Delivery{Body: body.Bytes()}, 100_000)
+		events, err := kind.Read(&event.Delivery{Body: body.Bytes()}, 100_000)
 		if err == nil {
 			var times []time.Time
 			var whole [][]byte

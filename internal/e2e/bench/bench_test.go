@@ -16,6 +16,7 @@ import (
 var (
 	events       = flag.Int("events", 1_000_000, "how many events each system gets; the long trail has ten times as many")
 	victoriaLogs = flag.String("victoria-logs", "", "the program, if it is to be measured")
+	otherCairn   = flag.String("other-cairn", "", "another build of Cairn, whose ingest and disk are to be measured in the same run")
 )
 
 // results holds each figure by its unit, and then by system.
@@ -32,7 +33,7 @@ func report(b *testing.B, system, unit string, value float64) {
 func TestMain(m *testing.M) {
 	status := pgtest.Main(m)
 	for _, unit := range slices.Sorted(maps.Keys(results)) {
-		fmt.Printf("%-32s", unit)
+		fmt.Printf("%-44s", unit)
 		for _, system := range slices.Sorted(maps.Keys(results[unit])) {
 			fmt.Printf("  %s %.1f", system, results[unit][system])
 			if base := results[unit]["baseline"]; base > 0 && system != "baseline" {
@@ -46,7 +47,18 @@ func TestMain(m *testing.M) {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// eachStore gives each a new trail, whose commits reach the disk.
+// bothStores returns a new trail on each store, whose commits reach the disk.
+func bothStores(b *testing.B) []trail.Location {
+	return []trail.Location{{Data: b.TempDir(), Database: pgtest.Durable(b)}, {Data: b.TempDir()}}
+}
+
+func storeName(l trail.Location) string {
+	if l.Database == "" {
+		return "sqlite"
+	}
+	return "postgres"
+}
+
 func eachStore(b *testing.B, run func(b *testing.B, name string, l trail.Location)) {
 	b.Run("postgres", func(b *testing.B) { run(b, "postgres", trail.Location{Data: b.TempDir(), Database: pgtest.Durable(b)}) })
 	b.Run("sqlite", func(b *testing.B) { run(b, "sqlite", trail.Location{Data: b.TempDir()}) })

@@ -2,14 +2,13 @@ package bench
 
 import (
 	"io"
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"cairn/internal/segment"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/trail"
 )
@@ -17,6 +16,9 @@ import (
 // A system is one of those compared.
 type system struct {
 	process
+	name string
+	// finish waits for the work that it does after it has answered. It may be nil.
+	finish func()
 	// measure runs once it has all the events.
 	measure func(b *testing.B, name string)
 }
@@ -30,116 +32,146 @@ func (s system) alone(work func()) {
 	work()
 }
 
-// BenchmarkCompare has the systems take their events in turns, since a shared machine's speed
-// drifts by more than they differ.
 func BenchmarkCompare(b *testing.B) {
-	const turns = 4
-	in, batches := newInput(b, *events, time.Hour), *events/batchSize
-	names, systems, took := []string{}, map[string]system{}, map[string]float64{}
-	add := func(name string, s system) { names, systems[name] = append(names, name), s; s.alone(func() {}) }
-	add("baseline", baselineSystem(b))
-	if *victoriaLogs != "" {
-		add("victorialogs", victoriaLogsSystem(b))
-	}
-	add("postgres", cairnSystem(b, in, trail.Location{Data: b.TempDir(), Database: pgtest.Durable(b)}))
-	add("sqlite", cairnSystem(b, in, trail.Location{Data: b.TempDir()}))
-	for turn := range turns {
-		for _, name := range names {
-			systems[name].alone(func() {
-				began := time.Now()
-				systems[name].send(b, in, turn*batches/turns, (turn+1)*batches/turns)
-				took[name] += time.Since(began).Seconds()
-			})
-		}
-	}
-	for _, name := range names {
-		b.Run(name, func(b *testing.B) {
-			report(b, name, "events/s", float64(*events)/took[name])
-			systems[name].alone(func() { systems[name].measure(b, name) })
+	for _, w := range []*workload{linux(b), cloud(b)} {
+		b.Run(w.name, func(b *testing.B) {
+			in, agreed := newInput(w, *events, time.Hour), answers{}
+			systems := []system{baselineSystem(b, in)}
+			if *victoriaLogs != "" {
+				systems = append(systems, victoriaLogsSystem(b, in, agreed))
+			}
+			for _, l := range bothStores(b) {
+				systems = append(systems, cairnSystem(b, in, l, agreed))
+			}
+			if *otherCairn != "" {
+				for _, l := range bothStores(b) {
+					systems = append(systems, otherCairnSystem(b, in, l))
+				}
+			}
+			compare(b, in, *events, systems)
 		})
 	}
 }
 
-// The same three searches, as each system spells them. Each finds the rare events.
-var searches = []struct{ unit, cairn, sql, logsQL string }{
-	{"ms/rare-word", rare, "args_text ilike '%" + rare + "%'", "i(" + rare + ")"},
-	{"ms/any-field", "json.event.process.cwd:/" + rare, "event #>> '{event,process,cwd}' = '/" + rare + "'", `event.process.cwd:="/` + rare + `"`},
-	{"ms/anywhere", "raw:" + rare, "event::text ilike '%" + rare + "%'", "*:" + rare},
+// BenchmarkQuietHosts measures the disk that events take when each request has two.
+func BenchmarkQuietHosts(b *testing.B) {
+	n := *events / 5
+	in := newInput(linux(b), n, time.Hour)
+	in.name, in.perBatch = "quiet", 2
+	systems := []system{baselineSystem(b, in)}
+	for _, l := range bothStores(b) {
+		empty, p := sizeOf(b, l), startCairn(b, l, in)
+		systems = append(systems, system{process: p, name: storeName(l), measure: func(b *testing.B, name string) {
+			p.stop()
+			seal(b, l)
+			report(b, name, "quiet:B/event", (sizeOf(b, l)-empty)/float64(n))
+		}})
+	}
+	compare(b, in, n, systems)
 }
 
-func timeSearch(b *testing.B, system, unit string, search func() (found int)) {
-	report(b, system, unit, milliseconds(median(func() {
-		if found, want := search(), (*events+rareEvery-8*batchSize)/rareEvery; found != want {
-			b.Errorf("%s found %d, not %d", unit, found, want)
+// compare has the systems take their events in turns, since a shared machine's speed drifts by
+// more than they differ.
+func compare(b *testing.B, in *input, events int, systems []system) {
+	const turns = 4
+	batches := events / in.perBatch
+	answering, finishing := make([]float64, len(systems)), make([]float64, len(systems))
+	for _, s := range systems {
+		s.alone(func() {})
+	}
+	for turn := range turns {
+		for i, s := range systems {
+			s.alone(func() {
+				began := time.Now()
+				s.send(b, in, turn*batches/turns, (turn+1)*batches/turns)
+				answering[i] += time.Since(began).Seconds()
+				if s.finish != nil {
+					s.finish()
+				}
+				finishing[i] += time.Since(began).Seconds()
+			})
 		}
-	})))
+	}
+	for i, s := range systems {
+		b.Run(s.name, func(b *testing.B) {
+			report(b, s.name, in.name+":events/s", float64(events)/answering[i])
+			report(b, s.name, in.name+":events/s-until-sealed", float64(events)/finishing[i])
+			s.alone(func() { s.measure(b, s.name) })
+		})
+	}
 }
 
-func baselineSystem(b *testing.B) system {
+func baselineSystem(b *testing.B, in *input) system {
 	database := pgtest.Durable(b)
 	empty := settle(b, database)
-	server, pool := startBaseline(b, database)
-	return system{process{target: server}, func(b *testing.B, name string) {
-		report(b, name, "B/event", (settle(b, database)-empty)/float64(*events))
-		for _, s := range searches {
-			timeSearch(b, name, s.unit, func() (found int) {
-				must(b, pool.QueryRow(b.Context(), "select count(*) from (select * from audit_event where "+s.sql+" order by occurred_at desc limit 100) page").Scan(&found))
-				return found
-			})
-		}
+	server, pool := startBaseline(b, database, in.kind)
+	return system{process: process{target: server}, name: "baseline", measure: func(b *testing.B, name string) {
+		var stored float64
+		must(b, pool.QueryRow(b.Context(), "select count(*)::float8 from audit_event").Scan(&stored))
+		report(b, name, in.name+":B/event", (settle(b, database)-empty)/stored)
 	}}
 }
 
-func victoriaLogsSystem(b *testing.B) system {
+func victoriaLogsSystem(b *testing.B, in *input, agreed answers) system {
 	dir := b.TempDir()
-	p := startVictoriaLogs(b, *victoriaLogs, dir)
-	return system{p, func(b *testing.B, name string) {
+	p := startVictoriaLogs(b, *victoriaLogs, dir, in)
+	return system{process: p, name: "victorialogs", measure: func(b *testing.B, name string) {
 		_, _ = target{url: p.base + "/internal/force_flush"}.post(nil, 0)
-		for _, s := range searches {
-			timeSearch(b, name, s.unit, func() int {
-				return strings.Count(text(b, p.base+"/select/logsql/query?limit=100&query="+url.QueryEscape(s.logsQL)), "\n")
-			})
-		}
-		report(b, name, "MB", p.peak(b))
+		time.Sleep(10 * time.Second) // It merges its newest parts.
+		agreed.timeAll(b, name, in.workload, func(q question) int { return q.askVictoriaLogs(b, p) })
+		report(b, name, in.name+":MB", p.peak(b))
 		p.stop()
-		report(b, name, "B/event", folderSize(b, dir)/float64(*events))
+		report(b, name, in.name+":B/event", folderSize(b, dir)/float64(*events))
 	}}
 }
 
-func cairnSystem(b *testing.B, in *input, l trail.Location) system {
-	size := func(b *testing.B) float64 {
-		if l.Database == "" {
-			return folderSize(b, l.Data)
-		}
-		return settle(b, l.Database)
-	}
-	empty, p := size(b), startCairn(b, l)
-	return system{p, func(b *testing.B, name string) {
-		// Sieves, which take room and serve searches, are made as the server checks its new events.
-		for p.checked(b) < *events {
-			time.Sleep(time.Second)
-		}
-		for _, s := range searches {
-			timeSearch(b, name, s.unit, func() int {
-				return strings.Count(text(b, p.base+"/api/events?q="+url.QueryEscape("source:agents "+s.cairn)), `"position"`)
-			})
-		}
+func otherCairnSystem(b *testing.B, in *input, l trail.Location) system {
+	p := startProgram(b, *otherCairn, l, in)
+	return system{process: p, name: "other-" + storeName(l), measure: func(b *testing.B, name string) {
+		report(b, name, in.name+":MB", p.peak(b))
+		p.stop()
+		report(b, name, in.name+":B/event", sizeOf(b, l)/float64(*events))
+	}}
+}
+
+func cairnSystem(b *testing.B, in *input, l trail.Location, agreed answers) system {
+	empty, p := sizeOf(b, l), startCairn(b, l, in)
+	return system{process: p, name: storeName(l), finish: func() { p.awaitSealing(b) }, measure: func(b *testing.B, name string) {
 		peak := p.peak(b)
 		p.stop()
-		report(b, name, "B/event", (size(b)-empty)/float64(*events))
+		report(b, name, in.name+":B/event-before-cairn-seal", (sizeOf(b, l)-empty)/float64(*events))
+		seal(b, l)
+		report(b, name, in.name+":B/event", (sizeOf(b, l)-empty)/float64(*events))
 
 		began := time.Now()
-		if out, err := cairn(l, "verify").CombinedOutput(); err != nil {
-			b.Fatalf("%s", out)
-		}
-		report(b, name, "verified/s", float64(*events)/time.Since(began).Seconds())
+		run(b, l, "verify")
+		report(b, name, in.name+":verified/s", float64(*events)/time.Since(began).Seconds())
 
-		p, batches := startCairn(b, l), *events/batchSize
+		p, batches := startCairn(b, l, in), *events/batchSize
+		agreed.timeAll(b, name, in.workload, func(q question) int { return q.askCairn(b, p, in.source) })
 		rate, longest := underReading(b, p, func() (float64, time.Duration) { return p.send(b, in, batches, batches+batches/10) })
-		report(b, name, "events/s-while-read", rate)
-		report(b, name, "ms/longest-answer-while-read", milliseconds(longest))
-		report(b, name, "MB", max(peak, p.peak(b)))
+		report(b, name, in.name+":events/s-while-read", rate)
+		report(b, name, in.name+":ms/longest-answer-while-read", milliseconds(longest))
+		report(b, name, in.name+":MB", max(peak, p.peak(b)))
+		p.stop()
 	}}
+}
+
+// BenchmarkUnsealed asks the questions of as many rows as can wait to be sealed.
+func BenchmarkUnsealed(b *testing.B) {
+	const n = segment.MostEvents / batchSize * batchSize
+	for _, w := range []*workload{linux(b), cloud(b)} {
+		w.name += "-unsealed"
+		agreed := answers{}
+		for _, l := range bothStores(b) {
+			in := newInput(w, n, time.Hour)
+			p := startCairn(b, l, in)
+			p.send(b, in, 0, n/batchSize)
+			agreed.timeAll(b, storeName(l), w, func(q question) int { return q.askCairn(b, p, w.source) })
+			report(b, storeName(l), w.name+":MB", p.peak(b))
+			p.stop()
+		}
+	}
 }
 
 // underReading runs ingest beside an export of everything, and four searches that must read every event's bytes.

@@ -14,14 +14,15 @@ import (
 
 func BenchmarkSmallSenders(b *testing.B) {
 	eachStore(b, func(b *testing.B, name string, l trail.Location) {
-		p, in := startCairn(b, l), newInput(b, 100_000_000, time.Hour)
+		in := newInput(linux(b), 100_000_000, time.Hour)
+		p := startCairn(b, l, in)
 		for first, n := range []int{1, 200} {
 			var senders sync.WaitGroup
 			sent, began := make([]float64, n), time.Now()
 			for i := range n {
 				senders.Go(func() {
 					for ; time.Since(began) < 10*time.Second; sent[i]++ {
-						body := append(in.appendEvent([]byte("["), first+i, int(sent[i])), ']')
+						body := append(in.appendEvent([]byte("["), first+i, int(sent[i]), in.at(first+i, int(sent[i]))), ']')
 						if status, said := p.post(bytes.NewReader(body), len(body)); status != 204 {
 							b.Errorf("%d %s", status, said)
 							return
@@ -42,8 +43,9 @@ func BenchmarkSmallSenders(b *testing.B) {
 
 func BenchmarkLargeBodies(b *testing.B) {
 	eachStore(b, func(b *testing.B, name string, l trail.Location) {
-		p := startCairn(b, l)
-		body, each := newInput(b, 2_000_000, time.Hour).large(0, 32<<20)
+		in := newInput(linux(b), 2_000_000, time.Hour)
+		p := startCairn(b, l, in)
+		body, each := in.large(0, 32<<20)
 		bodies, began := max(*events/5000, 2), time.Now()
 		var senders sync.WaitGroup
 		for i := range bodies {

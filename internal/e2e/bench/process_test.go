@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"cairn/internal/segment"
 	"cairn/internal/testkit/testenv"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/trail"
@@ -72,7 +72,7 @@ func (t target) send(b *testing.B, in *input, first, end int) (rate float64, lon
 		})
 	}
 	senders.Wait()
-	return float64((end-first)*batchSize) / time.Since(began).Seconds(), slices.Max(waits[:])
+	return float64((end-first)*in.perBatch) / time.Since(began).Seconds(), slices.Max(waits[:])
 }
 
 // get wants 200, or one of the statuses given.
@@ -130,11 +130,18 @@ func (p process) peak(b *testing.B) float64 {
 	return kB * 1024 / 1e6
 }
 
-// checked is how many events the server's own check has found sound.
-func (p process) checked(b *testing.B) int {
-	var status struct{ Events int }
-	must(b, json.Unmarshal([]byte(text(b, p.base+"/api/integrity")), &status))
-	return status.Events
+var unsealedGauge = regexp.MustCompile(`(?m)^cairn_unsealed_events (\S+)`)
+
+// awaitSealing returns once fewer events wait than fill a segment.
+func (p process) awaitSealing(b *testing.B) {
+	for {
+		waiting, err := strconv.ParseFloat(unsealedGauge.FindStringSubmatch(text(b, p.base+"/metrics"))[1], 64)
+		must(b, err)
+		if waiting < segment.MostEvents {
+			return
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
 }
 
 var binary = sync.OnceValue(func() string {
@@ -145,28 +152,56 @@ var binary = sync.OnceValue(func() string {
 	return path
 })
 
-func cairn(l trail.Location, args ...string) *exec.Cmd {
-	cmd := exec.Command(binary(), args...)
-	cmd.Env = append(os.Environ(), "CAIRN_DATA="+l.Data, "CAIRN_DATABASE="+l.Database, "CAIRN_INGEST_TOKEN="+ingestToken, "CAIRN_READ_TOKEN="+readToken)
+func command(program string, l trail.Location, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Env = append(os.Environ(), "CAIRN_DATA="+l.Data, "CAIRN_DATABASE="+l.Database, "CAIRN_READ_TOKEN="+readToken)
 	return cmd
 }
 
-func startCairn(b *testing.B, l trail.Location) process {
+func run(b *testing.B, l trail.Location, args ...string) {
+	if out, err := command(binary(), l, args...).CombinedOutput(); err != nil {
+		b.Fatalf("%s: %s", args, out)
+	}
+}
+
+func seal(b *testing.B, l trail.Location) { run(b, l, "seal") }
+
+func startCairn(b *testing.B, l trail.Location, in *input) process {
+	return startProgram(b, binary(), l, in)
+}
+
+func startProgram(b *testing.B, program string, l trail.Location, in *input) process {
 	address := testenv.FreeAddress(b)
-	p := process{target: target{"http://" + address + "/api/ingest", array}, base: "http://" + address, cmd: cairn(l, "serve", "--listen", address)}
+	p := process{target: target{"http://" + address + "/api/ingest", array}, base: "http://" + address, cmd: command(program, l, "serve", "--listen", address)}
+	if in.source == "agents" {
+		p.cmd.Env = append(p.cmd.Env, "CAIRN_INGEST_TOKEN="+ingestToken)
+	} else {
+		config := filepath.Join(b.TempDir(), "cairn.toml")
+		must(b, os.WriteFile(config, []byte(cloudConfig), 0o600))
+		p.cmd.Env = append(p.cmd.Env, "CAIRN_CONFIG="+config, "CAIRN_BENCH_SECRET="+ingestToken)
+		p.url += "/" + in.source
+	}
 	testenv.Daemon(b, p.cmd, address)
 	get(b, p.base+"/readyz", io.Discard)
 	return p
 }
 
-func startVictoriaLogs(b *testing.B, program, dir string) process {
+func startVictoriaLogs(b *testing.B, program, dir string, in *input) process {
 	address := testenv.FreeAddress(b)
 	p := process{
-		target: target{"http://" + address + "/insert/jsonline?_stream_fields=host&_time_field=event.@timestamp&_msg_field=event.process.args", lines},
+		target: target{"http://" + address + "/insert/jsonline?" + in.logFields, lines},
 		base:   "http://" + address, cmd: exec.Command(program, "-httpListenAddr", address, "-storageDataPath", dir, "-retentionPeriod", "2y"),
 	}
 	testenv.Daemon(b, p.cmd, address)
 	return p
+}
+
+// sizeOf returns all the disk that a trail takes.
+func sizeOf(b *testing.B, l trail.Location) float64 {
+	if l.Database == "" {
+		return folderSize(b, l.Data)
+	}
+	return settle(b, l.Database)
 }
 
 func folderSize(b *testing.B, dir string) (size float64) {
