@@ -103,12 +103,12 @@ func TestSaveThisFormat(t *testing.T) {
 func useEverything(s *Server, sunk *syncBuffer) {
 	s.Write("token", s.Run(0, "token", "add", "--role", "ingest", "--host", "h1", "h1"))
 	s.Signal(syscall.SIGHUP)
-	// More than a block, so that there is a sieve.
 	jobs := trailtest.Jobs("a", 1, 1100)
 	s.Send(jobs...)
 	s.Write("kept/redelivery.json", string(trailtest.Array(jobs[:5]...)))
 	s.Send(trailtest.Element("a", "secret", "rm -rf", "hunter2"), trailtest.Element("a", "other", "ls"))
 	secret := GetJSON[struct{ Events []event.Event }](s, "/api/events?q=id:secret").Events[0]
+	s.Run(0, "seal")
 	Await(s.t, "the rule", func() bool { return strings.Contains(s.Get("/api/findings"), `"kind":"rule"`) })
 	s.Run(0, "redact", fmt.Sprint(secret.Position), "--reason", "a password")
 
@@ -126,7 +126,7 @@ func useEverything(s *Server, sunk *syncBuffer) {
 	s.Run(0, "retention", "apply")
 	s.Stop()
 	s.Start(s.listenAgain()...)
-	Await(s.t, "the sieves", func() bool { return !strings.Contains(s.Get("/api/integrity"), `"full_pass_at":null`) })
+	Await(s.t, "a full check", func() bool { return !strings.Contains(s.Get("/api/integrity"), `"full_pass_at":null`) })
 }
 
 func keepAnswers(s *Server) {

@@ -234,6 +234,7 @@ func TestADropMayStopAtAnyStep(t *testing.T) {
 		fill(tr, 2)
 		for step, failed := 1, true; failed; step++ {
 			fill(tr, 1)
+			tr.Seal()
 			left = step
 			_, err := keeper(tr, twoMonths).Apply(t.Context())
 			failed, left = err != nil, 0
@@ -242,9 +243,9 @@ func TestADropMayStopAtAnyStep(t *testing.T) {
 			must(t, err)
 			tr.MustVerify()
 			var strays int
-			must(t, tr.Store.DB.QueryRow("select count(*) from rollup where month <= $1", int64(state(t, tr).Removed[step-1].Month)).Scan(&strays))
+			must(t, tr.Store.DB.QueryRow("select count(*) from segment_chunk where month <= $1", int64(state(t, tr).Removed[step-1].Month)).Scan(&strays))
 			if n := len(tr.Events("job")); n != 6 || strays > 0 || !failed && step < 10 {
-				t.Fatalf("after step %d: %d events and %d stray rollups", step, n, strays)
+				t.Fatalf("after step %d: %d events and %d stray chunks", step, n, strays)
 			}
 		}
 	})

@@ -30,7 +30,7 @@ func expect(t *testing.T, name string, r *verify.Report, want damage, problems .
 
 // backup copies the tables, and returns a function that puts them back.
 func backup(tr *trailtest.Trail, name string) (restore func()) {
-	tables := []string{"audit_event", "delivery", "tile", "rollup", "epoch", "finding", "checker_state", "sender", "month", "trail", "row_index"}
+	tables := []string{"audit_event", "delivery", "tile", "segment", "segment_chunk", "epoch", "finding", "checker_state", "sender", "month", "trail", "row_index"}
 	for _, table := range tables {
 		tr.Tamper("create table " + name + table + " as select * from " + table)
 	}

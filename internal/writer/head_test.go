@@ -33,7 +33,7 @@ func pinIsHead(t *testing.T, tr *trailtest.Trail) {
 
 // backUp copies the tables aside, and returns what puts them back.
 func backUp(tr *trailtest.Trail) (restore func()) {
-	tables := []string{"audit_event", "delivery", "epoch", "tile", "rollup", "sender", "finding", "checker_state", "trail", "month", "row_index"}
+	tables := []string{"audit_event", "delivery", "epoch", "tile", "sender", "finding", "checker_state", "trail", "month", "row_index"}
 	all := func(statements ...string) {
 		for _, table := range tables {
 			for _, statement := range statements {
@@ -196,7 +196,7 @@ func TestRefusesToStart(t *testing.T) {
 		equal(t, "another trail's pin", open(writer.Options{Key: stranger, Pin: pinned}) != nil, true)
 		tr.MustVerify()
 
-		for _, table := range []string{"audit_event", "delivery", "epoch", "tile", "rollup", "sender", "checker_state", "trail", "month", "row_index"} {
+		for _, table := range []string{"audit_event", "delivery", "epoch", "tile", "sender", "checker_state", "trail", "month", "row_index"} {
 			tr.Tamper("delete from " + table)
 		}
 		equal(t, "an empty database", errors.Is(open(writer.Options{Key: own, Pin: pinned}), writer.ErrEmptyDatabase), true)

@@ -17,7 +17,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/query/sieve"
 	"cairn/internal/retention"
 	"cairn/internal/retention/redact"
 	"cairn/internal/store"
@@ -122,6 +121,7 @@ func age(t *testing.T, tr *trailtest.Trail) {
 		tr.NextMonth()
 	}
 	tr.Send(trailtest.Jobs("a", 1, 5000)...)
+	tr.Seal()
 	tr.Send(trailtest.Element("a", "1", "another"), `{"host":"a","event":{"@timestamp":"0001-01-01T00:00:01Z","process":{"args":["\u0000é"]}}}`)
 	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: tr.Events("id:7")[0].Position, By: "pat", Reason: "why"})
 	must(t, err)
@@ -132,14 +132,8 @@ func age(t *testing.T, tr *trailtest.Trail) {
 	}
 	witness, err := ledger.ParseWitness(tr.Key().String())
 	must(t, err)
-	block := sieve.New(1)
-	must(t, tr.Reader.Walk(t.Context(), sieve.Block, 2*sieve.Block, func(e *event.Event) error {
-		block.Add(e, []byte(trailtest.Element("a", e.ID, e.Text)))
-		return nil
-	}))
 	tr.Amend(func(_ context.Context, tx *store.Tx) error {
 		return errors.Join(tx.PutSink(t.Context(), store.Sink{Name: "siem", Next: 7, LastSuccessAt: tr.Now()}),
-			tx.PutSieves(t.Context(), []*sieve.Sieve{block}),
 			tx.PutCosignature(t.Context(), witness, ledger.Cosignature{Checkpoint: ledger.Checkpoint{Note: "note"}}),
 			tx.PutRefusals(t.Context(), []store.Refusals{{Source: "agents", Count: 2, LastAt: tr.Now()}}))
 	})
@@ -173,6 +167,9 @@ func TestEveryTableAndColumnIsCopied(t *testing.T) {
 			t.Errorf("got %+v, and %+v", r, moved.Findings(event.Open))
 		}
 		moved.MustVerify()
+		if n := len(moved.Events("sender:a job")); n != 5000 {
+			t.Errorf("the copy finds %d events", n)
+		}
 	})
 }
 

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 var must = trailtest.Must
 
-// secret has the password as its text, and as its actor, which the rollups count by.
+// secret has the password as its text, and as its actor.
 var secret = strings.Replace(trailtest.Element("a", "s", "mysql -phunter2"), `"auid":"1000"`, `"auid":"hunter2"`, 1)
 
 func job(n int) string { return trailtest.Jobs("a", n, n)[0] }
@@ -55,11 +55,9 @@ func TestNoCopyIsLeftOrComesBack(t *testing.T) {
 			}
 			return damage
 		}))
-		if left := tr.Events(`type:redacted sender:a "by pat, as event 5 records"`); len(left) != 1 || len(tr.Findings(event.Open)) > 0 {
+		if left := tr.Events(`type:redacted sender:a "redacted by pat"`); len(left) != 1 || len(tr.Findings(event.Open)) > 0 {
 			t.Errorf("got %+v", events)
 		}
-		var rollups int
-		must(t, tr.Store.DB.QueryRow("select count(*) from rollup where value = 'hunter2'").Scan(&rollups))
 		files, _ := filepath.Glob(tr.Location.SQLitePath() + "*")
 		for _, file := range files {
 			if content, _ := os.ReadFile(file); bytes.Contains(content, []byte("hunter2")) {
@@ -69,8 +67,8 @@ func TestNoCopyIsLeftOrComesBack(t *testing.T) {
 		var printed strings.Builder
 		report := tr.Verify()
 		must(t, report.Print(&printed))
-		if !report.OK() || rollups > 0 || len(report.Custody.Redactions) != 2 {
-			t.Errorf("%d rollups; %s", rollups, &printed)
+		if !report.OK() || len(report.Custody.Redactions) != 2 {
+			t.Error(&printed)
 		}
 	})
 }

@@ -62,9 +62,9 @@ func TestSplitRoles(t *testing.T) {
 		}
 	}
 	const tables = "select string_agg(relname, ' ') from pg_class where relnamespace = 'public'::regnamespace and relkind in ('r', 'p') and "
-	record := strings.Fields(value(t, admin, tables+"relname ~ '^(audit_event|delivery)'"))
-	if len(record) != 6 {
-		t.Errorf("the record is in %v, want two tables and four partitions", record)
+	record := strings.Fields(value(t, admin, tables+"relname ~ '^(audit_event|delivery|segment_chunk)'"))
+	if len(record) != 9 {
+		t.Errorf("the record is in %v, want three tables and six partitions", record)
 	}
 	for _, table := range record {
 		denied(tr.Store.DB, "update "+table+" set month = month", "delete from "+table, "truncate "+table, "drop table "+table)

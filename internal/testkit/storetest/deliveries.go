@@ -43,7 +43,7 @@ func testBytes(f *fixture) {
 		}
 	}
 	for i := range events {
-		got, d, err := f.reader.Bytes(f.ctx, &events[i])
+		got, d, err := f.reader.RowBytes(f.ctx, &events[i])
 		check(i, got, err)
 		if err == nil && d.Size > 0 {
 			want := *stored[0]
@@ -52,7 +52,7 @@ func testBytes(f *fixture) {
 		}
 	}
 	visits := 0
-	f.must(f.reader.EachBytes(f.ctx, events, func(i int, got []byte, _ *store.Delivery, damage error) error {
+	f.must(f.reader.EachRowBytes(f.ctx, events, func(i int, got []byte, _ *store.Delivery, damage error) error {
 		visits++
 		check(i, got, damage)
 		return nil

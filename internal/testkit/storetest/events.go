@@ -8,8 +8,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
-	"cairn/internal/query"
-	"cairn/internal/search"
 	"cairn/internal/store"
 )
 
@@ -34,11 +32,11 @@ func testEvents(f *fixture) {
 	high.Text = strings.Repeat("é", 1<<20)
 	f.put(empty, low, numeric, high)
 	for _, want := range []event.Event{empty, low, numeric, high} {
-		got, err := f.reader.Event(f.ctx, want.Position)
+		got, err := f.reader.Row(f.ctx, want.Position)
 		f.must(err)
 		f.equal("event", *got, want)
 	}
-	_, err := f.reader.Event(f.ctx, 3)
+	_, err := f.reader.Row(f.ctx, 3)
 	f.equal("an absent event", err, store.ErrNotFound)
 }
 
@@ -82,40 +80,12 @@ func testWalk(f *fixture) {
 		{math.MinInt64, math.MinInt64, []int64{}},
 	} {
 		got := []int64{}
-		f.must(f.reader.Walk(f.ctx, c.from, c.to, func(e *event.Event) error { got = append(got, e.Position); return nil }))
+		f.must(f.reader.WalkRows(f.ctx, c.from, c.to, func(e *event.Event) error { got = append(got, e.Position); return nil }))
 		f.equal("positions", got, c.want)
 	}
 	stop := errors.New("stop")
-	f.equal("the visitor's error", f.reader.Walk(f.ctx, 0, 9, func(*event.Event) error { return stop }), stop)
-	n, err := f.reader.CountBetween(f.ctx, 0, 8192)
+	f.equal("the visitor's error", f.reader.WalkRows(f.ctx, 0, 9, func(*event.Event) error { return stop }), stop)
+	n, err := f.reader.CountRows(f.ctx, 0, 8192)
 	f.must(err)
 	f.equal("count", n, int64(3))
-}
-
-func testFilters(f *fixture) {
-	for i, text := range []string{"CAFÉ 100%", `a_b\c`, "axb [?]", "café"} {
-		e := at(int64(i))
-		e.Text, e.Actor, e.OccurredAt = text, text, event.Time(10-i/2)
-		f.put(e)
-	}
-	for q, want := range map[string][]int64{
-		"": {1, 0, 3, 2}, "café": {0, 3}, "caf": {0, 3}, "%": {0}, "a_b": {1}, `\`: {1}, "NOT café": {1, 2},
-		"actor:café": {3}, "actor:caf*": {3}, "actor:a_*": {1}, "actor:*[?]": {2}, "axb OR 100": {0, 2}, "café 100": {0},
-	} {
-		parsed, err := query.Parse(q)
-		f.must(err)
-		filter := store.Filter{Where: parsed.Root, Clock: event.Occurred}
-		var got []int64
-		var after *search.Cursor
-		for range len(want) + 1 {
-			f.must(f.reader.Newest(f.ctx, filter, after, 1, func(e *event.Event) error {
-				got, after = append(got, e.Position), &search.Cursor{OccurredAt: e.OccurredAt, Position: e.Position}
-				return nil
-			}))
-		}
-		f.equal("pages of "+q, got, want)
-		n, err := f.reader.Count(f.ctx, filter)
-		f.must(err)
-		f.equal("count of "+q, int(n), len(want))
-	}
 }

@@ -60,7 +60,7 @@ func testFindings(f *fixture) {
 		f.commit(func(tx *store.Tx) error { return tx.PutFindings(f.ctx, []*event.Finding{&finding}) })
 		want = append(want, finding)
 	}
-	snap, err := f.reader.Snapshot(f.ctx, func(store.Rollup) {})
+	snap, err := f.reader.Snapshot(f.ctx, true)
 	f.must(err)
 	f.equal("findings", snap.Findings, want)
 	counts, err := f.reader.OpenFindings(f.ctx)
@@ -90,7 +90,7 @@ func testHead(f *fixture) {
 	}
 	endsAt := func(end int64) {
 		f.Helper()
-		snap, err := f.reader.Snapshot(f.ctx, func(store.Rollup) {})
+		snap, err := f.reader.Snapshot(f.ctx, true)
 		f.must(err)
 		f.equal("epochs", snap.Epochs, []store.Epoch{{Note: "first"}, {Start: 9, Note: "grown"}})
 		f.equal("the head's epoch", snap.Head.Epoch, store.Epoch{Start: 9, Note: "grown"})

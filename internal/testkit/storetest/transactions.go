@@ -62,6 +62,7 @@ func testRollback(f *fixture) {
 					tx.PutDeliveries(f.ctx, []*store.Delivery{delivery(0, []byte("body"))}),
 					tx.PutEvents(f.ctx, []store.Row{{Event: &e}}),
 					tx.PutCheckpoint(f.ctx, ledger.Checkpoint{Note: "note"}, []ledger.Tile{{Hashes: []byte{1}}}),
+					tx.PutSegment(f.ctx, store.Segment{ID: 1, Month: month}, []byte{1}, []byte{2}),
 					tx.PutSenders(f.ctx, []*store.Sender{{}}),
 					tx.PutStates(f.ctx, []store.State{{Value: []byte{1}}}),
 					tx.PutFindings(f.ctx, []*event.Finding{{}})))
@@ -72,7 +73,8 @@ func testRollback(f *fixture) {
 		// A transaction left open would be committed by the next.
 		f.commit(func(*store.Tx) error { return nil })
 		for table, want := range map[string]int{
-			"month": 1, "delivery": 0, "audit_event": 0, "epoch": 0, "tile": 0, "rollup": 0, "sender": 0, "checker_state": 0, "finding": 0,
+			"month": 1, "delivery": 0, "audit_event": 0, "epoch": 0, "tile": 0, "sender": 0, "checker_state": 0, "finding": 0,
+			"segment": 0, "segment_chunk": 0,
 		} {
 			var n int
 			f.must(f.appender.DB.QueryRowContext(f.ctx, "select count(*) from "+table).Scan(&n))
