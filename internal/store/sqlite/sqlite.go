@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
 
 	"cairn/internal/event"
 	"cairn/internal/store"
