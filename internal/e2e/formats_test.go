@@ -3,16 +3,20 @@ package e2e
 import (
 	"archive/zip"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"cairn/internal/event"
+	"cairn/internal/store"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/testenv"
 	"cairn/internal/testkit/trailtest"
@@ -52,6 +56,8 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 			_, sunk := settle(s)
 			s.Start()
 			expectAsKept(s)
+			sealUnderLoad(s)
+			expectAsKept(s)
 			expectToGoOn(s, sunk)
 		})
 	}
@@ -82,6 +88,40 @@ func expectAsKept(s *Server) {
 	Contains(s.t, s.Run(0, "verify", "bundle", "b.zip", "--key", key), "OK: 20 events match")
 	Contains(s.t, s.Run(0, "verify", "report", "kept/report.json", "--key", key), "OK")
 	Contains(s.t, s.Run(0, "holds"), "a case")
+}
+
+// sealUnderLoad seals the old rows while new events arrive. An old event must then have the same
+// bytes and the same leaf as before, and the archive must give the same answer.
+func sealUnderLoad(s *Server) {
+	old := GetJSON[struct{ Events []event.Event }](s, "/api/events?q=source:agents+sender:a+id:700").Events[0]
+	path := fmt.Sprint("/api/events/", old.Position)
+	proofBefore := s.Get(path + "/proof")
+	const everything = "/api/export?q=NOT+source:cairn+NOT+sender:host-*"
+	before := s.Get(everything)
+
+	l := startLoad(s.t, s, func() string { return s.URL })
+	l.awaitBatches(s.t, 1)
+	Contains(s.t, s.Run(0, "seal", "--shrink"), "Sealed")
+	l.awaitBatches(s.t, 1)
+	l.stopping.Store(true)
+	l.senders.Wait()
+
+	if got, want := s.Count("sender:host-*"), len(slices.Concat(l.sent[:]...)); got != want {
+		s.t.Errorf("there are %d of the %d events that came meanwhile", got, want)
+	}
+	if s.Get(everything) != before {
+		s.t.Error("the old events differ once they are sealed")
+	}
+	for _, proof := range []string{proofBefore, s.Get(path + "/proof")} {
+		_, _, err := checkSingleProof(s.Read("kept/key"), []byte(proof), []byte(s.Get(path+"/raw")))
+		must(s.t, err)
+	}
+	reader, err := s.Location().OpenReader(s.t.Context())
+	must(s.t, err)
+	defer reader.Close()
+	if _, err := reader.Row(s.t.Context(), old.Position); !errors.Is(err, store.ErrNotFound) {
+		s.t.Errorf("an old event's row was not pruned: %v", err)
+	}
 }
 
 // expectToGoOn checks the state that only new events show: dedupe, chains, spools and cursors.

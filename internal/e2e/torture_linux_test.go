@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -105,6 +106,8 @@ func (r *rack) faults() map[string]func(i int) {
 	faults := map[string]func(int){
 		"kill one instance": func(i int) { r.kill(i); r.start(i) },
 		"kill both":         func(int) { r.kill(0); r.kill(1); r.start(0); r.start(1) },
+		"seal":              r.seal,
+		"kill a seal":       r.killSeal,
 	}
 	if r.disk != "" {
 		faults["fill the disk"] = r.fillDisk
@@ -134,6 +137,28 @@ func (r *rack) faults() map[string]func(i int) {
 		r.setClock()
 	}
 	return faults
+}
+
+// sealCommand goes round the wires, whose traps are meant for the servers.
+func (r *rack) sealCommand(i int) *exec.Cmd {
+	cmd := r.servers[i].command(r.t.Context(), binary, "seal")
+	cmd.Env = append(cmd.Env, "CAIRN_DATABASE="+r.direct)
+	return cmd
+}
+
+func (r *rack) seal(i int) {
+	if output, err := r.sealCommand(i).CombinedOutput(); err != nil {
+		r.t.Fatalf("cairn seal: %v\n%s", err, output)
+	}
+}
+
+// killSeal gives `cairn seal` as long as a random number of batches take.
+func (r *rack) killSeal(i int) {
+	cmd := r.sealCommand(i)
+	must(r.t, cmd.Start())
+	r.load.awaitBatches(r.t, 1+r.random.Int64N(60))
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
 }
 
 func (r *rack) fillDisk(int) {

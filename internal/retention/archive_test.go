@@ -37,7 +37,7 @@ type shelf struct {
 func eachShelf(t *testing.T, test func(*testing.T, *trailtest.Trail, shelf)) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		dir := t.TempDir()
-		test(t, tr, shelf{&archive.Archive{Place: archive.Folder(dir), GroupSize: 1, FileSize: 1}, t, tr, dir})
+		test(t, tr, shelf{&archive.Archive{Place: archive.Folder(dir), FileEvents: 1, FileBytes: 1}, t, tr, dir})
 	})
 }
 
@@ -159,7 +159,7 @@ func TestATrailAgesThroughHoldRedactionArchiveAndDrop(t *testing.T) {
 
 func TestARestoredMonthIsAsItWas(t *testing.T) {
 	eachShelf(t, func(t *testing.T, tr *trailtest.Trail, s shelf) {
-		s.GroupSize, s.FileSize = 1<<20, 100_000
+		s.FileEvents, s.FileBytes = 1<<20, 100_000
 		contradict(tr, "twin", "x")
 		tr.Send(trailtest.Jobs("many", 1, 6000)...) // more than one commit takes
 		month := fill(tr, 2)[0]
@@ -241,37 +241,28 @@ func TestABadFileIsDamageAndAnAbsentArchiveIsNot(t *testing.T) {
 // failing fails a request, before or after it takes effect.
 type failing struct {
 	archive.Place
-	stopping
-}
-
-func (f failing) around(request func() error) error {
-	if err := f.stop(); err != nil {
-		return err
-	}
-	return errors.Join(request(), f.stop())
+	*trailtest.Stopper
 }
 
 func (f failing) Put(ctx context.Context, name string, content io.ReadSeeker, size int64) error {
-	return f.around(func() error { return f.Place.Put(ctx, name, content, size) })
+	return f.Around(func() error { return f.Place.Put(ctx, name, content, size) })
 }
 
 func (f failing) Remove(ctx context.Context, name string) error {
-	return f.around(func() error { return f.Place.Remove(ctx, name) })
+	return f.Around(func() error { return f.Place.Remove(ctx, name) })
 }
 
 func (f failing) Get(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
-	if offset == 0 && f.stop() != nil {
-		return nil, errStopped
+	if offset == 0 && f.Step() != nil {
+		return nil, trailtest.ErrStopped
 	}
 	return f.Place.Get(ctx, name, offset, length)
 }
 
 func TestArchivingAndRestoringMayStopAtAnyStep(t *testing.T) {
 	eachShelf(t, func(t *testing.T, tr *trailtest.Trail, s shelf) {
-		left := 0
-		tr.Wrap = func(b store.Backend) store.Backend { return stopping{b, &left} }
-		tr.Start()
-		s.Place = failing{s.Place, stopping{left: &left}}
+		stopper := tr.StopCommits()
+		s.Place = failing{s.Place, stopper}
 		tr.Send(trailtest.Jobs("a", 1, 99)...)
 		month := fill(tr, 2)[0]
 		leave := func() error {
@@ -282,8 +273,9 @@ func TestArchivingAndRestoringMayStopAtAnyStep(t *testing.T) {
 		for step, failed := 1, true; failed; step++ {
 			failed = false
 			for _, action := range []func() error{leave, func() error { return s.restore(month) }} {
-				left = step
-				failed, left = action() != nil || failed, 0
+				stopper.StopAt(step)
+				failed = action() != nil || failed
+				stopper.Disarm()
 				s.whole(s.end())
 				must(t, action())
 				s.whole(s.end())

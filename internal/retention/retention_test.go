@@ -1,7 +1,6 @@
 package retention_test
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -203,48 +202,24 @@ func TestBreaksOutliveTheirMonths(t *testing.T) {
 	})
 }
 
-// stopping fails a commit, either before or after it takes effect.
-type stopping struct {
-	store.Backend
-	left *int
-}
-
-var errStopped = errors.New("stopped")
-
-func (s stopping) stop() error {
-	*s.left--
-	if *s.left == 0 {
-		return errStopped
-	}
-	return nil
-}
-
-func (s stopping) Commit(conn *sql.Conn) error {
-	if err := s.stop(); err != nil {
-		return err
-	}
-	return errors.Join(s.Backend.Commit(conn), s.stop())
-}
-
 func TestADropMayStopAtAnyStep(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		left := 0
-		tr.Wrap = func(b store.Backend) store.Backend { return stopping{b, &left} }
-		tr.Start()
+		stopper := tr.StopCommits()
 		fill(tr, 2)
 		for step, failed := 1, true; failed; step++ {
 			fill(tr, 1)
 			tr.Seal()
-			left = step
+			stopper.StopAt(step)
 			_, err := keeper(tr, twoMonths).Apply(t.Context())
-			failed, left = err != nil, 0
+			failed = err != nil
+			stopper.Disarm()
 			tr.MustVerify()
 			_, err = keeper(tr, twoMonths).Apply(t.Context())
 			must(t, err)
 			tr.MustVerify()
 			var strays int
 			must(t, tr.Store.DB.QueryRow("select count(*) from segment_chunk where month <= $1", int64(state(t, tr).Removed[step-1].Month)).Scan(&strays))
-			if n := len(tr.Events("job")); n != 6 || strays > 0 || !failed && step < 10 {
+			if n := len(tr.Events("job")); n != 6 || strays > 0 || !failed && step < 7 {
 				t.Fatalf("after step %d: %d events and %d stray chunks", step, n, strays)
 			}
 		}

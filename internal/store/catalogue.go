@@ -72,6 +72,17 @@ func (tx *Tx) Catalogue(ctx context.Context) (*Catalogue, error) {
 	return tx.catalogue(ctx, tx.checkedRows, remembered)
 }
 
+// CatalogueIsIntact compares every row of the catalogue with the row index. While one is lost,
+// its events look unsealed, and a new segment of them would be in the way of its repair.
+func (tx *Tx) CatalogueIsIntact(ctx context.Context) (bool, error) {
+	_, err := vouchedSegmentRows(ctx, tx.checkedRows)
+	if errors.Is(err, ErrNoIndex) {
+		return false, nil
+	}
+	inCatalogue := func(m event.Mismatch) bool { return m.Table == segmentTable.name }
+	return !slices.ContainsFunc(tx.Mismatches(), inCatalogue), err
+}
+
 func (s session) catalogue(ctx context.Context, checked checkedRows, remembered *atomic.Pointer[Catalogue]) (*Catalogue, error) {
 	var version catalogueVersion
 	err := s.one(ctx, "select count(*), coalesce(max(id), 0) from segment", nil, &version.rows, &version.highestID)

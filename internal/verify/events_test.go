@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/verify"
@@ -17,7 +18,7 @@ import (
 
 // huge makes each event look like the last of a body at the size limit, and a chunk by itself.
 type huge struct {
-	*store.Reader
+	*segment.Reader
 	held, calls, together atomic.Int64
 }
 

@@ -22,14 +22,9 @@ import (
 // The sweep finds the tables by asking the database, so a new table fails it until it is
 // authenticated and the lived-in trail gives it rows.
 
-// exempt says which tables may be edited with no effect on `cairn verify`, and why.
+// exempt says which tables may be edited with no effect on `cairn verify`.
 func exempt(table string) bool {
-	const (
-		migrations = "schema_version"
-		// These two only speed up searches, and have tests of their own.
-		counts, words = "rollup", "sieve"
-	)
-	return slices.Contains([]string{migrations, counts, words}, table) || strings.HasPrefix(table, "scratch_") || strings.HasPrefix(table, "sweep_")
+	return table == "schema_version" || strings.HasPrefix(table, "scratch_") || strings.HasPrefix(table, "sweep_")
 }
 
 func texts(t *testing.T, tr *trailtest.Trail, query string) (all []string) {
@@ -98,7 +93,8 @@ func touchEveryTable(t *testing.T, tr *trailtest.Trail, round int) {
 	})
 }
 
-// liveIn gives the trail a dropped month, a redaction and rows in every table. It leaves an
+// liveIn gives the trail a dropped month, pruned segments of which a redaction has rewritten one,
+// a sealed hold, unsealed events and rows in every table. It leaves an
 // older copy of each table in sweep_old_NAME, and a current one in sweep_now_NAME.
 func liveIn(t *testing.T, tr *trailtest.Trail) {
 	keep := func(prefix string) {
@@ -107,16 +103,23 @@ func liveIn(t *testing.T, tr *trailtest.Trail) {
 		}
 	}
 	send(tr, 1000, 1300)
+	tr.Seal()
 	tr.NextMonth()
 	tr.NextMonth()
 	touchEveryTable(t, tr, 1)
 	_, err := retention.Keeper{Policy: retention.Policy{DropAfter: 1}, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
 	must(t, err)
+	placeHold(t, tr)
+	tr.Seal()
 	keep("sweep_old_")
 
 	tr.NextMonth()
 	_, err = redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: tr.Events("id:101")[0].Position, By: "pat", Reason: "why"})
 	must(t, err)
+	tr.Seal()
+	// This comes last, because nothing is pruned from then on.
+	tr.Location.JSONB = onPostgres(tr)
+	tr.Start()
 	touchEveryTable(t, tr, 2)
 	keep("sweep_now_")
 	tr.MustVerify()
@@ -172,20 +175,27 @@ func try(t *testing.T, tr *trailtest.Trail, table string, change tampering) (cha
 	return changed
 }
 
+// offsetsToSweep picks a table's first and last rows, and the rows that remain of the sealed hold.
+func offsetsToSweep(tr *trailtest.Trail, table string) []int {
+	rows := int(tr.Number("select count(*) from " + table))
+	offsets := []int{0, max(rows-1, 0)}
+	if table == "audit_event" || table == "delivery" {
+		hold := tr.Events("type:hold.placed")[0].Position
+		offsets = append(offsets, int(tr.Number("select count(*) from "+table+" where position < $1", hold)))
+	}
+	return slices.Compact(offsets)
+}
+
 func TestNoChangeToAnyTableGoesUnseen(t *testing.T) {
 	for _, backend := range trailtest.Backends {
 		t.Run(backend.Name, func(t *testing.T) {
 			t.Parallel()
-			location := backend.New(t)
-			location.JSONB = location.Database != ""
-			tr := trailtest.Open(t, location)
+			tr := trailtest.Open(t, backend.New(t))
 			liveIn(t, tr)
 			total := 0
 			for _, table := range allTables(t, tr) {
-				var rows int
-				must(t, tr.Store.DB.QueryRowContext(t.Context(), "select count(*) from "+table).Scan(&rows))
 				made := map[string]int{}
-				for _, offset := range slices.Compact([]int{0, max(rows-1, 0)}) {
+				for _, offset := range offsetsToSweep(tr, table) {
 					for _, change := range tamperings(t, tr, table, offset) {
 						if !try(t, tr, table, change) {
 							continue
@@ -212,7 +222,7 @@ func TestNoChangeToAnyTableGoesUnseen(t *testing.T) {
 func TestDamageToASideTableStopsNothingAndLastsUntilAcknowledged(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		liveIn(t, tr)
-		underLedger := []string{"audit_event", "delivery", "epoch", "tile"}
+		underLedger := []string{"audit_event", "delivery", "epoch", "tile", "segment_chunk"}
 		round := 2
 		for _, table := range slices.DeleteFunc(allTables(t, tr), func(table string) bool { return slices.Contains(underLedger, table) }) {
 			for _, statement := range []string{"delete from %[1]s", "delete from %[1]s; insert into %[1]s select * from sweep_old_%[1]s"} {

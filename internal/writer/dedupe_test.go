@@ -53,6 +53,7 @@ func TestDedupe(t *testing.T) {
 			"commits":   after(func() {}),
 			"restart":   after(tr.Start),
 			"months":    after(func() { must(t, tr.Store.PrepareMonths(t.Context())); tr.Advance(32 * day) }),
+			"sealed":    func(a, b []string) { tr.Send(a...); tr.Seal(); tr.Send(b...); tr.Seal() },
 			"instances": func(a, b []string) { tr.Send(a...); other.Send(b...) },
 		} {
 			var a, b []string
@@ -114,6 +115,9 @@ func TestAgreesWithASet(t *testing.T) {
 			var want []string
 			for _, group := range rapid.SliceOfN(rapid.SliceOfN(rapid.SliceOfN(records, 0, 6), 1, 3), 1, 4).Draw(rt, "groups") {
 				instance := instances[rapid.IntRange(0, 1).Draw(rt, "instance")]
+				if rapid.IntRange(0, 3).Draw(rt, "seal") == 0 {
+					tr.Seal()
+				}
 				var batches []*writer.Batch
 				stored := -len(want)
 				for _, batch := range group {

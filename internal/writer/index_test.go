@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/source"
 	"cairn/internal/store"
@@ -166,7 +167,7 @@ func TestOnlyASignedRowMakesAnEventADuplicate(t *testing.T) {
 		tr.Tamper(fmt.Sprintf(steal, "4", "", 0))
 		tr.Tamper(fmt.Sprintf(steal, "5", ", type = 'redacted', span_length = 0", 1))
 
-		count, err := search.Count(t.Context(), tr.View(), search.Request{Clock: event.Received})
+		count, err := search.Count(t.Context(), tr.View(), search.Request{Query: &query.Query{}, Clock: event.Received})
 		must(t, err)
 		equal(t, "rows in a count", count, int64(2))
 		equal(t, "the real events", tr.Send(element("h", "3"), element("h", "4"), element("h", "5")), result(3, 0))

@@ -15,7 +15,7 @@ import (
 var (
 	// ErrResealed means that some events were sealed while a change to them was being prepared.
 	ErrResealed = errors.New("the events were sealed meanwhile; try again")
-	// ErrUnvouched means that no segment may change, because the row index is lost.
+	// ErrUnvouched means that no segment may change, because the catalogue or the row index is damaged.
 	ErrUnvouched = errors.New("the list of segments cannot be checked; acknowledge the damage finding about the tables first")
 )
 
@@ -32,12 +32,13 @@ func (w *Writer) Rewrite(ctx context.Context, lastCustody int64, stillApplies fu
 	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) {
 		newest, custodyErr := r.tx.LastCustodyEvent(r.ctx)
 		catalogue, catalogueErr := r.tx.Catalogue(r.ctx)
-		switch err := errors.Join(custodyErr, catalogueErr); {
+		intact, intactErr := r.tx.CatalogueIsIntact(r.ctx)
+		switch err := errors.Join(custodyErr, catalogueErr, intactErr); {
 		case err != nil:
 			return nil, err
 		case newest != lastCustody:
 			return ErrOvertaken, nil
-		case !catalogue.Vouched:
+		case !intact:
 			return ErrUnvouched, nil
 		case !stillApplies(catalogue):
 			return ErrResealed, nil

@@ -52,7 +52,7 @@ func sendAndEraseBoth(t *testing.T, tr *trailtest.Trail) {
 }
 
 func keeper(t *testing.T, tr *trailtest.Trail, dropAfter int) retention.Keeper {
-	policy := retention.Policy{Archive: &archive.Archive{Place: archive.Folder(t.TempDir()), GroupSize: 1 << 20, FileSize: 1 << 20}, ArchiveAfter: 1, DropAfter: dropAfter}
+	policy := retention.Policy{Archive: &archive.Archive{Place: archive.Folder(t.TempDir()), FileEvents: 1 << 20, FileBytes: 1 << 20}, ArchiveAfter: 1, DropAfter: dropAfter}
 	return retention.Keeper{Policy: policy, Writer: tr.Owner(), Trail: tr.Reader, By: "pat"}
 }
 

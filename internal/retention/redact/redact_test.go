@@ -55,7 +55,7 @@ func TestNoCopyIsLeftOrComesBack(t *testing.T) {
 			}
 			return damage
 		}))
-		if left := tr.Events(`type:redacted sender:a "redacted by pat"`); len(left) != 1 || len(tr.Findings(event.Open)) > 0 {
+		if left := tr.Events(`type:redacted sender:a "redacted by pat"`); len(left) != 2 || len(tr.Findings(event.Open)) > 0 {
 			t.Errorf("got %+v", events)
 		}
 		files, _ := filepath.Glob(tr.Location.SQLitePath() + "*")

@@ -109,6 +109,20 @@ func (s *Sealer) Due(ctx context.Context, waiting event.Ranges, now event.Time) 
 	if now.Sub(oldest.ReceivedAt) >= longestWait && !onlyTheRecord {
 		return true, nil
 	}
+	// A segment is of one month, so it cannot grow once the next month has begun.
+	newest, err := s.Trail.Row(ctx, last)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return false, err
+	}
+	if err == nil && newest.Month != oldest.Month {
+		return true, nil
+	}
+	return s.fillsASegment(ctx, first, last)
+}
+
+// fillsASegment reports whether some deliveries are large enough for a segment. It reads all their
+// sizes, so after a no it does not look again for a while.
+func (s *Sealer) fillsASegment(ctx context.Context, first, last int64) (bool, error) {
 	if time.Since(s.weighedAt) < weighEvery {
 		return false, nil
 	}

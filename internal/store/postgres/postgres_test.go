@@ -57,7 +57,14 @@ func as(t *testing.T, address, role, database string) string {
 func TestSuite(t *testing.T) {
 	storetest.Run(t, func(t *testing.T) storetest.Database {
 		l := trail.Location{Database: pgtest.URL(t)}
-		return storetest.Database{Appender: l.OpenAppender, Reader: l.OpenCheckedReader}
+		openReader := func(ctx context.Context) (*store.Reader, error) {
+			reader, err := l.OpenCheckedReader(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return reader.Reader, nil
+		}
+		return storetest.Database{Appender: l.OpenAppender, Reader: openReader}
 	})
 }
 
