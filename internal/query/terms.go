@@ -1,6 +1,10 @@
 package query
 
-import "slices"
+import (
+	"slices"
+
+	"cairn/internal/event"
+)
 
 // NeedsBytes reports whether matching needs more than an event's columns.
 func (q *Query) NeedsBytes() bool { return ReadsBytes(q.Root) }
@@ -14,6 +18,35 @@ func readsBytes(term Node) bool {
 		return true
 	}
 	return false
+}
+
+// MayMatch reports whether an event's columns allow a match, whatever its bytes are.
+func (q *Query) MayMatch(e *event.Event) bool {
+	return Possible(q.Root, func(term Node) (matches, known bool) {
+		return (&Query{Root: term}).Match(e, nil), !readsBytes(term)
+	})
+}
+
+// Possible reports whether node can match, if decide knows the answers of only some of its terms.
+func Possible(node Node, decide func(term Node) (matches, known bool)) bool {
+	return node == nil || assuming(node, true, decide)
+}
+
+// assuming matches node as if each unknown term gave that answer, or the opposite after NOT.
+func assuming(node Node, answer bool, decide func(term Node) (matches, known bool)) bool {
+	holds := func(n Node) bool { return assuming(n, answer, decide) }
+	switch n := node.(type) {
+	case And:
+		return !slices.ContainsFunc(n, func(each Node) bool { return !holds(each) })
+	case Or:
+		return slices.ContainsFunc(n, holds)
+	case Not:
+		return !assuming(n.Node, !answer, decide)
+	}
+	if matches, known := decide(node); known {
+		return matches
+	}
+	return answer
 }
 
 // AnyTerm reports whether wanted is true of any term within node.

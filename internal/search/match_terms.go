@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/bits-and-blooms/bitset"
 
 	"cairn/internal/event"
@@ -42,24 +40,11 @@ func testOf(term query.Node) func(value string) bool {
 }
 
 // mayHaveSource reports whether node can match an event of a source.
-func mayHaveSource(node query.Node, source string) bool { return assumingSource(node, source, true) }
-
-// assumingSource matches node as if each term about anything else gave that answer, or the
-// opposite after NOT.
-func assumingSource(node query.Node, source string, answer bool) bool {
-	holds := func(n query.Node) bool { return assumingSource(n, source, answer) }
-	switch n := node.(type) {
-	case query.And:
-		return !slices.ContainsFunc(n, func(each query.Node) bool { return !holds(each) })
-	case query.Or:
-		return slices.ContainsFunc(n, holds)
-	case query.Not:
-		return !assumingSource(n.Node, source, !answer)
-	}
-	if columnOf(node) == "source" {
-		return testOf(node)(source)
-	}
-	return answer
+func mayHaveSource(node query.Node, source string) bool {
+	return query.Possible(node, func(term query.Node) (matches, known bool) {
+		known = columnOf(term) == "source"
+		return known && testOf(term)(source), known
+	})
 }
 
 // judgeTerm returns those of the rows that surely match a term, and those that may.

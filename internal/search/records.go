@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/query"
 	"cairn/internal/store"
 )
 
@@ -23,6 +24,18 @@ type Record struct {
 	Omitted string
 	// BodyWithheld says that its delivery also holds bytes that the reader may not see.
 	BodyWithheld bool
+}
+
+// Damaged is the Omitted of a Record whose bytes cannot be read.
+const Damaged = "damaged"
+
+// MayMatch reports whether the record matches q. If its bytes are damaged, it reports whether its
+// columns allow a match.
+func (r Record) MayMatch(q *query.Query) bool {
+	if r.Omitted == Damaged {
+		return q.MayMatch(r.Event)
+	}
+	return q.Match(r.Event, r.Bytes)
 }
 
 // Records fetches the bytes of events. It fails on any that it cannot read.

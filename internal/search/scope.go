@@ -95,7 +95,7 @@ func (s Scope) Follow(q *query.Query, read func(*query.Query) ([]Record, error))
 		if r.Bytes != nil && s.withholds(r.Event, r.Bytes) {
 			r = Record{Event: r.Event, Kind: r.Kind, Omitted: Withheld}
 		}
-		if q.Match(r.Event, r.Bytes) {
+		if r.MayMatch(q) {
 			matches = append(matches, r)
 		}
 	}

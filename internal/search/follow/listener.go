@@ -42,7 +42,8 @@ func (l *Listener) Close() {
 
 // Read waits for events past the cursor, for no longer than wait. It moves the cursor over some
 // of them, and returns those that match q. They have their bytes only if q needs them. They are
-// shared, so the caller must not change them. After an error, Read can be called again.
+// shared, so the caller must not change them. An event whose bytes are damaged is returned
+// without them, if its columns allow a match. After an error, Read can be called again.
 func (l *Listener) Read(ctx context.Context, q *query.Query, wait time.Duration) (matches []search.Record, err error) {
 	r, err := l.await(ctx, wait)
 	if err != nil || r == nil {
@@ -60,7 +61,7 @@ func (l *Listener) Read(ctx context.Context, q *query.Query, wait time.Duration)
 		if records != nil {
 			record = records[i]
 		}
-		if record.Position >= l.Next && q.Match(record.Event, record.Bytes) {
+		if record.Position >= l.Next && record.MayMatch(q) {
 			matches = append(matches, record)
 		}
 	}

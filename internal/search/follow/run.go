@@ -1,11 +1,13 @@
 package follow
 
 import (
+	"bytes"
 	"context"
 	"sync"
 
 	"cairn/internal/event"
 	"cairn/internal/search"
+	"cairn/internal/store"
 )
 
 // A run holds every event at the positions from up to, but not including, end. Listeners share it.
@@ -42,10 +44,25 @@ func (r *run) records() ([]search.Record, error) {
 	// The fetch has a context of its own, so that one listener's leaving cannot fail the others.
 	ctx, cancel := context.WithTimeout(context.Background(), pollTimeout)
 	defer cancel()
-	records, err := search.Records(ctx, r.trail, r.events)
+	records, err := withBytes(ctx, r.trail, r.events)
 	if err != nil {
 		return nil, err
 	}
 	r.fetched = records
 	return records, nil
+}
+
+// withBytes fetches the bytes of events. It marks those that are damaged, and goes on.
+func withBytes(ctx context.Context, trail search.BytesReader, events []event.Event) ([]search.Record, error) {
+	records := make([]search.Record, len(events))
+	err := trail.EachBytes(ctx, events, func(i int, raw []byte, _ *store.Delivery, damage error) error {
+		records[i].Event = &events[i]
+		if damage != nil {
+			records[i].Omitted = search.Damaged
+		} else {
+			records[i].Bytes = bytes.Clone(raw)
+		}
+		return nil
+	})
+	return records, err
 }

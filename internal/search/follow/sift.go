@@ -1,13 +1,11 @@
 package follow
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
 	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
 )
 
 // maxPositions bounds the rows that one query passes over, so that a cursor moves on even
@@ -27,7 +25,7 @@ type Sifted struct {
 // a sink's, and so may be far behind. Unlike a Listener, it lets the engine do the filtering.
 // It also never stops at an event whose bytes are damaged: if the event's columns allow a match,
 // it is returned without its bytes.
-func Sift(ctx context.Context, trail search.Trail, q *query.Query, from int64, withBytes bool) (Sifted, error) {
+func Sift(ctx context.Context, trail search.Trail, q *query.Query, from int64, wantsBytes bool) (Sifted, error) {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
 	end, err := trail.End(ctx)
@@ -43,19 +41,13 @@ func Sift(ctx context.Context, trail search.Trail, q *query.Query, from int64, w
 	for i := range events {
 		s.Matches[i].Event = &events[i]
 	}
-	if withBytes || q.NeedsBytes() {
-		err = trail.EachBytes(ctx, events, func(i int, raw []byte, _ *store.Delivery, damage error) error {
-			if damage != nil {
-				s.Matches[i].Omitted = "damaged"
-			} else {
-				s.Matches[i].Bytes = bytes.Clone(raw)
-			}
-			return nil
-		})
+	if wantsBytes || q.NeedsBytes() {
+		s.Matches, err = withBytes(ctx, trail, events)
+		if err != nil {
+			return Sifted{}, err
+		}
 	}
-	s.Matches = slices.DeleteFunc(s.Matches, func(r search.Record) bool {
-		damaged := r.Omitted != ""
-		return !damaged && !q.Match(r.Event, r.Bytes)
-	})
-	return s, err
+	// An event may have been redacted since it was matched.
+	s.Matches = slices.DeleteFunc(s.Matches, func(r search.Record) bool { return !r.MayMatch(q) })
+	return s, nil
 }
