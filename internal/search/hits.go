@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/internal/event"
+	"cairn/internal/segment"
 )
 
 // A hit is a match that may be put in a list.
@@ -23,6 +24,15 @@ type hit struct {
 const maxPageBytes = 8 << 20
 
 var errTooLarge = errors.New("the events are too large to hold at once")
+
+// A damagedHit is the error for a match whose other columns are damaged.
+type damagedHit struct {
+	position int64
+	cause    error
+}
+
+func (d damagedHit) Error() string { return d.cause.Error() }
+func (d damagedHit) Unwrap() error { return d.cause }
 
 // visitHits fetches the events of the hits, and visits them in order. It holds a few megabytes at a time.
 func (v *View) visitHits(ctx context.Context, hits []hit, visit func(hit) error) error {
@@ -63,14 +73,20 @@ func (v *View) fetch(ctx context.Context, hits []hit) error {
 	fetched := make([]*event.Event, len(positions))
 	for share := range slices.Chunk(positions, len(positions)/runtime.GOMAXPROCS(0)+1) {
 		fetchers.Go(func() error {
-			return v.eachAt(ctx, share, func(e *event.Event) error {
+			done := 0
+			err := v.eachAt(ctx, share, func(e *event.Event) error {
 				if textBytes.Add(int64(len(e.Text))) > maxPageBytes && len(hits) > 1 {
 					return errTooLarge
 				}
 				i, _ := slices.BinarySearch(positions, e.Position)
 				fetched[i] = new(*e)
+				done++
 				return nil
 			})
+			if errors.Is(err, segment.ErrDamaged) && done < len(share) {
+				return damagedHit{position: share[done], cause: err}
+			}
+			return err
 		})
 	}
 	if err := fetchers.Wait(); err != nil {

@@ -45,34 +45,59 @@ func FillPage(limit int, read func(want int, visit func(*event.Event) error) err
 // Newest visits up to limit matches, newest first by r's clock, starting after the cursor if
 // there is one. visit must not change the event.
 func Newest(ctx context.Context, v *View, r Request, after *Cursor, limit int, visit func(*event.Event) error) error {
-	return v.visitFirst(ctx, r, &ranking{order: order{byPosition: r.Clock == event.Received}, after: after, limit: limit}, visit)
+	return v.visitFirst(ctx, r, ranking{order: order{byPosition: r.Clock == event.Received}, after: after, limit: limit}, visit)
 }
 
 // Oldest is like Newest, but goes forwards, and always by when events occurred.
 func Oldest(ctx context.Context, v *View, r Request, after *Cursor, limit int, visit func(*event.Event) error) error {
-	return v.visitFirst(ctx, r, &ranking{order: order{forwards: true}, after: after, limit: limit}, visit)
+	return v.visitFirst(ctx, r, ranking{order: order{forwards: true}, after: after, limit: limit}, visit)
 }
 
-// visitFirst scans the most promising parts first, so that most of the others can be skipped.
-func (v *View) visitFirst(ctx context.Context, r Request, best *ranking, visit func(*event.Event) error) error {
+// visitFirst leaves out a part whose matches turn out to be damaged when they are fetched. It then
+// ranks the other parts again, because a short page would look like the last one.
+func (v *View) visitFirst(ctx context.Context, r Request, wanted ranking, visit func(*event.Event) error) error {
 	parts, err := v.parts(ctx, r, 0, math.MaxInt64)
 	if err != nil {
 		return err
 	}
+	for wanted.limit > 0 {
+		var hits []hit
+		hits, err = v.rank(ctx, r, parts, wanted)
+		if err != nil {
+			break
+		}
+		var visitErr error
+		err = v.visitHits(ctx, hits, func(h hit) error {
+			wanted.after = &h.Cursor
+			wanted.limit--
+			visitErr = visit(h.event)
+			return visitErr
+		})
+		damaged, isDamage := errors.AsType[damagedHit](err)
+		if !isDamage || visitErr != nil {
+			break
+		}
+		i := slices.IndexFunc(parts, func(p segment.Part) bool { return p.First <= damaged.position && damaged.position <= p.Last })
+		v.noteUnread(event.Between(parts[i].First, parts[i].Last))
+		parts = slices.Delete(parts, i, i+1)
+	}
+	return v.failIfMoved(ctx, err, overlapping(r))
+}
+
+// rank returns the first hits in the parts. It scans the most promising parts first, so that most
+// of the others can be skipped. The ranking must be empty.
+func (v *View) rank(ctx context.Context, r Request, parts []segment.Part, empty ranking) ([]hit, error) {
+	best := empty
 	slices.SortFunc(parts, func(a, b segment.Part) int {
 		startOfA, _ := best.bounds(a.First, a.Last, a.Times)
 		startOfB, _ := best.bounds(b.First, b.Last, b.Times)
 		return best.compare(startOfA, startOfB)
 	})
-	empty := *best
 	s := &scan[[]hit]{view: v, request: r, skip: best.excludes, ofBatch: empty.firstOf}
 	s.add = func(hits []hit) error {
 		best.add(hits)
 		return nil
 	}
-	err = s.run(ctx, parts)
-	if err == nil {
-		err = v.visitHits(ctx, best.hits, func(h hit) error { return visit(h.event) })
-	}
-	return v.failIfMoved(ctx, err, overlapping(r))
+	err := s.run(ctx, parts)
+	return best.hits, err
 }

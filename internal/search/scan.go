@@ -35,8 +35,19 @@ type scan[R any] struct {
 	mu sync.Mutex
 }
 
-// run works on the parts in their order, on all cores.
+// run works on the parts in their order. It finishes those that come before the archive first if
+// there is an Engine, since their matches may make it needless to ask it.
 func (s *scan[R]) run(ctx context.Context, parts []segment.Part) error {
+	if archive := slices.IndexFunc(parts, isArchived); archive > 0 && s.view.engine != nil {
+		if err := s.runOnAllCores(ctx, parts[:archive]); err != nil {
+			return err
+		}
+		parts = parts[archive:]
+	}
+	return s.runOnAllCores(ctx, parts)
+}
+
+func (s *scan[R]) runOnAllCores(ctx context.Context, parts []segment.Part) error {
 	workers, working := errgroup.WithContext(ctx)
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, part := range parts {

@@ -60,6 +60,9 @@ func NewView(ctx context.Context, trail Trail, o Options) (*View, error) {
 			v.files = append(v.files, o.Archive.Open(m.Files)...)
 		}
 	}
+	for _, f := range v.files {
+		f.IndexDamaged = func() { trail.NoteDamage(f.First) }
+	}
 	return v, nil
 }
 

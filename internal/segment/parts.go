@@ -47,7 +47,7 @@ func (r *Reader) Plan(ctx context.Context, positions event.Ranges) (plan Plan, e
 		for _, run := range positions {
 			segments := catalogue.Overlapping(run[0], run[1])
 			for i := range segments {
-				plan.Parts = append(plan.Parts, r.sealedPart(&segments[i], run))
+				plan.Parts = append(plan.Parts, r.sealedPart(ctx, &segments[i], run))
 			}
 			for _, unsealed := range catalogue.Unsealed(run[0], run[1]) {
 				if err := plan.addRows(ctx, snapshot, unsealed[0], unsealed[1]); err != nil {
@@ -61,10 +61,16 @@ func (r *Reader) Plan(ctx context.Context, positions event.Ranges) (plan Plan, e
 	return plan, err
 }
 
-func (r *Reader) sealedPart(s *store.Segment, within event.Range) Part {
+func (r *Reader) sealedPart(ctx context.Context, s *store.Segment, within event.Range) Part {
 	part := Part{First: max(s.First, within[0]), Last: min(s.Last, within[1]), Times: s.Times(), File: r.File(s)}
 	for _, source := range s.Sources {
 		part.Sources = append(part.Sources, source.Source)
+	}
+	// The index of a segment that has been replaced is gone, and that is no damage.
+	part.File.IndexDamaged = func() {
+		if moved, err := r.Moved(ctx, part); !moved && err == nil {
+			r.NoteDamage(s.First)
+		}
 	}
 	return part
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"cairn/internal/segment"
 	"cairn/internal/store"
@@ -45,6 +46,10 @@ type storage struct {
 func (s storage) Read(ctx context.Context, file store.SegmentFile, offset, length int64) ([]byte, error) {
 	name := s.names[file]
 	content, err := s.place.Get(ctx, name, offset, length)
+	if file == store.IndexOfEvents && errors.Is(err, fs.ErrNotExist) {
+		// A search can do without an index that is damaged, and so without one that is lost.
+		return nil, fmt.Errorf("%w: %s: %w", segment.ErrDamaged, name, err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s: %w", ErrUnreadable, name, err)
 	}
