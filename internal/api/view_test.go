@@ -19,7 +19,7 @@ func TestAStoryAndATailSayWhatTheyLeaveOut(t *testing.T) {
 		month := r.NextMonth().String()
 		r.NextMonth()
 		headless, whole := send(2, 1, "syscall"), send(3, 2, "login")
-		policy := retention.Policy{Archive: &archive.Archive{Place: archive.Folder(t.TempDir()), GroupSize: 1 << 20, FileSize: 1 << 20}, ArchiveAfter: 1}
+		policy := retention.Policy{Archive: &archive.Archive{Place: archive.Folder(t.TempDir()), FileEvents: 1 << 20, FileBytes: 1 << 20}, ArchiveAfter: 1}
 		_, err := retention.Keeper{Policy: policy, Writer: r.Owner(), Trail: r.Reader}.Apply(t.Context())
 		must(t, err)
 		for path, want := range map[string]bool{

@@ -37,3 +37,31 @@ func TestUnfoldedInvertsFoldForEveryCharacter(t *testing.T) {
 		t.Errorf("got %q, %q", from, to)
 	}
 }
+
+// Fold takes eight plain bytes at a time, so each byte is tried at each place among others.
+func TestFoldAgreesWithFoldingEachCharacter(t *testing.T) {
+	foldOne := func(r rune) rune {
+		switch {
+		case r == 0:
+			return utf8.RuneError
+		case r < utf8.RuneSelf:
+			return unicode.ToLower(r)
+		}
+		return foldWide(r)
+	}
+	for _, around := range []string{"@AZ[`az{\x7f\x01MmZZAA@[q", "ABCDEFGéHIJKLMNOPQR"} {
+		for at := range len(around) {
+			for c := range 256 {
+				text := []byte(around)
+				text[at] = byte(c)
+				want := []rune(string(text))
+				for i, r := range want {
+					want[i] = foldOne(r)
+				}
+				if got := Fold(string(text)); got != string(want) {
+					t.Fatalf("Fold(%q) = %q, want %q", text, got, string(want))
+				}
+			}
+		}
+	}
+}

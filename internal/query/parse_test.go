@@ -161,8 +161,8 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		e := &event.Event{Text: text, Actor: text}
-		if narrow := (&Query{Root: parsed.Narrow()}); parsed.Match(e, raw) && !narrow.Match(e, nil) {
-			t.Fatalf("%#v rules out a match", narrow.Root)
+		if parsed.Match(e, raw) && !parsed.MayMatch(e) {
+			t.Fatalf("%#v rules out a match", parsed.Root)
 		}
 	})
 }

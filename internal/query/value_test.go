@@ -61,10 +61,11 @@ func checkMatch(t *testing.T, text string, e *event.Event, raw []byte, want bool
 	if q.Match(e, raw) != want {
 		t.Errorf("%s on %s%s: want %t", text, e.IP, raw, want)
 	}
-	narrow := &Query{Root: q.Narrow()}
-	kept := narrow.Match(e, nil) && q.MayMatch(e)
-	if narrow.NeedsMatch() || want && !kept {
-		t.Errorf("%s narrows to %#v, which loses %s%s", text, narrow.Root, e.IP, raw)
+	if want && !q.MayMatch(e) {
+		t.Errorf("%s rules out %s%s by its columns", text, e.IP, raw)
+	}
+	if test, ok := q.Root.(ColumnTest); ok && want && !(&Query{Root: test.Wider()}).Match(e, nil) {
+		t.Errorf("%s widens to %#v, which loses %s%s", text, test.Wider(), e.IP, e.Target)
 	}
 	if test, ok := q.Root.(JSONTest); ok && want && !(&Query{Root: test.Wider()}).Match(e, raw) {
 		t.Errorf("%s widens to %#v, which loses %s", text, test.Wider(), raw)

@@ -264,3 +264,18 @@ func TestAWindowFromFormat1GoesOnCountingUnderAKey(t *testing.T) {
 		t.Error("the first match was forgotten")
 	}
 }
+
+func TestARuleGetsPastADamagedSegment(t *testing.T) {
+	tr := trailtest.OnSQLite(t)
+	r := configure(t, "jobs", `q = "raw:job"`)
+	started(t, tr, r)
+	tr.Send(trailtest.Jobs("a", 1, 3)...)
+	tr.Seal()
+	tr.Tamper("delete from segment_chunk")
+	tr.Start()
+	tr.Send(trailtest.Jobs("later", 1, 1)...)
+	started(t, tr, r)
+	if got := shown(t, tr); len(got) != 1 || !strings.Contains(got[0].Detail, "agents/later") {
+		t.Errorf("got %+v", got)
+	}
+}

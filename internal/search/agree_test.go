@@ -1,10 +1,9 @@
 package search_test
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -18,104 +17,23 @@ import (
 
 type request = search.Request
 
-// Both stores must answer as the matcher does, from rollups, rows or bytes.
+// Both stores must answer as the matcher does, from rows and then from segments.
 func TestEveryAnswerAgreesWithTheMatcher(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		now := tr.Now()
 		fillAwkwardly(tr)
 		tr.MustVerify()
-		all, err := search.Records(t.Context(), tr.Reader, tr.Events(""))
-		must(t, err)
-		rapid.Check(t, func(t *rapid.T) { checkAll(t, tr.Reader, anyRequest(t, now), all) })
+		o := &oracle{t: t, trail: tr}
+		for _, prepare := range []func(){func() {}, tr.Seal} {
+			prepare()
+			o.catchUp()
+			view := tr.View()
+			rapid.Check(t, func(t *rapid.T) {
+				r := anyRequest(t, now)
+				checkAll(t, view, r, matching(r, o.all))
+			})
+		}
 	})
-}
-
-func checkAll(t *rapid.T, trail search.Trail, r request, all []search.Record) {
-	var want []event.Event
-	for _, record := range slices.Backward(all) {
-		at := r.Clock.Of(record.Event)
-		if (r.From == nil || at >= *r.From) && (r.To == nil || at < *r.To) && r.Query.Match(record.Event, record.Bytes) {
-			want = append(want, *record.Event)
-		}
-	}
-	if n, err := search.Count(t.Context(), trail, r); err != nil || int(n) != len(want) {
-		t.Fatalf("counted %d, want %d: %v", n, len(want), err)
-	}
-	var exported []event.Event
-	err := search.Each(t.Context(), trail, r, func(record search.Record) error { exported = append(exported, *record.Event); return nil })
-	slices.Reverse(exported)
-	if err != nil || !slices.Equal(exported, want) {
-		t.Fatalf("exported %d, want %d: %v", len(exported), len(want), err)
-	}
-	checkPages(t, trail, r, want)
-	checkHistogram(t, trail, r, want)
-	checkTop(t, trail, r, want)
-}
-
-func checkPages(t *rapid.T, trail search.Trail, r request, want []event.Event) {
-	if r.Clock == event.Occurred {
-		slices.SortStableFunc(want, func(a, b event.Event) int { return cmp.Compare(b.OccurredAt, a.OccurredAt) })
-	}
-	var got []event.Event
-	for after := (*search.Cursor)(nil); ; {
-		page, next, err := search.Page(t.Context(), trail, r, after, 70)
-		if err != nil {
-			t.Fatal(err)
-		}
-		got = append(got, page...)
-		after = next
-		if next == nil {
-			break
-		}
-	}
-	if !slices.Equal(got, want) {
-		t.Fatalf("paged through %d events, want %d in order", len(got), len(want))
-	}
-}
-
-func checkHistogram(t *rapid.T, trail search.Trail, r request, want []event.Event) {
-	buckets := rapid.SampledFrom([]int{1, 4, 12, 60}).Draw(t, "buckets")
-	h, err := search.CountOverTime(t.Context(), trail, r, buckets)
-	if err != nil || int(h.Count) != len(want) || len(h.Buckets) > buckets+1 {
-		t.Fatalf("got %+v, want %d events: %v", h, len(want), err)
-	}
-	for i, b := range h.Buckets {
-		from, n := event.At(b.At), int64(0)
-		for _, e := range want {
-			if at := r.Clock.Of(&e); at >= from && int64(at-from) < h.IntervalSeconds*1e6 {
-				n++
-			}
-		}
-		if b.Count != n || b.At.Unix() != h.Buckets[0].At.Unix()+int64(i)*h.IntervalSeconds {
-			t.Fatalf("bucket %d of %+v should hold %d", i, h, n)
-		}
-	}
-}
-
-func checkTop(t *rapid.T, trail search.Trail, r request, want []event.Event) {
-	const limit = 5
-	top, err := search.Top(t.Context(), trail, r, store.RolledUp, limit)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range store.RolledUp {
-		counts := map[string]int64{}
-		for _, e := range want {
-			counts[*c.Field(&e)]++
-		}
-		delete(counts, "")
-		var all []search.Frequency
-		for value, n := range counts {
-			all = append(all, search.Frequency{Value: value, Count: n})
-		}
-		slices.SortFunc(all, func(a, b search.Frequency) int {
-			return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
-		})
-		all = all[:min(limit, len(all))]
-		if top[c.Name] == nil || !slices.Equal(top[c.Name], all) {
-			t.Fatalf("top %s: got %v, want %v", c.Name, top[c.Name], all)
-		}
-	}
 }
 
 func TestAScannedHistogramIsExactWhenItsGrainCoarsens(t *testing.T) {
@@ -128,23 +46,90 @@ func TestAScannedHistogramIsExactWhenItsGrainCoarsens(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		to := noon.Add(time.Duration(rapid.IntRange(0, 700*1237).Draw(rt, "seconds")) * time.Second)
 		want := slices.DeleteFunc(tr.Events(""), func(e event.Event) bool { return e.OccurredAt >= to })
-		checkHistogram(rt, tr.Reader, request{Query: parse(t, "raw:host"), Clock: event.Occurred, To: &to}, want)
+		buckets := rapid.SampledFrom([]int{1, 4, 12, 60}).Draw(rt, "buckets")
+		checkHistogram(rt, tr.View(), request{Query: parse(t, "raw:host"), Clock: event.Occurred, To: &to}, want, buckets)
 	})
 }
 
-func TestWholeHoursNeedNoRows(t *testing.T) {
+// The same requests are put to a trail of odd events at three stages of its life. They are many,
+// so most are only counted.
+func TestNoAnswerDependsOnWhereEventsAreKept(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		tr.Send(trailtest.Jobs("web1", 1, 3)...)
-		tr.Tamper("delete from audit_event")
-		r := request{Query: parse(t, "NOT source:cairn"), Clock: event.Occurred, To: new(noon.Add(100 * time.Hour))}
-		n, err := search.Count(t.Context(), tr.Reader, r)
-		must(t, err)
-		h, err := search.CountOverTime(t.Context(), tr.Reader, r, 60)
-		must(t, err)
-		top, err := search.Top(t.Context(), tr.Reader, r, store.RolledUp, 1)
-		must(t, err)
-		if n != 3 || h.Count != 3 || !slices.Equal(top["sender"], []search.Frequency{{Value: "web1", Count: 3}}) {
-			t.Errorf("got %d, %+v, %v", n, h, top)
+		seed, requests := *oddSeed, 60
+		if tr.Location.Database != "" {
+			seed, requests = seed+1, 20
 		}
+		g := newOdd(t, seed, tr)
+		o := &oracle{t: t, trail: tr}
+		options := search.Options{}
+		ask := func(stage string) {
+			o.catchUp()
+			questions := newOdd(t, seed, tr)
+			questions.began = g.began
+			for i := range requests {
+				text, r := questions.request(int64(len(o.all)))
+				options.Scope = []search.Scope{{}, {}, limited}[i%3]
+				view := viewWith(t, tr, options)
+				named := labelled{t, fmt.Sprintf("%s, request %d, %q", stage, i, text)}
+				want := matching(r, within(options.Scope, o.all))
+				checkCount(named, view, r, want)
+				if i%10 == 0 {
+					checkAll(named, view, r, want)
+				}
+				checkNoDamage(named, view, r)
+			}
+		}
+
+		// One large group spans several blocks and pages, and has too many values and paths.
+		g.send("bulk", 4600)
+		g.sendManyPaths("app")
+		g.sendMixed(6)
+		tr.NextMonth()
+		g.sendMixed(4)
+		ask("as rows")
+
+		tr.Seal()
+		tr.NextMonth()
+		for range 3 {
+			g.sendMixed(3)
+			o.catchUp()
+			_, err := tr.Sealer(1+g.Int64N(400)).SealNext(t.Context(), math.MaxInt64)
+			must(t, err)
+		}
+		g.sendMixed(3)
+		ask("sealed")
+
+		engine, keeper := shelve(t, tr)
+		apply(t, keeper)
+		options.Archive = engine.Archive
+		if len(tr.Events("source:bulk")) > 0 {
+			t.Fatal("the first month was not archived")
+		}
+		g.send("app", 2*store.RowWindow)
+		ask("archived")
 	})
+}
+
+// A JSON term is answered from the index alone, so this tries every path with every value.
+func TestTheIndexReadsJSONAsTheMatcherDoes(t *testing.T) {
+	tr := trailtest.OnSQLite(t)
+	g := newOdd(t, *oddSeed, tr)
+	g.send("app", 400)
+	g.send("other", 200)
+	g.sendManyPaths("other")
+	g.send("other", 200)
+	g.sendPrivate(100)
+	o := &oracle{t: t, trail: tr}
+	o.catchUp()
+	tr.Seal()
+	o.catchUp()
+	view, visible := viewWith(t, tr, search.Options{Scope: limited}), within(limited, o.all)
+	for _, path := range oddPaths {
+		for _, value := range oddValues {
+			text := "json." + path + ":" + value
+			r := request{Query: parse(t, text), Clock: event.Occurred}
+			checkCount(labelled{t, text}, view, r, matching(r, visible))
+		}
+	}
+	checkNoDamage(t, view, request{Query: parse(t, "")})
 }

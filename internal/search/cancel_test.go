@@ -9,7 +9,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 )
 
@@ -24,11 +23,11 @@ func TestCancellingStopsTheDatabase(t *testing.T) {
 		}
 		r := request{Query: parse(t, q), Clock: event.Occurred}
 		for name, ask := range map[string]func(context.Context) error{
-			"page":  func(ctx context.Context) error { _, _, err := search.Page(ctx, tr.Reader, r, nil, 10); return err },
-			"count": func(ctx context.Context) error { _, err := search.Count(ctx, tr.Reader, r); return err },
-			"over":  func(ctx context.Context) error { _, err := search.CountOverTime(ctx, tr.Reader, r, 60); return err },
+			"page":  func(ctx context.Context) error { _, _, err := search.Page(ctx, tr.View(), r, nil, 10); return err },
+			"count": func(ctx context.Context) error { _, err := search.Count(ctx, tr.View(), r); return err },
+			"over":  func(ctx context.Context) error { _, err := search.CountOverTime(ctx, tr.View(), r, 60); return err },
 			"top": func(ctx context.Context) error {
-				_, err := search.Top(ctx, tr.Reader, r, store.RolledUp, 5)
+				_, err := search.Top(ctx, tr.View(), r, search.TopColumns, 5)
 				return err
 			},
 		} {

@@ -10,7 +10,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/source/corvo"
-	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
 )
 
@@ -86,7 +85,7 @@ func anyQuery(t *rapid.T, depth int) string {
 	}
 }
 
-// anyRequest draws a query that rollups, rows or bytes answer, and times for it.
+// anyRequest draws a query that counts, columns or bytes answer, and times for it.
 func anyRequest(t *rapid.T, now event.Time) (r request) {
 	q := rapid.SampledFrom([]string{"", "NOT source:cairn", "source:oth*", `NOT source:~"^o"`, "source:agents OR source:none", "?", "?", "?"}).Draw(t, "q")
 	if q == "?" {
@@ -100,7 +99,7 @@ func anyRequest(t *rapid.T, now event.Time) (r request) {
 	times := around(noon)
 	r.Clock = rapid.SampledFrom([]event.Clock{event.Occurred, event.Received}).Draw(t, "clock")
 	if r.Clock == event.Received {
-		times = around(store.HourOf(now).Start())
+		times = around(event.At(now.Std().Truncate(time.Hour)))
 	}
 	times = rapid.OneOf(times, times, times, rapid.SampledFrom([]event.Time{event.MinTime, event.MaxTime, 1}))
 	r.From, r.To = rapid.Ptr(times, true).Draw(t, "from"), rapid.Ptr(times, true).Draw(t, "to")

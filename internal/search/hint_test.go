@@ -5,7 +5,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
@@ -22,7 +21,7 @@ func TestTheRawHintTellsNothingOfWithheldBytesOrRecordedSearches(t *testing.T) {
 		q     string
 		hints int
 	}{{search.Scope{}, "zebra", 1}, {limited, "zebra", 0}, {search.Scope{}, "horse", 0}} {
-		view, err := search.NewView(t.Context(), &custody.Cache{Trail: tr.Reader}, nil, nil, c.scope)
+		view, err := search.NewView(t.Context(), tr.Reader, search.Options{Scope: c.scope})
 		must(t, err)
 		if got := search.RawHint(t.Context(), view, request{Query: parse(t, c.q), Clock: event.Occurred}); len(got) != c.hints {
 			t.Errorf("%s: got %q, want %d", c.q, got, c.hints)
@@ -30,15 +29,16 @@ func TestTheRawHintTellsNothingOfWithheldBytesOrRecordedSearches(t *testing.T) {
 	}
 }
 
-func TestTheRawHintReadsOnlyTheNewestCandidates(t *testing.T) {
+func TestTheRawHintFindsAnEventThatIsLongSealed(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	tr.Send(`{"host":"a","item":"zz"}`)
 	r := request{Query: parse(t, "zz"), Clock: event.Received}
-	if got := search.RawHint(t.Context(), tr.Reader, r); len(got) != 1 {
+	if got := search.RawHint(t.Context(), tr.View(), r); len(got) != 1 {
 		t.Errorf("got %q", got)
 	}
-	tr.Send(trailtest.Jobs("a", 1, 10_000)...)
-	if got := search.RawHint(t.Context(), tr.Reader, r); len(got) != 0 {
+	tr.Send(trailtest.Jobs("a", 1, 3000)...)
+	tr.Seal()
+	if got := search.RawHint(t.Context(), tr.View(), r); len(got) != 1 {
 		t.Errorf("got %q", got)
 	}
 }

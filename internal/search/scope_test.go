@@ -2,42 +2,14 @@ package search_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"testing"
 
 	"cairn/internal/event"
-	"cairn/internal/query"
 	"cairn/internal/search"
-	"cairn/internal/store"
-	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
 )
-
-// A hinted engine matches the hint against the true bytes, as Trino does.
-type hinted struct {
-	*plain
-	record search.Record
-}
-
-func (h hinted) passes(f store.Filter) bool {
-	return (&query.Query{Root: f.Hint}).Match(h.record.Event, h.record.Bytes)
-}
-
-func (h hinted) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *search.Cursor, limit int, visit func(*event.Event) error) error {
-	if !h.passes(f) {
-		return nil
-	}
-	return h.plain.Page(ctx, files, f, forwards, after, limit, visit)
-}
-
-func (h hinted) Blocks(ctx context.Context, files []custody.File, f store.Filter, size int64) ([]int64, error) {
-	if !h.passes(f) {
-		return nil, nil
-	}
-	return h.plain.Blocks(ctx, files, f, size)
-}
 
 func TestWithheldBytesStayWithheldInTheArchive(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
@@ -53,7 +25,7 @@ func TestWithheldBytesStayWithheldInTheArchive(t *testing.T) {
 	}
 
 	scope := search.Scope{Guarded: parse(t, "type:private").Root, Withholds: func(b []byte) bool { return bytes.Contains(b, []byte(`"q"`)) }}
-	view, err := search.NewView(t.Context(), &custody.Cache{Trail: tr.Reader}, engine.Archive, hinted{engine, records[0]}, scope)
+	view, err := search.NewView(t.Context(), tr.Reader, search.Options{Archive: engine.Archive, Engine: engine, Scope: scope})
 	must(t, err)
 	if _, _, err := view.Bytes(t.Context(), records[0].Event); !errors.Is(err, search.ErrWithheld) {
 		t.Errorf("got %v", err)

@@ -27,7 +27,7 @@ func TestPagingThroughEqualTimesWhileEventsArrive(t *testing.T) {
 				var got []event.Event
 				var after *search.Cursor
 				for {
-					page, next, err := search.Page(t.Context(), tr.Reader, search.Request{Query: parse(t, q), Clock: clock}, after, 5)
+					page, next, err := search.Page(t.Context(), tr.View(), search.Request{Query: parse(t, q), Clock: clock}, after, 5)
 					if err != nil || len(page) == 0 {
 						t.Fatalf("%s by %s: an empty page, %v", q, clock, err)
 					}
@@ -45,13 +45,13 @@ func TestPagingThroughEqualTimesWhileEventsArrive(t *testing.T) {
 				}
 			}
 		}
-		if _, _, err := search.Page(t.Context(), tr.Reader, search.Request{Query: parse(t, "")}, nil, 0); err == nil {
+		if _, _, err := search.Page(t.Context(), tr.View(), search.Request{Query: parse(t, "")}, nil, 0); err == nil {
 			t.Error("a page of no events was accepted")
 		}
 	})
 }
 
-func TestSQLAgreesWithMatch(t *testing.T) {
+func TestAwkwardTextIsFoundAsTheMatcherFindsIt(t *testing.T) {
 	values := []string{
 		"rm -rf /tmp", "RM  -RF", "100%", "1000", "a_b", "axb", `a\b`, `a\\b`, `a\%`, "a?b", "a[x]b", "it's",
 		"Café", "CAFÉ", "cafe", "ΟΔΟΣ", "οδος", "οδοσ", "\u212a", "k", "İ", "ı", "i", "ß", "ẞ", "ſ", "s", "日本",
@@ -78,7 +78,7 @@ func TestSQLAgreesWithMatch(t *testing.T) {
 		for _, q := range queries {
 			parsed := parse(t, q)
 			want := slices.DeleteFunc(slices.Clone(all), func(e event.Event) bool { return !parsed.Match(&e, []byte(elements[e.Position])) })
-			n, err := search.Count(t.Context(), tr.Reader, search.Request{Query: parsed, Clock: event.Occurred})
+			n, err := search.Count(t.Context(), tr.View(), search.Request{Query: parsed, Clock: event.Occurred})
 			if got := tr.Events(q); err != nil || !slices.Equal(got, want) || n != int64(len(want)) {
 				t.Errorf("%s: found %d and counted %d, want %d: %v", q, len(got), n, len(want), err)
 			}
@@ -90,11 +90,11 @@ func TestAScanCrossesChunksAndFailsOnDamage(t *testing.T) {
 	tr := trailtest.Open(t, trailtest.Backends[0].New(t))
 	tr.Send(trailtest.Jobs("web1", 0, 4199)...)
 	r := search.Request{Query: parse(t, "raw:job"), Clock: event.Occurred}
-	if n, err := search.Count(t.Context(), tr.Reader, r); n != 4200 || err != nil {
+	if n, err := search.Count(t.Context(), tr.View(), r); n != 4200 || err != nil {
 		t.Errorf("counted %d, %v", n, err)
 	}
 	tr.Tamper("update delivery set body = nonce")
-	if n, err := search.Count(t.Context(), tr.Reader, r); err == nil {
+	if n, err := search.Count(t.Context(), tr.View(), r); err == nil {
 		t.Errorf("counted %d in bytes that cannot be read", n)
 	}
 }

@@ -17,7 +17,6 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/search"
 	"cairn/internal/segment/archive"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/words"
@@ -31,65 +30,52 @@ type plain struct {
 
 func (p *plain) Check(context.Context, []custody.File) error { return p.down }
 
-func (p *plain) each(ctx context.Context, files []custody.File, f store.Filter, visit func(*event.Event)) error {
-	files = slices.SortedFunc(slices.Values(files), func(a, b custody.File) int { return cmp.Compare(a.First, b.First) })
-	return p.Open(files).Walk(ctx, 0, math.MaxInt64, func(e *event.Event) error {
-		if at := f.Clock.Of(e); (f.From == nil || at >= *f.From) && (f.To == nil || at < *f.To) && (&query.Query{Root: f.Where}).Match(e, nil) {
-			visit(e)
-		}
+func (p *plain) Decides(q *query.Query) bool { return !q.NeedsBytes() }
+
+// each matches the true bytes, as Trino does.
+func (p *plain) each(ctx context.Context, files []custody.File, r request, visit func(*event.Event)) error {
+	opened := p.Open(slices.SortedFunc(slices.Values(files), func(a, b custody.File) int { return cmp.Compare(a.First, b.First) }))
+	var events []event.Event
+	err := opened.Walk(ctx, 0, math.MaxInt64, func(e *event.Event) error {
+		events = append(events, *e)
 		return nil
 	})
-}
-
-func (p *plain) Page(ctx context.Context, files []custody.File, f store.Filter, forwards bool, after *search.Cursor, limit int, visit func(*event.Event) error) error {
-	compare := func(a, b event.Event) int {
-		if !forwards {
-			a, b = b, a
-		}
-		if f.Clock == event.Received {
-			a.OccurredAt = b.OccurredAt
-		}
-		return cmp.Or(cmp.Compare(a.OccurredAt, b.OccurredAt), cmp.Compare(a.Position, b.Position))
+	if err != nil {
+		return err
 	}
-	var all []event.Event
-	err := p.each(ctx, files, f, func(e *event.Event) {
-		if after == nil || compare(*e, event.Event{OccurredAt: after.OccurredAt, Position: after.Position}) > 0 {
-			all = append(all, *e)
+	return search.VisitBytes(ctx, opened, events, func(i int, raw []byte) {
+		if selects(r, &events[i], raw) {
+			visit(&events[i])
 		}
 	})
-	slices.SortFunc(all, compare)
-	for i := 0; i < min(limit, len(all)) && err == nil; i++ {
-		err = visit(&all[i])
-	}
-	return err
 }
 
-func (p *plain) Extent(ctx context.Context, files []custody.File, f store.Filter) (first, last event.Time, n int64, err error) {
+func (p *plain) Extent(ctx context.Context, files []custody.File, r request) (first, last event.Time, n int64, err error) {
 	first, last = event.MaxTime, event.MinTime
-	err = p.each(ctx, files, f, func(e *event.Event) { first, last, n = min(first, f.Clock.Of(e)), max(last, f.Clock.Of(e)), n+1 })
+	err = p.each(ctx, files, r, func(e *event.Event) { first, last, n = min(first, r.Clock.Of(e)), max(last, r.Clock.Of(e)), n+1 })
 	return first, last, n, err
 }
 
-func (p *plain) CountBy(ctx context.Context, files []custody.File, f store.Filter, origin event.Time, step int64) (map[int64]int64, error) {
+func (p *plain) CountBy(ctx context.Context, files []custody.File, r request, origin event.Time, step int64) (map[int64]int64, error) {
 	counts := map[int64]int64{}
-	return counts, p.each(ctx, files, f, func(e *event.Event) { counts[int64(f.Clock.Of(e)-origin)/step]++ })
+	return counts, p.each(ctx, files, r, func(e *event.Event) { counts[int64(r.Clock.Of(e)-origin)/step]++ })
 }
 
-func (p *plain) Values(ctx context.Context, files []custody.File, f store.Filter, columns []event.Column, visit func(int, string, int64) error) error {
-	return p.each(ctx, files, f, func(e *event.Event) {
+func (p *plain) Values(ctx context.Context, files []custody.File, r request, columns []event.Column, visit func(int, string, int64) error) error {
+	return p.each(ctx, files, r, func(e *event.Event) {
 		for i, c := range columns {
 			_ = visit(i, *c.Field(e), 1)
 		}
 	})
 }
 
-func (p *plain) Blocks(ctx context.Context, files []custody.File, f store.Filter, size int64) (blocks []int64, err error) {
-	err = p.each(ctx, files, f, func(e *event.Event) { blocks = append(blocks, e.Position/size) })
+func (p *plain) Blocks(ctx context.Context, files []custody.File, r request, size int64) (blocks []int64, err error) {
+	err = p.each(ctx, files, r, func(e *event.Event) { blocks = append(blocks, e.Position/size) })
 	return slices.Compact(blocks), err
 }
 
 func shelve(t *testing.T, tr *trailtest.Trail) (*plain, retention.Keeper) {
-	files := &archive.Archive{Place: archive.Folder(t.TempDir()), GroupSize: 1 << 20, FileSize: 1 << 20}
+	files := &archive.Archive{Place: archive.Folder(t.TempDir()), FileEvents: 5000, FileBytes: 1 << 30}
 	return &plain{Archive: files}, retention.Keeper{Policy: retention.Policy{Archive: files, ArchiveAfter: 1}, Writer: tr.Owner(), Trail: tr.Reader}
 }
 
@@ -99,7 +85,11 @@ func apply(t *testing.T, k retention.Keeper) {
 }
 
 func viewOf(t *testing.T, tr *trailtest.Trail, p *plain) *search.View {
-	v, err := search.NewView(t.Context(), &custody.Cache{Trail: tr.Reader}, p.Archive, p, search.Scope{})
+	return viewWith(t, tr, search.Options{Archive: p.Archive, Engine: p})
+}
+
+func viewWith(t *testing.T, tr *trailtest.Trail, o search.Options) *search.View {
+	v, err := search.NewView(t.Context(), tr.Reader, o)
 	must(t, err)
 	return v
 }
@@ -116,21 +106,24 @@ func TestArchivingChangesNoAnswer(t *testing.T) {
 		all, err := search.Records(t.Context(), tr.Reader, tr.Events(""))
 		must(t, err)
 		tr.Tamper("create table kept_events as select * from audit_event where position between 30 and 99")
-		tr.Tamper("create table kept_rollups as select * from rollup where month = " + strings.ReplaceAll(now.Month().String(), "-", ""))
 		engine, k := shelve(t, tr)
 		apply(t, k)
 		_, err = k.Restore(t.Context(), now.Month().Next().Next(), time.Hour)
 		must(t, err)
 		// The first month is half removed, or half restored.
 		must(t, tr.Store.MakeMonth(t.Context(), now.Month()))
-		tr.Tamper("insert into audit_event select * from kept_events; insert into rollup select * from kept_rollups")
+		tr.Tamper("insert into audit_event select * from kept_events")
 		since, err := search.Records(t.Context(), tr.Reader, tr.Events("type:retention.*"))
 		must(t, err)
 		view := viewOf(t, tr, engine)
-		rapid.Check(t, func(t *rapid.T) { checkAll(t, view, anyRequest(t, now), slices.Concat(all, since)) })
+		views := []*search.View{view, viewWith(t, tr, search.Options{Archive: engine.Archive})}
+		rapid.Check(t, func(t *rapid.T) {
+			r := anyRequest(t, now)
+			checkAll(t, views[rapid.IntRange(0, 1).Draw(t, "view")], r, matching(r, slices.Concat(all, since)))
+		})
 
 		var forwards []int64
-		must(t, view.Oldest(t.Context(), store.Filter{Where: parse(t, "job").Root, Clock: event.Occurred}, nil, 99, func(e *event.Event) error {
+		must(t, search.Oldest(t.Context(), view, request{Query: parse(t, "job"), Clock: event.Occurred}, nil, 99, func(e *event.Event) error {
 			forwards = append(forwards, e.Position)
 			return nil
 		}))
@@ -189,7 +182,7 @@ func TestAnAnswerSaysWhatItLeavesOut(t *testing.T) {
 		_, _, pageErr := search.Page(t.Context(), view, all, nil, 9)
 		_, countErr := search.Count(t.Context(), view, all)
 		_, overErr := search.CountOverTime(t.Context(), view, all, 9)
-		_, topErr := search.Top(t.Context(), view, all, store.RolledUp, 9)
+		_, topErr := search.Top(t.Context(), view, all, search.TopColumns, 9)
 		for i, err := range []error{pageErr, countErr, overErr, topErr, search.Each(t.Context(), view, all, func(search.Record) error { return nil })} {
 			if !errors.Is(err, engine.down) {
 				t.Errorf("answer %d: %v", i, err)

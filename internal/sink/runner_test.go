@@ -130,6 +130,24 @@ func TestALongBacklogWithFewMatchesIsSentWhole(t *testing.T) {
 	})
 }
 
+func TestASinkGetsPastADamagedSegment(t *testing.T) {
+	t.Parallel()
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tr.Send(trailtest.Jobs("a", 1, 3)...)
+		tr.Seal()
+		tr.Tamper("delete from segment_chunk")
+		tr.Send(trailtest.Jobs("a", 4, 5)...)
+		tr.Seal()
+		tr.Start()
+		tr.Send(trailtest.Jobs("a", 6, 6)...)
+		rc := receive(t)
+		start(t, tr, configure(t, "webhook", rc.URL, `q = "source:agents"`)).awaitCaughtUp()
+		if got := rc.ids(t); got != "4 5 6" {
+			t.Errorf("got %s", got)
+		}
+	})
+}
+
 func TestBackoff(t *testing.T) {
 	for failures, full := range map[int]time.Duration{1: time.Second, 2: 2 * time.Second, 9: 256 * time.Second, 10: 5 * time.Minute, 1000: 5 * time.Minute} {
 		seen := map[time.Duration]bool{}

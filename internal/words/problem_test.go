@@ -13,11 +13,7 @@ import (
 // one would make trails that people have accepted fail again.
 func TestTheSentencesOfProblemsNeverChange(t *testing.T) {
 	cause := errors.New("not signed by the key t+1")
-	hour := event.ParseTime("2026-01-05T10:00:00Z")
-	const (
-		wrongKey = "; either the key is the wrong one or the checkpoint was changed"
-		counts   = ", so counts and charts may be wrong, though the events are whole"
-	)
+	const wrongKey = "; either the key is the wrong one or the checkpoint was changed"
 	pinned := map[string]event.Problem{
 		"the database holds no checkpoint": {
 			Kind: event.ProblemNoCheckpoint,
@@ -58,18 +54,6 @@ func TestTheSentencesOfProblemsNeverChange(t *testing.T) {
 		"the tile table holds hashes that no checkpoint covers, at level 1 of the epoch at position 7": {
 			Kind: event.ProblemStrayTiles, Level: 1, Position: 7,
 		},
-		"the rollup table disagrees with the events on actor in the hour from 2026-01-05T10:00Z (month of arrival 2026-02)" + counts: {
-			Kind: event.ProblemRollupOfHour, Field: "actor", Hour: hour, Month: 202602,
-		},
-		"the rollup table disagrees with the events that arrived in 2026-02" + counts: {
-			Kind: event.ProblemRollupOfMonth, Month: 202602,
-		},
-		"the rollup table disagrees with the events in 4 more places": {
-			Kind: event.ProblemMoreRollups, Count: 4,
-		},
-		"the rollup table holds an impossible count" + counts: {
-			Kind: event.ProblemImpossibleRollup,
-		},
 	}
 	covered := map[event.ProblemKind]bool{}
 	for want, problem := range pinned {
@@ -78,7 +62,7 @@ func TestTheSentencesOfProblemsNeverChange(t *testing.T) {
 			t.Errorf("\n got %s\nwant %s", got, want)
 		}
 	}
-	for kind := event.ProblemNoCheckpoint; kind <= event.ProblemImpossibleRollup; kind++ {
+	for kind := event.ProblemNoCheckpoint; kind <= event.ProblemStrayTiles; kind++ {
 		if !covered[kind] {
 			t.Errorf("the sentence of kind %d is not pinned", kind)
 		}

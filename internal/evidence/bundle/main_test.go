@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { trailtest.Main(m) }
 var must = trailtest.Must
 
 func sourceOf(tr *trailtest.Trail) Source {
-	return Source{Trail: tr.Reader, Events: tr.Reader, Key: tr.Key(), Sign: tr.Writer.SignStatement}
+	return Source{Trail: tr.Reader, Events: tr.View(), Key: tr.Key(), Sign: tr.Writer.SignStatement}
 }
 
 func ask(q string) Request {

@@ -14,14 +14,14 @@ import (
 
 	"cairn/internal/query"
 	"cairn/internal/retention/redact"
-	"cairn/internal/store"
+	"cairn/internal/search"
 	"cairn/internal/testkit/pgtest"
 	"cairn/internal/testkit/trailtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-func start(t *testing.T, trail *store.Reader) *Feed {
+func start(t *testing.T, trail search.Trail) *Feed {
 	f, done := NewFeed(trail), make(chan struct{})
 	go func() { f.Run(t.Context()); close(done) }()
 	t.Cleanup(func() { <-done })
@@ -162,5 +162,25 @@ func TestNoListenerHearsAnEventAfterItsRedaction(t *testing.T) {
 		if got := hear(t, l, "hunter2", 1); got != nil {
 			t.Errorf("a listener heard %v", got)
 		}
+	}
+}
+
+func TestAListenerGetsPastDamage(t *testing.T) {
+	tr := trailtest.OnSQLite(t)
+	tr.Send(trailtest.Jobs("a", 1, 3)...)
+	tr.Seal()
+	tr.Tamper("delete from segment_chunk")
+	tr.Start()
+	from, err := tr.Reader.End(t.Context())
+	trailtest.Must(t, err)
+	tr.Send(trailtest.Element("a", "4", "job"), trailtest.Element("b", "5", "job"))
+	tr.Tamper("update delivery set body = $1 where position = $2", []byte("junk"), from)
+	tr.Send(trailtest.Element("a", "6", "job"), trailtest.Element("a", "7", "ls"))
+
+	l := start(t, tr.Reader).Listen(0)
+	defer l.Close()
+	// Of the two events with damaged bytes, the columns allow the first.
+	if got := hear(t, l, "sender:a raw:job", from+4); !slices.Equal(got, []int64{from, from + 2}) {
+		t.Errorf("heard %v, after the segment that ends before %d", got, from)
 	}
 }

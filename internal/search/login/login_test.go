@@ -37,10 +37,10 @@ func decoded() (elements []string) {
 
 func story(t *testing.T, tr *trailtest.Trail, e event.Event) (found login.Login, steps []login.Step) {
 	t.Helper()
-	found, err := login.Of(t.Context(), tr.Reader, &e)
+	found, err := login.Of(t.Context(), tr.View(), &e)
 	must(t, err)
 	for after := (*search.Cursor)(nil); ; {
-		page, next, err := login.Story(t.Context(), tr.Reader, found, after, 100)
+		page, next, err := login.Story(t.Context(), tr.View(), found, after, 100)
 		must(t, err)
 		steps = append(steps, page...)
 		after = next
@@ -94,7 +94,7 @@ func TestTheRecordedLoginsEndAtTheReboot(t *testing.T) {
 				}
 			}
 		}
-		if _, err := login.Of(t.Context(), tr.Reader, &tr.Events("session:unset")[0]); !errors.Is(err, login.ErrNoLogin) {
+		if _, err := login.Of(t.Context(), tr.View(), &tr.Events("session:unset")[0]); !errors.Is(err, login.ErrNoLogin) {
 			t.Errorf("a service's event: %v", err)
 		}
 	})

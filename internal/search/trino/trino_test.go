@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"cairn/internal/query"
-	"cairn/internal/store"
+	"cairn/internal/search"
 )
 
 // playing answers each request with the next of the replies, and lists the requests.
@@ -64,7 +64,7 @@ func FuzzAQuerysTextStaysInItsLiterals(f *testing.F) {
 		if err != nil {
 			return
 		}
-		sql := where(store.Filter{Where: parsed.Narrow(), Hint: parsed.Root})
+		sql := where(search.Request{Query: parsed})
 		if !ours.MatchString(literals.ReplaceAllString(sql, "")) || strings.Contains(sql, ";") {
 			t.Errorf("%q became %s", q, sql)
 		}

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -18,12 +19,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
 	"pgregory.net/rapid"
 
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
@@ -56,13 +59,20 @@ func (h held) Walk(_ context.Context, from, to int64, visit func(*event.Event) e
 	return err
 }
 
-func (h held) EachBytes(_ context.Context, events []event.Event, visit func(int, []byte, *store.Delivery, error) error) (err error) {
-	for i := len(events) - 1; i >= 0 && err == nil; i-- {
+func (h held) EachBytes(_ context.Context, events []event.Event, visit func(int, []byte, *store.Delivery, error) error) error {
+	indexes := make([]int, len(events))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(events[a].Delivery, events[b].Delivery) })
+	for _, i := range indexes {
 		d := h.deliveries[events[i].Delivery]
 		raw, _ := events[i].Span.In(d.Body)
-		err = visit(i, raw, d, nil)
+		if err := visit(i, raw, d, nil); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 var january = custody.Month{Month: 202601, Last: 10_000}
@@ -79,6 +89,7 @@ var anyMonth = rapid.Custom(func(t *rapid.T) held {
 		}
 		d.Seal, d.Size = ledger.SealDelivery(fmt.Append(nil, position), d.Kind, d.Via, d.Headers, d.Body), len(d.Body)
 		h.deliveries[position] = d
+		source := rapid.SampledFrom([]string{"b", "a", "é"}).Draw(t, "source of the delivery")
 		for range rapid.IntRange(1, 5).Draw(t, "events") {
 			e := event.Event{Position: position, Delivery: d.Position, Month: d.Month, ReceivedAt: d.ReceivedAt, OccurredAt: times.Draw(t, "occurred")}
 			e.Span.Start = rapid.IntRange(0, d.Size).Draw(t, "start")
@@ -87,6 +98,7 @@ var anyMonth = rapid.Custom(func(t *rapid.T) held {
 			for _, c := range event.Columns {
 				*c.Field(&e) = rapid.StringN(0, 3, -1).Draw(t, c.Name)
 			}
+			e.Source = source
 			h.events, position = append(h.events, e), position+1
 		}
 	}
@@ -116,7 +128,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	place := Folder(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		sizes := rapid.SampledFrom([]int64{1, 600, 4000, 1 << 20})
-		a, want, m := &Archive{place, sizes.Draw(t, "group"), sizes.Draw(t, "file")}, anyMonth.Draw(t, "month"), january
+		a, want, m := &Archive{place, rapid.Int64Range(1, 40).Draw(t, "events"), sizes.Draw(t, "bytes")}, anyMonth.Draw(t, "month"), january
 		var err error
 		m.Files, err = a.Write(t.Context(), "cairn/a", m, want)
 		must(t, err)
@@ -138,6 +150,29 @@ func written(t testing.TB, a *Archive, trail string, seed int) (m custody.Month)
 	return m
 }
 
+func TestAFileIsInOrderOfSourceAndThenPosition(t *testing.T) {
+	folder := Folder(t.TempDir())
+	file := written(t, &Archive{folder, 1 << 20, 1 << 20}, "a", 3).Files[0]
+	type row struct {
+		Source   string `parquet:"source"`
+		Position int64  `parquet:"position"`
+	}
+	rows, err := parquet.ReadFile[row](folder.path(file.Name))
+	must(t, err)
+	byPosition := func(a, b row) int { return cmp.Compare(a.Position, b.Position) }
+	bySource := func(a, b row) int { return cmp.Or(cmp.Compare(a.Source, b.Source), byPosition(a, b)) }
+	if int64(len(rows)) != file.Events || !slices.IsSortedFunc(rows, bySource) || slices.IsSortedFunc(rows, byPosition) {
+		t.Errorf("got %v", rows)
+	}
+	// Trino reads every file in the folder of events as Parquet.
+	for name, extension := range map[string]string{"a/events": ".parquet", "a/index": ".index"} {
+		entries, err := os.ReadDir(folder.path(name))
+		if err != nil || len(entries) != 1 || !strings.HasSuffix(entries[0].Name(), extension) {
+			t.Errorf("%s holds %v: %v", name, entries, err)
+		}
+	}
+}
+
 func TestTidyingSparesOtherTrailsAndTheLastSoundCopy(t *testing.T) {
 	folder := Folder(t.TempDir())
 	a := &Archive{folder, 1, 1}
@@ -153,8 +188,10 @@ func TestTidyingSparesOtherTrailsAndTheLastSoundCopy(t *testing.T) {
 	for _, m := range []custody.Month{current, january} {
 		must(t, a.Tidy(t.Context(), "cairn/a", m))
 		must(t, a.check(t.Context(), slices.Concat(m.Files, other.Files)))
-		if left, _ := os.ReadDir(folder.path("cairn-a/events")); len(left) != len(m.Files) {
-			t.Errorf("%v are left", left)
+		for _, name := range []string{"cairn-a/events", "cairn-a/index"} {
+			if left, _ := os.ReadDir(folder.path(name)); len(left) != len(m.Files) {
+				t.Errorf("%v are left in %s", left, name)
+			}
 		}
 	}
 }
@@ -173,7 +210,7 @@ func TestOnlyABucketThatAnswersCanShowDamage(t *testing.T) {
 		address, _ := url.Parse(s3.URL)
 		a, err := New(&config.Archive{URL: address, Bucket: "audit", Region: "here", Keys: func() (string, string, error) { return "a", "b", nil }})
 		must(t, err)
-		err = a.check(t.Context(), []custody.File{{Name: "a/events/b", Size: 9}})
+		err = a.check(t.Context(), []custody.File{{Name: "a/events/b", SegmentFiles: store.SegmentFiles{Size: 9}}})
 		s3.Close()
 		if err == nil || errors.Is(err, custody.ErrBadFile) != damage {
 			t.Errorf("%s: %v", code, err)
@@ -181,7 +218,7 @@ func TestOnlyABucketThatAnswersCanShowDamage(t *testing.T) {
 	}
 }
 
-// A search reads files without hashing them first.
+// A search checks only the chunks that it reads.
 func FuzzADamagedFileIsAnErrorAndNoCrash(f *testing.F) {
 	folder := Folder(f.TempDir())
 	file := written(f, &Archive{folder, 2000, 1 << 20}, "a", 1).Files[0]
@@ -193,18 +230,22 @@ func FuzzADamagedFileIsAnErrorAndNoCrash(f *testing.F) {
 	f.Fuzz(func(t *testing.T, at uint, flip byte) {
 		content := slices.Clone(sound)
 		content[at%uint(len(content))] ^= flip
-		err := (&Archive{Place: inMemory{content: content}}).Open([]custody.File{file}).Walk(t.Context(), 0, january.Last, func(*event.Event) error { return nil })
-		if err != nil && !errors.Is(err, ErrUnreadable) {
+		err := (&Archive{Place: &inMemory{Place: folder, content: content}}).Open([]custody.File{file}).Walk(t.Context(), 0, january.Last, func(*event.Event) error { return nil })
+		if errors.Is(err, segment.ErrDamaged) != (flip != 0) {
 			t.Error(err)
 		}
 	})
 }
 
+// An inMemory is a Place whose events files all have one content.
 type inMemory struct {
 	Place
 	content []byte
 }
 
-func (m inMemory) Get(_ context.Context, _ string, offset, length int64) (io.ReadCloser, error) {
+func (m *inMemory) Get(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
+	if !strings.HasSuffix(name, ".parquet") {
+		return m.Place.Get(ctx, name, offset, length)
+	}
 	return io.NopCloser(io.NewSectionReader(bytes.NewReader(m.content), offset, length)), nil
 }

@@ -52,7 +52,7 @@ func benchmarkMonth(b *testing.B, hosts int) {
 	end, err := tr.Reader.End(b.Context())
 	trailtest.Must(b, err)
 	m.Month, m.Last = tr.Now().Month(), end-1
-	a := &archive.Archive{Place: archive.Folder(b.TempDir()), GroupSize: 16 << 20, FileSize: 512 << 20}
+	a := &archive.Archive{Place: archive.Folder(b.TempDir()), FileEvents: 1 << 20, FileBytes: 2 << 30}
 	var writing, reading time.Duration
 	stop, peak := make(chan struct{}), make(chan uint64, 1)
 	go func() { peak <- peakHeap(stop) }()

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"reflect"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -9,29 +8,9 @@ import (
 	"cairn/internal/event"
 )
 
-func TestNarrow(t *testing.T) {
-	for q, want := range map[string]string{
-		"":                         "",
-		"a OR NOT b":               "a OR NOT b",
-		"raw:x":                    "",
-		"a json.x:y b":             "a b",
-		"a NOT raw:x":              "a",
-		"a OR raw:x":               "",
-		"a raw:x OR b raw:y":       "a OR b",
-		"NOT (a raw:x)":            "",
-		"NOT (a OR raw:x)":         "NOT a",
-		"NOT (a NOT (b raw:x))":    "NOT (a NOT b)",
-		"NOT (a NOT (b OR raw:x))": "",
-	} {
-		if got := mustParse(t, q).Narrow(); !reflect.DeepEqual(got, mustParse(t, want).Root) {
-			t.Errorf("%q narrows to %#v, want %q", q, got, want)
-		}
-	}
-}
-
 // Each Raw has a needle of its own, so trying every set of needles as the bytes
 // shows whether any event with these columns could match.
-func TestNarrowIsSoundAndTight(t *testing.T) {
+func TestMayMatchIsSoundAndTight(t *testing.T) {
 	const needles = "uvwxyz"
 	rapid.Check(t, func(t *rapid.T) {
 		used := 0
@@ -51,9 +30,8 @@ func TestNarrowIsSoundAndTight(t *testing.T) {
 			return Text{rapid.StringMatching(`[abc]`).Draw(t, "needle")}
 		}
 		q := &Query{Root: draw(4)}
-		narrow := &Query{Root: q.Narrow()}
-		if narrow.NeedsBytes() || q.NeedsBytes() != (used > 0) || used == 0 && !reflect.DeepEqual(narrow, q) {
-			t.Fatalf("%#v narrows to %#v", q.Root, narrow.Root)
+		if q.NeedsBytes() != (used > 0) {
+			t.Fatalf("%#v has %d terms about the bytes", q.Root, used)
 		}
 		e := &event.Event{Text: rapid.StringMatching(`a?b?c?`).Draw(t, "text")}
 		possible := false
@@ -66,8 +44,8 @@ func TestNarrowIsSoundAndTight(t *testing.T) {
 			}
 			possible = possible || q.Match(e, raw)
 		}
-		if narrow.Match(e, nil) != possible || q.MayMatch(e) != possible {
-			t.Fatalf("%#v narrows to %#v, but a match is possible: %t", q.Root, narrow.Root, possible)
+		if q.MayMatch(e) != possible {
+			t.Fatalf("%#v can match: %t", q.Root, possible)
 		}
 	})
 }
