@@ -36,7 +36,10 @@ func (a *API) export(c call) error {
 	if err != nil {
 		return err
 	}
-	// The warnings go out before the events, so the first match is looked for ahead of them.
+	// The warnings go out before the events, so missing events and the first match are looked for ahead of them.
+	if err := search.FindMissing(c.Context(), view, r); err != nil {
+		return err
+	}
 	empty := false
 	if search.HasBareWord(r.Query) {
 		first, _, err := search.Page(c.Context(), view, r, nil, 1)

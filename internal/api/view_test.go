@@ -2,11 +2,14 @@ package api
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"cairn/internal/retention"
 	"cairn/internal/segment/archive"
+	"cairn/internal/testkit/trailtest"
 )
 
 func TestAStoryAndATailSayWhatTheyLeaveOut(t *testing.T) {
@@ -29,6 +32,21 @@ func TestAStoryAndATailSayWhatTheyLeaveOut(t *testing.T) {
 			if text := r.text("/api/" + path); strings.Contains(text, "leaves out events that arrived in "+month) != want {
 				t.Errorf("%s: got %s", path, text)
 			}
+		}
+	})
+}
+
+func TestAnExportWarnsOfMissingEvents(t *testing.T) {
+	each(t, func(t *testing.T, r rig) {
+		r.Send(trailtest.Jobs("a", 1, 3)...)
+		missing := r.Events("sender:a id:2")[0].Position
+		r.Tamper("delete from audit_event where position = $1", missing)
+		request, reply := httptest.NewRequest(http.MethodGet, "/api/export?q=sender:a", nil), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Bearer read")
+		r.mux.ServeHTTP(reply, request)
+		warning := reply.Header().Get("Cairn-Warning")
+		if strings.Count(reply.Body.String(), "\n") != 2 || !strings.Contains(warning, fmt.Sprintf("the event at position %d,", missing)) {
+			t.Errorf("got %s with the warning %s", reply.Body, warning)
 		}
 	})
 }

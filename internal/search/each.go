@@ -41,6 +41,21 @@ func Each(ctx context.Context, v *View, r Request, visit func(Record) error) err
 	})
 }
 
+// FindMissing looks for positions that have no event, so that the View's Warnings name them. It is
+// for a caller of Each who must give its warnings first. Each passes over such positions.
+func FindMissing(ctx context.Context, v *View, r Request) error {
+	r.Query = &query.Query{}
+	parts, err := v.parts(ctx, r, 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	rows := slices.DeleteFunc(parts, func(p segment.Part) bool { return p.File != nil })
+	s := &scan[struct{}]{view: v, request: r}
+	s.ofBatch = func(matches) (struct{}, error) { return struct{}{}, nil }
+	s.add = func(struct{}) error { return nil }
+	return v.failIfMoved(ctx, s.run(ctx, rows), overlapping(r))
+}
+
 // EachRun is Each for the positions from up to, but not including, to. It visits the matches in
 // runs that are few enough to hold with their bytes.
 func EachRun(ctx context.Context, v *View, r Request, from, to int64, visit func([]event.Event) error) error {
