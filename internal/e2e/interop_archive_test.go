@@ -238,8 +238,8 @@ func TestInteropArchiveOfTwoTrailsInOneBucket(t *testing.T) {
 	s.Run(0, "retention", "apply")
 	after := objectsIn(t, bucket)
 	kept := slices.DeleteFunc(slices.Clone(after), func(name string) bool { return !slices.Contains(before, name) })
-	if len(before) != 8 || len(after) != 7 || len(kept) != 6 {
-		t.Errorf("one file should go and one be replaced, but %q became %q", before, after)
+	if len(before) != 14 || len(after) != 12 || len(kept) != 10 {
+		t.Errorf("one file should go and one be replaced, each with its index, but %q became %q", before, after)
 	}
 	Contains(t, s.Run(0, "verify"), "dropped by retention", "1 event was redacted")
 	Contains(t, other.Run(0, "verify"), "OK: 15 events")

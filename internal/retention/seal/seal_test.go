@@ -15,6 +15,7 @@ import (
 	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/writer"
 )
 
 func isDue(t *testing.T, s *seal.Sealer, now event.Time) bool {
@@ -126,6 +127,28 @@ func TestDamagedRowsStayUnsealedAndSealingGoesOn(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestSealingGoesOnAcrossBreaks(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		deliver(tr, "a", 1, 3)
+		tr.Seal()
+		deliver(tr, "b", 1, 3)
+		// This break leaves a gap with an unsigned row in it, and the next leaves none.
+		tr.Tamper("create table forged as select * from audit_event where position = 4; update forged set position = 9; insert into audit_event select * from forged")
+		deliver(tr, "c", 1, 3)
+		tr.Tamper("update epoch set checkpoint = 'x' where first_position > 0")
+		deliver(tr, "d", 1, 3)
+		for _, f := range tr.Findings(event.Open) {
+			must(t, tr.Writer.Acknowledge(t.Context(), writer.Acknowledgement{Finding: f.ID, By: "pat", Note: "known"}))
+		}
+		before := tr.Events("job")
+		tr.MustVerify()
+		tr.Seal()
+		tr.MustVerify()
+		equal(t, "events", tr.Events("job"), before)
+		equal(t, "rows, of which the unsigned one stays", sendersRows(tr), 1)
+	})
 }
 
 func TestTwoInstancesSealEachEventOnce(t *testing.T) {
