@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -15,6 +16,7 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/testkit/trailtest"
+	"cairn/internal/verify"
 	"cairn/internal/writer"
 )
 
@@ -170,4 +172,63 @@ func TestVerifyRaisesNoAlarmBesideSealingAndPruning(t *testing.T) {
 			}
 		}
 	})
+}
+
+// interrupted runs meanwhile just before one of the reads of events, rows or bytes.
+type interrupted struct {
+	verify.Trail
+	reads     *trailtest.Stopper
+	meanwhile func()
+}
+
+func (i interrupted) beforeRead() {
+	if i.reads.Step() != nil {
+		i.meanwhile()
+	}
+}
+
+func (i interrupted) Walk(ctx context.Context, from, to int64, visit func(*event.Event) error) error {
+	i.beforeRead()
+	return i.Trail.Walk(ctx, from, to, visit)
+}
+
+func (i interrupted) EachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
+	i.beforeRead()
+	return i.Trail.EachBytes(ctx, events, visit)
+}
+
+func (i interrupted) WalkRows(ctx context.Context, from, to int64, visit func(*event.Event) error) error {
+	i.beforeRead()
+	return i.Trail.WalkRows(ctx, from, to, visit)
+}
+
+func (i interrupted) EachRowBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
+	i.beforeRead()
+	return i.Trail.EachRowBytes(ctx, events, visit)
+}
+
+func TestEventsMayBeSealedAndPrunedBeforeAnyReadOfACheck(t *testing.T) {
+	for _, backend := range trailtest.Backends {
+		for read, reached := 1, true; reached; read++ {
+			tr := trailtest.Open(t, backend.New(t))
+			sealAndPrune := func() {
+				if err := sealAll(t, tr, 0); err != nil {
+					t.Error(err)
+				}
+			}
+			send(tr, 0, 2)
+			_, err := tr.Sealer(0).SealNext(t.Context(), ledger.MaxPosition)
+			must(t, err)
+			send(tr, 3, 5)
+			trail := interrupted{tr.Reader, &trailtest.Stopper{}, sealAndPrune}
+			trail.reads.StopAt(read)
+			r, err := verify.Run(t.Context(), verify.Options{Trail: trail, Key: tr.Key()})
+			must(t, err)
+			reached = trail.reads.Disarm()
+			if !r.OK() {
+				t.Errorf("%s, before read %d: %q", backend.Name, read, r.Failures())
+			}
+			tr.Stop()
+		}
+	}
 }
