@@ -56,6 +56,13 @@ func TestTheArchiveWithSplitRoles(t *testing.T) {
 	must(t, os.Mkdir(filepath.Join(s.Dir, "archive"), 0o700))
 	Contains(t, s.Run(0, "retention", "apply"), months[3].String())
 	Contains(t, s.Run(0, "verify"), months[1].String()+", positions 3 to 5, was archived", "OK")
+	Contains(t, s.Get("/api/count?q=job"), `"count":12,`)
+	Contains(t, s.Get("/api/events/4/raw"), "job 2")
+
+	// A server that is not told of the archive says what it leaves out.
+	s.Stop()
+	s.Write("no-archive.toml", "")
+	s.Start("--config", "no-archive.toml")
 	Contains(t, s.Get("/api/count?q=job"), `"count":3,`, "3 months from "+months[1].String())
 	Contains(t, s.Want(404, "/api/events/4", readToken, nil).Body, "cairn archive restore "+months[1].String())
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"testing"
 
 	"cairn/internal/testkit/trailtest"
@@ -8,6 +9,7 @@ import (
 
 func TestSealSaysWhatItDidAndWhatItLeft(t *testing.T) {
 	EachStore(t, func(t *testing.T, s *Server) {
+		must(t, os.MkdirAll(s.Location().Data, 0o700))
 		tr := trailtest.Open(t, s.Location())
 		tr.Send(trailtest.Jobs("a", 1, 3)...)
 		Contains(t, s.Run(0, "seal"), "Sealed 3 events into 1 segment.")
