@@ -183,11 +183,12 @@ func (f *File) deliver(ctx context.Context, reading *store.Reading) (damage, err
 			return nil, nil
 		}
 		d, err := r.deliveryAt(position, &buffer)
-		if errors.Is(err, store.ErrNoDelivery) {
+		switch {
+		case errors.Is(err, store.ErrNoDelivery):
 			err = reading.Deliver(&store.Delivery{}, err)
-		} else if err != nil {
+		case err != nil:
 			return splitDamage(err)
-		} else {
+		default:
 			err = reading.Deliver(d, nil)
 		}
 		if err != nil {

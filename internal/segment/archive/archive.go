@@ -82,16 +82,16 @@ func (a *Archive) Read(ctx context.Context, m custody.Month, use func(store.Even
 }
 
 func (a *Archive) check(ctx context.Context, files []custody.File) error {
-	for i, opened := range a.Open(files) {
-		err := opened.Check(ctx)
+	for _, f := range files {
+		err := a.open(f).Check(ctx)
 		if err == nil {
-			err = a.checkLengths(ctx, files[i])
+			err = a.checkLengths(ctx, f)
 		}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return a.missing(ctx, files[i])
+			return a.missing(ctx, f)
 		case errors.Is(err, segment.ErrDamaged):
-			return fmt.Errorf("%s: %w; put it and its index back from a backup", files[i].Name, custody.ErrBadFile)
+			return fmt.Errorf("%s: %w; put it and its index back from a backup", f.Name, custody.ErrBadFile)
 		case err != nil:
 			return err
 		}

@@ -21,12 +21,16 @@ var ErrUnreadable = errors.New("the archive could not be read")
 func (a *Archive) Open(files []custody.File) segment.Files {
 	opened := make(segment.Files, len(files))
 	for i, f := range files {
-		opened[i] = &segment.File{
-			First: f.First, Last: f.Last, SegmentFiles: f.SegmentFiles,
-			Storage: storage{place: a.Place, names: namesOf(f)}, Origin: a.Place,
-		}
+		opened[i] = a.open(f)
 	}
 	return opened
+}
+
+func (a *Archive) open(f custody.File) *segment.File {
+	return &segment.File{
+		First: f.First, Last: f.Last, SegmentFiles: f.SegmentFiles,
+		Storage: storage{place: a.Place, names: namesOf(f)}, Origin: a.Place,
+	}
 }
 
 // namesOf returns the name of an events file, and then that of its index if it has one.

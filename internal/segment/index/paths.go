@@ -172,7 +172,7 @@ func (b *PathsBuilder) pathNamed(name string) *path {
 func (b *PathsBuilder) markIrregular() {
 	rows := b.result.Irregular
 	if len(rows) == 0 || rows[len(rows)-1] != int32(b.row) {
-		b.result.Irregular = append(rows, int32(b.row))
+		b.result.Irregular = append(b.result.Irregular, int32(b.row))
 	}
 }
 
