@@ -37,35 +37,36 @@ func FindKeys(ctx context.Context, chunks ChunkReader, catalogue *store.Catalogu
 	for i := range catalogue.Segments {
 		s := &catalogue.Segments[i]
 		for _, source := range s.Sources {
-			keys := withinOrders(bySource[source.Source], source)
-			if len(keys) == 0 {
-				continue
-			}
-			err := InDatabase(chunks, s, origin).findKeys(ctx, keys, visit)
-			if err != nil && !errors.Is(err, ErrDamaged) {
-				return err
+			for _, keys := range withinOrders(bySource[source.Source], source) {
+				if len(keys) == 0 {
+					continue
+				}
+				err := InDatabase(chunks, s, origin).findKeys(ctx, keys, visit)
+				if err != nil && !errors.Is(err, ErrDamaged) {
+					return err
+				}
 			}
 		}
 	}
 	return nil
 }
 
-// withinOrders returns those of the sorted keys that a source's summary does not rule out.
-func withinOrders(keys []Sought, source store.SegmentSource) []Sought {
+// withinOrders returns those of the sorted keys that a source's summary does not rule out: first
+// the ones with no order, and then the ones with.
+func withinOrders(keys []Sought, source store.SegmentSource) (possible [2][]Sought) {
 	firstAbove := func(order int64) int {
 		return sort.Search(len(keys), func(i int) bool { return keys[i].Key.Order() > order })
 	}
-	var unordered, ordered []Sought
 	if source.Unordered {
-		unordered = keys[:firstAbove(0)]
+		possible[0] = keys[:firstAbove(0)]
 	}
 	if source.HighestOrder > 0 {
-		ordered = keys[firstAbove(source.LowestOrder-1):firstAbove(source.HighestOrder)]
+		possible[1] = keys[firstAbove(source.LowestOrder-1):firstAbove(source.HighestOrder)]
 	}
-	return slices.Concat(unordered, ordered)
+	return possible
 }
 
-// findKeys looks for keys of one source.
+// findKeys looks for keys of one source. Either all of them have an order, or none has.
 func (f *File) findKeys(ctx context.Context, sought []Sought, visit func(*event.Event)) error {
 	opened, err := f.open(ctx)
 	if err != nil {
@@ -81,14 +82,25 @@ func (f *File) findKeys(ctx context.Context, sought []Sought, visit func(*event.
 	return nil
 }
 
+// keyFilter returns the index's test of whether the group may hold a key, of those with an order
+// or those with none. A group with no index may hold any.
+func (g *group) keyFilter(ordered bool) (mayHold func(*Sought) bool, err error) {
+	if ordered {
+		orders, err := indexPart(g, g.entry.Orders, index.Decode[index.Orders])
+		return func(s *Sought) bool { return orders == nil || orders.MayHold(s.Sender, s.Key.Order()) }, err
+	}
+	prints, err := indexPart(g, g.entry.Prints, index.DecodePrints)
+	return func(s *Sought) bool { return prints == nil || prints.MayHold(s.Key) }, err
+}
+
 func (g *group) findKeys(sought []Sought, visit func(*event.Event)) error {
-	known, err := indexPart(g, g.entry.Keys, index.Decode[index.Keys])
+	mayHold, err := g.keyFilter(sought[0].Key.Order() > 0)
 	if err != nil {
 		return err
 	}
 	keys, senders := map[event.Digest]bool{}, map[string]bool{}
-	for _, s := range sought {
-		if known == nil || known.MayHold(s.Sender, s.Key) {
+	for i := range sought {
+		if s := &sought[i]; mayHold(s) {
 			keys[s.Key] = true
 			senders[s.Sender] = true
 		}

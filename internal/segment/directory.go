@@ -39,7 +39,8 @@ type Summary struct {
 type groupEntry struct {
 	Summary
 	Counts index.Place `json:"counts"`
-	Keys   index.Place `json:"keys"`
+	Orders index.Place `json:"orders"`
+	Prints index.Place `json:"prints"`
 	// A small group has no Paths and no Sieve, since reading all its bytes is as quick.
 	Paths      index.Place `json:"paths"`
 	Sieve      index.Place `json:"sieve"`

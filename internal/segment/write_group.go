@@ -231,7 +231,8 @@ func (g *groupWriter) finish(indexFile *hashingWriter) (groupEntry, error) {
 		return groupEntry{}, err
 	}
 	g.entry.Counts = indexFile.put(index.Encode(g.counts))
-	g.entry.Keys = indexFile.put(index.Encode(g.keys.Finish()))
+	g.entry.Orders = indexFile.put(index.Encode(g.keys.Orders))
+	g.entry.Prints = indexFile.put(g.keys.Prints())
 	if g.entry.Rows >= fewestIndexed {
 		g.entry.Paths = indexFile.put(index.Encode(g.paths.Finish(indexFile.put)))
 		shape, bits := g.sieve.Finish(g.entry.Rows)

@@ -20,47 +20,45 @@ func keyOf(id int, order uint64) event.Digest {
 	return key
 }
 
-func storedKeys(t *testing.T, events []event.Event) *Keys {
-	var b KeysBuilder
+func builderOf(events []event.Event) *KeysBuilder {
+	b := &KeysBuilder{}
 	b.Add(events[:len(events)/2])
 	b.Add(events[len(events)/2:])
-	keys, _, err := Decode[Keys](Encode(b.Finish()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return keys
+	return b
 }
 
 func TestKeysWithAnOrderAreKnownByTheirSendersRange(t *testing.T) {
-	keys := storedKeys(t, []event.Event{
+	b := builderOf([]event.Event{
 		{Sender: "a", DedupeKey: keyOf(1, 20)}, {Sender: "b", DedupeKey: keyOf(2, 1<<62+1)}, {Sender: "a", DedupeKey: keyOf(3, 10)}, {Sender: "a"},
 	})
-	for order, want := range map[uint64]bool{0: false, 9: false, 10: true, 20: true, 21: false} {
-		if keys.MayHold("a", keyOf(1, order)) != want || keys.MayHold("c", keyOf(1, order)) {
+	orders, _, err := Decode[Orders](Encode(b.Orders))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for order, want := range map[int64]bool{9: false, 10: true, 20: true, 21: false} {
+		if orders.MayHold("a", order) != want || orders.MayHold("c", order) {
 			t.Errorf("order %d: want %t, and only for its own sender", order, want)
 		}
 	}
-	if !keys.MayHold("b", keyOf(2, 1<<62+1)) || keys.MayHold("b", keyOf(2, 1<<62)) {
+	if !orders.MayHold("b", 1<<62+1) || orders.MayHold("b", 1<<62) {
 		t.Error("a large order was rounded")
 	}
 }
 
-func TestKeysWithNoOrderAreNeverMissedAndSeldomImagined(t *testing.T) {
-	const count = 5000
-	var events []event.Event
-	for id := range count {
-		events = append(events, event.Event{DedupeKey: keyOf(id, 0)})
-	}
-	keys, imagined := storedKeys(t, events), 0
-	for id := range count {
-		if !keys.MayHold("", keyOf(id, 0)) {
-			t.Fatalf("key %d is missed", id)
+func TestKeysWithNoOrderAreNeitherMissedNorImagined(t *testing.T) {
+	for _, count := range []int{1, 300, 70_000} {
+		var events []event.Event
+		for id := range count {
+			events = append(events, event.Event{DedupeKey: keyOf(id, 0)})
 		}
-		if keys.MayHold("", keyOf(count+id, 0)) {
-			imagined++
+		prints, _, err := DecodePrints(builderOf(events).Prints())
+		if err != nil {
+			t.Fatal(err)
 		}
-	}
-	if imagined > count/200 {
-		t.Errorf("%d of %d absent keys may be held", imagined, count)
+		for id := range count {
+			if !prints.MayHold(keyOf(id, 0)) || prints.MayHold(keyOf(count+id, 0)) {
+				t.Fatalf("of %d keys, %d is missed or %d imagined", count, id, count+id)
+			}
+		}
 	}
 }
