@@ -139,6 +139,33 @@ func TestADamagedChunkOfEventsGivesAWarning(t *testing.T) {
 	})
 }
 
+func TestDamageToOneSourceCostsAFollowerNothingOfAnother(t *testing.T) {
+	tr := trailtest.OnSQLite(t)
+	o, s := sealedOdd(t, tr)
+	other := request{Query: parse(t, "source:other"), Clock: event.Occurred}
+	want, spared := len(matching(other, o.all)), 0
+	eachChunkDamaged(t, tr, s, store.EventsFile, func(what string) {
+		v, _ := coldView(t, tr, search.Options{})
+		if len(allPages(t, v, other, want)) < want {
+			return // This chunk holds some of the other source's events too.
+		}
+		spared++
+		got := 0
+		for from, end := int64(0), int64(len(o.all)); from < end; {
+			run, err := search.NextRun(t.Context(), v, parse(t, ""), from, end)
+			must(t, err)
+			got += len(slices.DeleteFunc(run.Events, func(e event.Event) bool { return e.Source != "other" }))
+			from = run.Next
+		}
+		if got != want {
+			t.Errorf("%s: a follower got %d of %d events", what, got, want)
+		}
+	})
+	if spared == 0 {
+		t.Error("every chunk held both sources")
+	}
+}
+
 func TestADamagedIndexChangesNoAnswer(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		o, s := sealedOdd(t, tr)

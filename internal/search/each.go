@@ -118,7 +118,7 @@ func (m matches) hits() (hits []hit, err error) {
 		rows = rows.Union(m.unreadable)
 	}
 	for row := range rows.EachSet() {
-		hits = append(hits, hit{Cursor: Cursor{Position: positions[row]}, event: m.batch.Event(row)})
+		hits = append(hits, hit{Cursor: Cursor{Position: positions[row]}, event: m.batch.Event(row), batch: positions[0]})
 	}
 	return hits, nil
 }
@@ -150,6 +150,21 @@ func (v *View) takeRun(ctx context.Context, hits []hit) (run Run, rest []hit, er
 	return run, hits[sort.Search(len(hits), func(i int) bool { return hits[i].Position >= run.Next }):], err
 }
 
+// takeSoundRun is takeRun, without the hits of any batch that turns out to be damaged. It returns
+// the zero Run if no hit is left.
+func (v *View) takeSoundRun(ctx context.Context, hits []hit) (run Run, rest []hit, err error) {
+	for len(hits) > 0 {
+		run, rest, err = v.takeRun(ctx, hits)
+		damaged, isDamage := errors.AsType[damagedHit](err)
+		if !isDamage {
+			return run, rest, err
+		}
+		batch := hits[slices.IndexFunc(hits, func(h hit) bool { return h.Position == damaged.position })].batch
+		hits = slices.DeleteFunc(hits, func(h hit) bool { return h.batch == batch })
+	}
+	return Run{}, nil, nil
+}
+
 // runWindow bounds the positions that NextRun matches at a time, since it may use only a few of them.
 const runWindow = 8 * store.RowWindow
 
@@ -170,11 +185,8 @@ func NextRun(ctx context.Context, v *View, q *query.Query, from, to int64) (Run,
 			if err != nil {
 				return Run{}, err
 			}
-			if len(hits) == 0 {
-				continue
-			}
-			run, rest, err := v.takeRun(ctx, hits)
-			if errors.Is(err, segment.ErrDamaged) {
+			run, rest, err := v.takeSoundRun(ctx, hits)
+			if err == nil && run.Next == 0 {
 				continue
 			}
 			if len(rest) == 0 && window.Last == part.Last && i == len(parts)-1 {

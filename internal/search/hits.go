@@ -18,6 +18,8 @@ type hit struct {
 	Cursor
 	// event is nil until it has been fetched, unless its batch had it in memory.
 	event *event.Event
+	// batch is the first position of the batch that it is in. A ranking leaves it out.
+	batch int64
 }
 
 // maxPageBytes ends a page early, so that a run of huge events cannot fill memory.

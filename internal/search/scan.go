@@ -8,8 +8,10 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"cairn/internal/event"
 	"cairn/internal/segment"
@@ -47,14 +49,27 @@ func (s *scan[R]) run(ctx context.Context, parts []segment.Part) error {
 	return s.runOnAllCores(ctx, parts)
 }
 
+// spareCores is shared by all scans. Each scan has one worker of its own, and more only while
+// cores are spare, so that several searches at once do not crowd ingest out.
+var spareCores = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0) - 1))
+
 func (s *scan[R]) runOnAllCores(ctx context.Context, parts []segment.Part) error {
 	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, part := range parts {
-		if working.Err() != nil {
-			break
+	var taken atomic.Int64
+	work := func() error {
+		for i := taken.Add(1) - 1; i < int64(len(parts)) && working.Err() == nil; i = taken.Add(1) - 1 {
+			if err := s.scanPart(working, parts[i]); err != nil {
+				return err
+			}
 		}
-		workers.Go(func() error { return s.scanPart(working, part) })
+		return nil
+	}
+	workers.Go(work)
+	for started := 1; started < len(parts) && spareCores.TryAcquire(1); started++ {
+		workers.Go(func() error {
+			defer spareCores.Release(1)
+			return work()
+		})
 	}
 	return cmp.Or(workers.Wait(), ctx.Err())
 }
