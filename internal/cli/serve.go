@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"runtime"
+	"runtime/debug"
 
 	"cairn/internal/auth"
 	"cairn/internal/auth/ldap"
@@ -43,6 +45,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	limitMemory()
 	hangups := catchHangups()
 	s, err := server.Open(ctx, server.Options{
 		Trail: c.location(), Config: c.Config, Listen: c.Listen, TLSCert: c.TLSCert, TLSKey: c.TLSKey,
@@ -56,4 +59,13 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	go onHangup(ctx, hangups, s.Reload)
 	defer slog.Info("stopped")
 	return s.Run(ctx)
+}
+
+// limitMemory has the collector work harder near a limit, rather than let the heap reach twice
+// what is in use. Each core may be searching, and so adds to it. GOMEMLIMIT replaces it.
+func limitMemory() {
+	const base, perCore = 256 << 20, 16 << 20
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(base + perCore*int64(runtime.GOMAXPROCS(0)))
+	}
 }

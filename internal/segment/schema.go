@@ -71,7 +71,6 @@ func columnNamed(name string) column {
 
 var (
 	positionColumn   = columnNamed("position")
-	sourceColumn     = columnNamed("source")
 	rawColumn        = columnNamed("raw")
 	monthColumn      = columnNamed("month")
 	occurredColumn   = columnNamed("occurred_micros")

@@ -9,8 +9,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
+	parquetzstd "github.com/parquet-go/parquet-go/compress/zstd"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -46,7 +47,7 @@ func Write(ctx context.Context, from store.EventSource, first, last int64, event
 	}
 	whole := sha256.New()
 	events := newHashingWriter(io.MultiWriter(eventsFile, whole))
-	w := &fileWriter{from: from, parquet: parquet.NewWriter(events, writerOptions...), index: newHashingWriter(indexFile)}
+	w := &fileWriter{from: from, parquet: parquet.NewGenericWriter[any](events, writerOptions...), index: newHashingWriter(indexFile)}
 	for _, source := range written.Sources {
 		if err := w.addSource(ctx, source.Source, first, last); err != nil {
 			return Written{}, err
@@ -102,10 +103,21 @@ func survey(ctx context.Context, from store.EventSource, first, last int64) (Wri
 	return w, err
 }
 
+// A pageCodec is the library's zstd, with a window no larger than a page. Its own takes 16 MB for each encoder.
+type pageCodec struct{ parquetzstd.Codec }
+
+// The constructor cannot fail with these options.
+var pageEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockBytes),
+	zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
+
+func (*pageCodec) Encode(dst, src []byte) ([]byte, error) {
+	return pageEncoder.EncodeAll(src, dst[:0]), nil
+}
+
 var writerOptions = func() []parquet.WriterOption {
 	// A groupWriter hands over whole pages, so the library's own buffers need not be large.
 	all := []parquet.WriterOption{
-		Schema, parquet.KeyValueMetadata(formatKey, format), parquet.Compression(&zstd.Codec{Level: zstd.SpeedDefault}), parquet.PageBufferSize(16 << 10),
+		Schema, parquet.KeyValueMetadata(formatKey, format), parquet.Compression(&pageCodec{}), parquet.PageBufferSize(16 << 10),
 	}
 	// Bounds are copies of values, which in these columns are large, and no use to a search.
 	for _, name := range []string{"text", "raw", "dedupe_key", "dedupe_sum", "delivery_headers", "delivery_nonce", "delivery_hash", "delivery_rest"} {
@@ -117,7 +129,7 @@ var writerOptions = func() []parquet.WriterOption {
 // A fileWriter writes one source after another.
 type fileWriter struct {
 	from    store.EventSource
-	parquet *parquet.Writer
+	parquet *parquet.GenericWriter[any]
 	index   *hashingWriter
 	// group is the row group in the making, or nil. groups are those that have ended.
 	group  *groupWriter

@@ -27,7 +27,7 @@ const (
 
 // A groupWriter writes one row group, and its index.
 type groupWriter struct {
-	parquet *parquet.Writer
+	parquet *parquet.GenericWriter[any]
 	entry   groupEntry
 	// bytes counts what has been added, and sizeBefore is the size of the file without this group.
 	bytes, sizeBefore int64
@@ -51,7 +51,7 @@ type groupWriter struct {
 // deliveryCells are the values of the columns that only a delivery's first row has.
 type deliveryCells struct{ kind, via, headers, nonce, hash, rest []byte }
 
-func newGroupWriter(w *parquet.Writer, source string) *groupWriter {
+func newGroupWriter(w *parquet.GenericWriter[any], source string) *groupWriter {
 	return &groupWriter{
 		parquet: w, sizeBefore: w.Size(), counts: index.NewCounts(), paths: index.NewPathsBuilder(),
 		entry: groupEntry{Summary: Summary{Source: source, First: math.MaxInt64, Times: event.NoTimes}},

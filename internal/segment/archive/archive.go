@@ -138,12 +138,14 @@ func (a *Archive) missing(ctx context.Context, f custody.File) error {
 // nothing, since the others may be all that is left.
 func (a *Archive) Tidy(ctx context.Context, trail string, m custody.Month) error {
 	prefix := eventsOf(trail) + "/" + m.Month.String() + "_"
-	eventsFiles, eventsErr := a.Place.List(ctx, prefix)
-	indexes, indexesErr := a.Place.List(ctx, indexBeside(prefix))
+	eventsFiles, err := a.Place.List(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	indexes, err := a.Place.List(ctx, indexBeside(prefix))
 	names := slices.DeleteFunc(slices.Concat(eventsFiles, indexes), func(name string) bool {
 		return slices.ContainsFunc(m.Files, func(f custody.File) bool { return slices.Contains(namesOf(f), name) })
 	})
-	err := errors.Join(eventsErr, indexesErr)
 	if err != nil || len(names) == 0 {
 		return err
 	}
