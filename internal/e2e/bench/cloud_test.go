@@ -90,7 +90,8 @@ func cloud(b testing.TB) *workload {
 		questions: []question{
 			count("column", "type:AssumeRole", `_msg:="AssumeRole"`),
 			top("actor", "type:Decrypt", "userIdentity.arn", `_msg:="Decrypt"`),
-			chart("putobject", "i(putobject)"),
+			// With no mapping of its own, an event's text in Cairn is the whole record.
+			chart("putobject", "*:i(putobject)"),
 			count("json-field", "json.awsRegion:us-east-1", `awsRegion:="us-east-1"`),
 			list("rare-word", rare, "i("+rare+")"),
 			list("rare-field", "json.requestParameters.roleName:"+rare, `requestParameters.roleName:="`+rare+`"`),

@@ -53,7 +53,7 @@ func (t target) post(body io.Reader, size int) (status int, said string) {
 }
 
 // send delivers the batches from first up to end. Each host has a connection, and waits for one
-// answer before its next batch. It returns events a second, and the longest wait.
+// answer before its next batch, and sends again after a 503. It returns events a second, and the longest wait.
 func (t target) send(b *testing.B, in *input, first, end int) (rate float64, longest time.Duration) {
 	var senders sync.WaitGroup
 	var waits [hosts]time.Duration
@@ -64,7 +64,11 @@ func (t target) send(b *testing.B, in *input, first, end int) (rate float64, lon
 			for n := first + i; n < end && !b.Failed(); n += hosts {
 				body = in.batch(body, n, t.framing)
 				sent := time.Now()
-				if status, said := t.post(bytes.NewReader(body), len(body)); status/100 != 2 {
+				status, said := t.post(bytes.NewReader(body), len(body))
+				for status == http.StatusServiceUnavailable && time.Since(sent) < time.Minute {
+					status, said = t.post(bytes.NewReader(body), len(body))
+				}
+				if status/100 != 2 {
 					b.Errorf("batch %d: %d %s", n, status, said)
 				}
 				waits[i] = max(waits[i], time.Since(sent))
