@@ -92,8 +92,7 @@ func (s *Sealer) Due(ctx context.Context, waiting event.Ranges, now event.Time) 
 	if len(waiting) == 0 {
 		return false, nil
 	}
-	// A run that is not the last will never grow.
-	if len(waiting) > 1 || waiting.Count() >= s.mostEvents() {
+	if waiting.Count() >= s.mostEvents() {
 		return true, nil
 	}
 	first, last := waiting.Bounds()
@@ -107,14 +106,6 @@ func (s *Sealer) Due(ctx context.Context, waiting event.Ranges, now event.Time) 
 	// The record of the last segment alone would make a new one every day, for ever.
 	onlyTheRecord := first == last && oldest.Type == store.SealedType
 	if now.Sub(oldest.ReceivedAt) >= longestWait && !onlyTheRecord {
-		return true, nil
-	}
-	// A segment is of one month, so it cannot grow once the next month has begun.
-	newest, err := s.Trail.Row(ctx, last)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return false, err
-	}
-	if err == nil && newest.Month != oldest.Month {
 		return true, nil
 	}
 	return s.fillsASegment(ctx, first, last)

@@ -57,10 +57,9 @@ func TestWhenSealingIsDue(t *testing.T) {
 	deliver(tr, "b", 1, 1)
 	equal(t, "the record and an event", isDue(t, tr.Sealer(0), tr.Now().Add(9*day)), true)
 
-	equal(t, "within a month", isDue(t, tr.Sealer(0), arrived), false)
-	tr.NextMonth()
+	tr.Tamper("create table forged as select * from audit_event where position = 7; update forged set position = 20; insert into audit_event select * from forged")
 	deliver(tr, "c", 1, 1)
-	equal(t, "once the next month has an event", isDue(t, tr.Sealer(0), arrived), true)
+	equal(t, "new events on both sides of a break", isDue(t, tr.Sealer(0), arrived), false)
 }
 
 func TestLargeDeliveriesFillASegmentSooner(t *testing.T) {
