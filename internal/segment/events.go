@@ -182,7 +182,7 @@ func (f *File) deliver(ctx context.Context, reading *store.Reading) (damage, err
 		if !wanted || position > f.Last {
 			return nil, nil
 		}
-		d, err := r.deliveryAt(position, &buffer)
+		d, err := r.nextDelivery(f, reading, &buffer)
 		switch {
 		case errors.Is(err, store.ErrNoDelivery):
 			err = reading.Deliver(&store.Delivery{}, err)
@@ -203,6 +203,25 @@ func splitDamage(err error) (damage, other error) {
 		return err, nil
 	}
 	return nil, err
+}
+
+// manyEvents is the size of a delivery that is worth keeping once it has been put together.
+const manyEvents = 4096
+
+// nextDelivery keeps a large delivery of which only a part is wanted. An export would otherwise
+// put it together again for every few events, in a time that grows with the square of its size.
+func (r *fileReading) nextDelivery(f *File, reading *store.Reading, buffer *bodyBuffer) (*store.Delivery, error) {
+	position, _ := reading.Next()
+	key := f.key("delivery", 0, position)
+	if entry, found := cache.GetIfPresent(key); found {
+		return new(entry.value.(store.Delivery)), nil
+	}
+	d, err := r.deliveryAt(position, buffer)
+	if err == nil && len(buffer.pieces) >= max(manyEvents, 2*reading.Wanted()) {
+		cache.Set(key, cacheEntry{value: *d, size: cap(d.Body)})
+		buffer.body = nil
+	}
+	return d, err
 }
 
 func (r *fileReading) deliveryAt(position int64, buffer *bodyBuffer) (*store.Delivery, error) {

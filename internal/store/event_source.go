@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"math"
 	"slices"
+	"sort"
 
 	"cairn/internal/event"
 )
@@ -20,7 +21,7 @@ type EventSource interface {
 }
 
 // A BytesVisit gets the bytes of events[i] and their delivery, or the damage that hides them.
-// One body is held at a time, so bytes and Delivery.Body last only for the call.
+// One body is held at a time, so bytes and Delivery.Body last only for the call, and must not be changed.
 type BytesVisit = func(i int, bytes []byte, d *Delivery, damage error) error
 
 // A Reading is one call of EachBytes in progress. Whoever has the deliveries hands them over in
@@ -48,6 +49,12 @@ func (r *Reading) Next() (position int64, wanted bool) {
 		return 0, false
 	}
 	return r.events[r.pending[0]].Delivery, true
+}
+
+// Wanted returns how many events of the next delivery are wanted.
+func (r *Reading) Wanted() int {
+	position, _ := r.Next()
+	return sort.Search(len(r.pending), func(i int) bool { return r.events[r.pending[i]].Delivery != position })
 }
 
 // upcoming returns the positions of the next deliveries, up to last, for one statement.
