@@ -116,6 +116,18 @@ func TestRoomIsGivenBack(t *testing.T) {
 	})
 }
 
+// A vacuum after each segment leaves PostgreSQL's estimate of the live rows far too high.
+func TestRoomIsGivenBackAfterItHasBeenReused(t *testing.T) {
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		deliver(tr, "a", 10, 2000)
+		sealer := tr.Sealer(16_000)
+		_, sealErr := sealer.SealNext(t.Context(), ledger.MaxPosition)
+		_, pruneErr := sealer.Prune(t.Context())
+		must(t, errors.Join(sealErr, pruneErr, sealer.Reclaim(t.Context(), store.Reuse)))
+		equal(t, "halved", halves(t, tr, store.GiveBack), true)
+	})
+}
+
 func TestAnUpgradedFileGivesRoomBackOnceItIsShrunk(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	tr.Tamper("pragma auto_vacuum = none; vacuum") // as format 1 made it

@@ -18,13 +18,13 @@ const (
 )
 
 const selectRowPartitions = `
-	select c.relname, pg_total_relation_size(c.oid), greatest(c.reltuples, 0)::bigint from pg_inherits i join pg_class c on c.oid = i.inhrelid
+	select c.relname, pg_total_relation_size(c.oid) from pg_inherits i join pg_class c on c.oid = i.inhrelid
 	where i.inhparent in ('audit_event'::regclass, 'delivery'::regclass) and pg_total_relation_size(c.oid) > $1 order by 1`
 
 // A partition is one month of audit_event or of delivery.
 type partition struct {
-	name       string
-	size, rows int64
+	name string
+	size int64
 }
 
 // Reclaim vacuums at once, because autovacuum comes round only each minute, in which a busy trail
@@ -42,17 +42,11 @@ func (backend) Reclaim(ctx context.Context, db *sql.DB, how store.Reclaiming) er
 	if how == store.Reuse {
 		return nil
 	}
-	// The vacuum has counted the live rows.
-	partitions, err = rowPartitions(ctx, db)
-	if err != nil {
-		return err
-	}
 	for _, p := range partitions {
-		quick := p.rows <= mostLiveRows && p.size > emptySize+p.rows*roomPerRow
 		if how == store.Shrink {
 			err = rewrite(ctx, db, p.name)
-		} else if quick {
-			err = cluster(ctx, db, p.name)
+		} else {
+			err = rewriteIfMostlyDead(ctx, db, p)
 		}
 		// A reader that is in the way only puts this off until the next time.
 		if err != nil && !hasCode(err, lockNotAvailable) {
@@ -60,6 +54,17 @@ func (backend) Reclaim(ctx context.Context, db *sql.DB, how store.Reclaiming) er
 		}
 	}
 	return nil
+}
+
+// rewriteIfMostlyDead counts the live rows itself. PostgreSQL's estimate stays high after a
+// vacuum, because it takes the empty pages that the vacuum skipped to be as full as they once were.
+func rewriteIfMostlyDead(ctx context.Context, db *sql.DB, p partition) error {
+	var rows int64
+	err := db.QueryRowContext(ctx, fmt.Sprintf("select count(*) from (select from %s limit %d) live", quote(p.name), mostLiveRows+1)).Scan(&rows)
+	if err != nil || rows > mostLiveRows || p.size <= emptySize+rows*roomPerRow {
+		return err
+	}
+	return cluster(ctx, db, p.name)
 }
 
 func rowPartitions(ctx context.Context, db *sql.DB) (partitions []partition, err error) {
@@ -70,7 +75,7 @@ func rowPartitions(ctx context.Context, db *sql.DB) (partitions []partition, err
 	defer rows.Close()
 	for rows.Next() {
 		var p partition
-		if err := rows.Scan(&p.name, &p.size, &p.rows); err != nil {
+		if err := rows.Scan(&p.name, &p.size); err != nil {
 			return nil, err
 		}
 		partitions = append(partitions, p)
