@@ -30,11 +30,13 @@ type piece struct {
 	bytes []byte
 }
 
+func byStart(a, b piece) int { return cmp.Compare(a.start, b.start) }
+
 var errNoFit = fmt.Errorf("%w: the events' bytes do not fit their delivery", ErrDamaged)
 
 // appendBody undoes restOf. It sorts the pieces, of which none may be empty.
 func appendBody(body, rest []byte, pieces []piece) ([]byte, error) {
-	slices.SortFunc(pieces, func(a, b piece) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(pieces, byStart)
 	for _, p := range pieces {
 		gap := p.start - len(body)
 		if p.start < 0 || gap > len(rest) {

@@ -9,7 +9,7 @@ import (
 )
 
 // cacheSize is the memory that a process gives to what it has read, checked and decoded.
-const cacheSize = 64 << 20
+const cacheSize = 48 << 20
 
 // A cacheKey names something that never changes.
 type cacheKey struct {

@@ -122,8 +122,8 @@ func (c *cursor) digest(col column, row int) (d event.Digest) {
 
 // A bodyBuffer is the memory that one body after another is put together in.
 type bodyBuffer struct {
-	raw, body []byte
-	pieces    []piece
+	body   []byte
+	pieces []piece
 }
 
 // readDelivery returns the delivery whose first event is at a row. Its body lasts until buffer is used again.
@@ -139,21 +139,38 @@ func (c *cursor) readDelivery(first int, buffer *bodyBuffer) (*store.Delivery, e
 		return nil, cmp.Or(c.err, store.ErrNoDelivery)
 	}
 
-	// The events' bytes are copied, because they may lie in several pages.
-	buffer.raw, buffer.pieces = buffer.raw[:0], buffer.pieces[:0]
-	for row := first; row < c.group.entry.Rows && c.number(deliveryColumn, row) == d.Position && c.err == nil; row++ {
-		start := len(buffer.raw)
-		buffer.raw = append(buffer.raw, c.bytes(rawColumn, row)...)
-		if len(buffer.raw) > start {
-			buffer.pieces = append(buffer.pieces, piece{start: int(c.number(spanStartColumn, row)), bytes: buffer.raw[start:]})
-		}
-	}
 	rest := c.bytes(restColumn, first)
+	c.gatherPieces(first, len(rest), buffer)
 	if c.err != nil {
 		return nil, c.err
 	}
-	body, err := appendBody(slices.Grow(buffer.body[:0], len(buffer.raw)+len(rest)+1), rest, buffer.pieces)
-	buffer.body = body
+	// Pieces that are in order only move towards the front, so the body can take their place.
+	var room []byte
+	if slices.IsSortedFunc(buffer.pieces, byStart) {
+		room = buffer.body[:0]
+	}
+	body, err := appendBody(room, rest, buffer.pieces)
 	d.Body, d.Size = body, len(body)
 	return d, err
+}
+
+// gatherPieces copies the bytes of a delivery's events, which may lie in several pages. It puts
+// them into the buffer after so much room for the rest of the body.
+func (c *cursor) gatherPieces(first, room int, buffer *bodyBuffer) {
+	position := c.number(deliveryColumn, first)
+	end, size := first, int64(0)
+	for ; end < c.group.entry.Rows && c.number(deliveryColumn, end) == position && c.err == nil; end++ {
+		size += c.number(spanLengthColumn, end)
+	}
+	// An unsigned row may claim any length.
+	size = min(max(size, 0), MostBytes)
+	buffer.body = slices.Grow(buffer.body[:0], room+int(size)+1)[:room]
+	buffer.pieces = slices.Grow(buffer.pieces[:0], end-first)
+	for row := first; row < end && c.err == nil; row++ {
+		start := len(buffer.body)
+		buffer.body = append(buffer.body, c.bytes(rawColumn, row)...)
+		if len(buffer.body) > start {
+			buffer.pieces = append(buffer.pieces, piece{start: int(c.number(spanStartColumn, row)), bytes: buffer.body[start:]})
+		}
+	}
 }
