@@ -128,10 +128,15 @@ func (s *scan[R]) scanAgain(ctx context.Context, moved segment.Part) error {
 
 // readPart also returns the positions that were missing or damaged.
 func (s *scan[R]) readPart(ctx context.Context, part segment.Part) (results []R, unread event.Ranges, err error) {
+	turn := turn{pressed: s.view.ingestPressed}
+	defer turn.end()
 	readBatch := func(batch segment.Batch) error {
 		summary := batch.Summary()
 		if s.skips(summary.First, summary.Last, summary.Times) {
 			return nil
+		}
+		if err := turn.await(ctx); err != nil {
+			return err
 		}
 		result, found, err := s.readBatch(ctx, batch, part)
 		if errors.Is(err, segment.ErrDamaged) {

@@ -21,6 +21,8 @@ type View struct {
 	Ledger
 	trail Trail
 	scope Scope
+	// ingestPressed may be nil.
+	ingestPressed func() bool
 
 	// state is the custody as it was when the View was made.
 	state *custody.State
@@ -44,6 +46,8 @@ type Options struct {
 	Archive *archive.Archive
 	Engine  Engine
 	Scope   Scope
+	// IngestPressed, if set, reports whether searches should leave half of the cores to ingest.
+	IngestPressed func() bool
 }
 
 // NewView returns a View of the trail as it is now.
@@ -52,7 +56,7 @@ func NewView(ctx context.Context, trail Trail, o Options) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &View{Ledger: trail, trail: trail, scope: o.Scope, state: state, engine: o.Engine}
+	v := &View{Ledger: trail, trail: trail, scope: o.Scope, state: state, engine: o.Engine, ingestPressed: o.IngestPressed}
 	v.engineState.checked = map[event.Month]bool{}
 	for _, m := range state.Removed {
 		if m.Absent() && m.Files != nil && o.Archive != nil {

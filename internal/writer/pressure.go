@@ -46,4 +46,4 @@ func (p *pressure) high(now time.Time) bool {
 
 // Pressed reports whether events arrive about as fast as they can be stored, so that
 // work which can wait should.
-func (w *Writer) Pressed() bool { return w.pressure.high(time.Now()) }
+func (w *Writer) Pressed() bool { return w.queue.holdsAGroup() || w.pressure.high(time.Now()) }

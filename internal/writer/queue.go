@@ -83,6 +83,13 @@ func (q *queue) add(j *job) error {
 	return nil
 }
 
+// holdsAGroup reports whether a full group of events is waiting.
+func (q *queue) holdsAGroup() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.backlog >= groupSize
+}
+
 // retry puts jobs back at the front, to be committed one by one.
 func (q *queue) retry(jobs []*job) {
 	q.mu.Lock()
