@@ -38,7 +38,7 @@ func TestDefaults(t *testing.T) {
 	for _, path := range []string{"", write(t, dir, "empty", ""), write(t, dir, "listed", "[[source]]\nname = 'agents'")} {
 		c := load(t, path)
 		if len(c.Sources) != 1 || c.Sources[0].Name != Agents || c.Sources[0].Kind != "corvo" ||
-			c.Limits != (Limits{Body: 32 << 20, Events: 100_000}) {
+			c.Limits != (Limits{Body: 32 << 20, Events: 100_000, Senders: 10_000}) {
 			t.Errorf("%q: %+v", path, c)
 		}
 	}
@@ -100,9 +100,9 @@ func TestOnlyAUniSSHSecretKeepsItsSpaces(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]Limits{
-		"body = '1KiB'":               {1024, 100_000},
-		"body = '512 mib'":            {512 << 20, 100_000},
-		"body = 2000000\nevents = 10": {2_000_000, 10},
+		"body = '1KiB'":               {1024, 100_000, 10_000},
+		"body = '512 mib'":            {512 << 20, 100_000, 10_000},
+		"body = 2000000\nevents = 10": {2_000_000, 10, 10_000},
 	} {
 		if got := load(t, write(t, t.TempDir(), "c", "[limits]\n"+text)).Limits; got != want {
 			t.Errorf("%q: got %+v", text, got)

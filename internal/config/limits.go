@@ -13,20 +13,25 @@ const MaxBody = 512 << 20
 
 // Limits bound what one request may cost.
 type Limits struct {
-	Body   int64 // bytes, after decompression
-	Events int   // in one body
+	Body    int64 // bytes, after decompression
+	Events  int   // in one body
+	Senders int   // in one body
 }
 
 type limitsTable struct {
-	Body   any  `toml:"body"` // a size such as "32MiB", or an integer of bytes
-	Events *int `toml:"events"`
+	Body    any  `toml:"body"` // a size such as "32MiB", or an integer of bytes
+	Events  *int `toml:"events"`
+	Senders *int `toml:"senders"`
 }
 
 func (t limitsTable) resolve(at Place) (Limits, error) {
 	body, err := size(at.At("body"), "limits.body", t.Body, 1<<10, MaxBody)
-	limits := Limits{Body: cmp.Or(body, 32<<20), Events: *cmp.Or(t.Events, new(100_000))}
+	limits := Limits{Body: cmp.Or(body, 32<<20), Events: *cmp.Or(t.Events, new(100_000)), Senders: *cmp.Or(t.Senders, new(10_000))}
 	if limits.Events < 1 {
 		err = errors.Join(err, at.At("events").Errorf("limits.events is %d; write 1 or more", limits.Events))
+	}
+	if limits.Senders < 1 {
+		err = errors.Join(err, at.At("senders").Errorf("limits.senders is %d; write 1 or more", limits.Senders))
 	}
 	return limits, err
 }

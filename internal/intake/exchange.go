@@ -12,6 +12,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/source"
@@ -81,13 +83,7 @@ func (x *exchange) deliver() (err error) {
 			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	kind := x.way.kind
-	if !kind.SignsBody() {
-		if err := x.authenticate(nil); err != nil {
-			return err
-		}
-	}
-	body, err := x.readBody()
+	body, err := x.readAuthenticBody()
 	if err != nil {
 		return err
 	}
@@ -99,21 +95,28 @@ func (x *exchange) deliver() (err error) {
 	var batch *writer.Batch
 	var unreadable error
 	err = x.work(func() (err error) {
-		if kind.SignsBody() {
-			if err := x.authenticate(body.bytes); err != nil {
-				return err
-			}
-		}
 		batch, unreadable, err = x.prepare(body)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	// The body's grant now stands for the batch, which may wait for a while.
+	body.bytes = nil
 	if err := x.store(batch); err != nil {
 		return err
 	}
 	return unreadable
+}
+
+func (x *exchange) readAuthenticBody() (body, error) {
+	if x.way.kind.SignsBody() {
+		return x.readSignedBody()
+	}
+	if err := x.authenticate(nil); err != nil {
+		return body{}, err
+	}
+	return x.readBody(x.steadyBody(), x.r.ContentLength)
 }
 
 func (x *exchange) authenticate(body []byte) error {
@@ -154,7 +157,10 @@ func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err erro
 	} else {
 		events, err = x.way.kind.Read(d, x.limits.Events)
 	}
-	if _, over := errors.AsType[*source.LimitError](err); over {
+	if err == nil {
+		err = x.limitSenders(events)
+	}
+	if isOverLimit(err) {
 		return nil, nil, x.refuse(body.bytes, err)
 	} else if err != nil {
 		events = []source.Event{check.UnreadableEvent(d.Body, x.credential.Sender, err)}
@@ -170,6 +176,21 @@ func (x *exchange) prepare(body body) (batch *writer.Batch, unreadable, err erro
 	}
 	x.empty = len(events) == 0
 	return x.writer.Prepare(d, events, x.way.kind.Checker()), unreadable, nil
+}
+
+// limitSenders refuses a body whose commit would keep every other sender waiting.
+func (x *exchange) limitSenders(events []source.Event) error {
+	if len(events) <= x.limits.Senders {
+		return nil
+	}
+	senders := map[string]bool{}
+	for i := range events {
+		senders[events[i].Sender] = true
+	}
+	if len(senders) > x.limits.Senders {
+		return &source.LimitError{Limit: fmt.Sprintf("%d senders", x.limits.Senders)}
+	}
+	return nil
 }
 
 func (x *exchange) submit(ctx context.Context, batch *writer.Batch) error {
@@ -196,12 +217,14 @@ func (x *exchange) wait(step func(context.Context) error) error {
 }
 
 // work runs a step that needs a processor.
-func (x *exchange) work(step func() error) error {
+func (x *exchange) work(step func() error) error { return x.workOn(x.workers, step) }
+
+func (x *exchange) workOn(workers *semaphore.Weighted, step func() error) error {
 	return x.wait(func(ctx context.Context) error {
-		if x.workers.Acquire(ctx, 1) != nil {
+		if workers.Acquire(ctx, 1) != nil {
 			return errNoRoom
 		}
-		defer x.workers.Release(1)
+		defer workers.Release(1)
 		return step()
 	})
 }

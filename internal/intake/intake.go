@@ -50,10 +50,13 @@ type Intake struct {
 	ready    func(context.Context) error
 	metrics  metrics
 	// workers bounds decompressing and parsing, whose memory no budget counts.
-	workers  *semaphore.Weighted
-	setup    atomic.Pointer[Setup]
-	refusals *watch.Refusals
-	logged   refusalLog
+	workers *semaphore.Weighted
+	// lobby and lobbyWorker are all that a request may use before it is authenticated.
+	lobby       lobby
+	lobbyWorker *semaphore.Weighted
+	setup       atomic.Pointer[Setup]
+	refusals    *watch.Refusals
+	logged      refusalLog
 }
 
 // A Setup is a checked configuration, which a reload replaces whole.
@@ -109,6 +112,7 @@ func New(o Options, setup *Setup) *Intake {
 		writer: o.Writer, proxies: o.Proxies, ready: o.Ready, patience: cmp.Or(o.Patience, defaultPatience),
 		refusals: cmp.Or(o.Refusals, &watch.Refusals{}),
 		metrics:  newMetrics(o.Metrics), workers: semaphore.NewWeighted(workers),
+		lobby: lobby{room: lobbyRoom}, lobbyWorker: semaphore.NewWeighted(1),
 	}
 	in.Use(setup)
 	return in

@@ -64,7 +64,7 @@ func newRig(t *testing.T, tr *trailtest.Trail, o rigOptions) *rig {
 	must(t, err)
 	c, err := config.Load("")
 	must(t, err)
-	c.Limits = cmp.Or(o.limits, c.Limits)
+	c.Limits = config.Limits{Body: cmp.Or(o.limits.Body, c.Limits.Body), Events: cmp.Or(o.limits.Events, c.Limits.Events), Senders: cmp.Or(o.limits.Senders, c.Limits.Senders)}
 	c.Sources = append(c.Sources, config.Source{Name: "lab", Kind: "corvo", Secrets: []config.Secret{{Name: "$LAB", Value: labToken}}},
 		config.Source{Name: "signed", Kind: "github", Secrets: []config.Secret{{Name: "$HMAC", Value: "shared"}}})
 	setup, err := NewSetup(c, tokens)
@@ -76,6 +76,9 @@ func newRig(t *testing.T, tr *trailtest.Trail, o rigOptions) *rig {
 	r.server = httptest.NewServer(mux)
 	t.Cleanup(func() {
 		r.server.Close()
+		if used := r.lobbyUse(); used != 0 {
+			t.Errorf("%d bytes of the lobby were never given back", used)
+		}
 		for share, size := range map[*semaphore.Weighted]int64{
 			setup.plain.small: smallShare, setup.plain.unsized: unsizedShare, setup.plain.large: 64 << 20,
 			setup.encoded.small: smallShare, setup.encoded.unsized: unsizedShare, setup.encoded.large: encodedLimit(32 << 20),
