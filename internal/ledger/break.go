@@ -1,6 +1,10 @@
 package ledger
 
-import "cairn/internal/event"
+import (
+	"cmp"
+
+	"cairn/internal/event"
+)
 
 // BreakType is the type of the first event of every epoch but the first.
 const BreakType = "ledger_break"
@@ -29,6 +33,10 @@ type Break struct {
 	Pin string `json:"pin"`
 	// Unsigned counts the rows found between LastGood's end and Start.
 	Unsigned int64 `json:"unsigned"`
+	// LostFrom is the first lost position, if that lies under LastGood, where another event now
+	// has it. MaybeEarlier says that the loss may begin before it.
+	LostFrom     *int64 `json:"lost_from,omitempty"`
+	MaybeEarlier bool   `json:"maybe_earlier,omitempty"`
 	// PreviousKey verifies LastGood, if the key was replaced.
 	PreviousKey string `json:"previous_key,omitempty"`
 }
@@ -38,5 +46,8 @@ func (b Break) Summary() event.BreakSummary {
 	// A note that is absent parses to the zero Checkpoint, which ends at 0.
 	lastGood, _ := ParseCheckpoint(b.LastGood)
 	pin, _ := ParseCheckpoint(b.Pin)
-	return event.BreakSummary{Reason: b.Reason, Start: b.Start, LastGoodEnd: lastGood.End(), PinEnd: pin.End(), Unsigned: b.Unsigned}
+	return event.BreakSummary{
+		Reason: b.Reason, Start: b.Start, LastGoodEnd: lastGood.End(), PinEnd: pin.End(), Unsigned: b.Unsigned,
+		LostFrom: *cmp.Or(b.LostFrom, new(lastGood.End())), MaybeEarlier: b.MaybeEarlier,
+	}
 }

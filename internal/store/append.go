@@ -63,7 +63,7 @@ func (a *Appender) Append(ctx context.Context, work func(*Tx) error) error {
 	if err := work(tx); err != nil {
 		return err
 	}
-	if err := a.Backend.Commit(conn); err != nil {
+	if err := a.Backend.Commit(ctx, conn); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 	}
 	committed = true

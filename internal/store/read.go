@@ -45,6 +45,12 @@ func newReader(s session, shared *sharedReading, inTransaction bool) *Reader {
 // Close closes the read side's connections.
 func (r *Reader) Close() error { return r.shared.pool.Close() }
 
+// IsReplica reports whether the database is a standby, which may lack the newest commits.
+func (r *Reader) IsReplica(ctx context.Context) (is bool, err error) {
+	err = r.one(ctx, "select "+r.dialect.IsReplica(), nil, &is)
+	return is, err
+}
+
 // InTransaction calls read with a Reader that sees the trail as of one instant. That Reader has
 // one connection, so it can run only one query at a time.
 func (r *Reader) InTransaction(ctx context.Context, read func(*Reader) error) error {

@@ -31,6 +31,8 @@ type Dialect interface {
 	// Rows is the right side of "(a, b) IN (…)" for placeholders, which are "(?, ?), (?, ?), …" with
 	// so many values in a row. The database seeks each row.
 	Rows(placeholders string, width int) string
+	// IsReplica is an expression that is true on a standby.
+	IsReplica() string
 }
 
 // A Backend is the write side of one kind of database.
@@ -43,9 +45,9 @@ type Backend interface {
 	// Insert adds n rows in the fastest way there is. row appends the values of
 	// row i to its argument.
 	Insert(ctx context.Context, conn *sql.Conn, table string, columns []string, n int, row func(values []any, i int) []any) error
-	// Commit returns nil only if the transaction survives a loss of power. It
-	// takes no context, because a cancelled commit may still take effect.
-	Commit(conn *sql.Conn) error
+	// Commit returns nil only if the transaction survives a loss of power. When ctx ends
+	// it may stop waiting, but it never cancels the commit, which may still take effect.
+	Commit(ctx context.Context, conn *sql.Conn) error
 	// MakeMonth creates a month's partitions, if the database has any, without stalling writers
 	// or readers.
 	MakeMonth(ctx context.Context, conn *sql.Conn, m event.Month) error

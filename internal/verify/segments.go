@@ -152,12 +152,15 @@ func (v *verifier) skim(e epoch, s *store.Segment) error {
 }
 
 // Draft reads a new segment back, and fails with segment.ErrDamaged unless every one of its
-// events is the one that was signed.
-func Draft(ctx context.Context, o Options, draft *segment.Draft) error {
+// events is the one that was signed. It returns the head that it checked them against.
+func Draft(ctx context.Context, o Options, draft *segment.Draft) (head ledger.Checkpoint, err error) {
 	s := draft.Segment
 	report, err := Range(ctx, o, draft.File(), s.First, s.Last+1)
-	if err == nil && (len(report.Damage) > 0 || report.Sound != s.Last-s.First+1) {
-		return fmt.Errorf("positions %d to %d: %w", s.First, s.Last, segment.ErrDamaged)
+	if err != nil {
+		return head, err
 	}
-	return err
+	if len(report.Damage) > 0 || report.Sound != s.Last-s.First+1 {
+		return head, fmt.Errorf("positions %d to %d: %w", s.First, s.Last, segment.ErrDamaged)
+	}
+	return report.Head, nil
 }

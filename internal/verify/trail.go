@@ -40,6 +40,7 @@ type rowReader interface {
 type ledgerReader interface {
 	Snapshot(ctx context.Context, whole bool) (store.Snapshot, error)
 	Tiles(ctx context.Context, start int64) ledger.TileReader
+	IsReplica(ctx context.Context) (bool, error)
 }
 
 // A custodyReader finds the events that record retention, holds and redactions.

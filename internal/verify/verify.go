@@ -43,6 +43,9 @@ type Options struct {
 // Run checks the whole trail. An error means that it could not, and says nothing
 // about the trail.
 func Run(ctx context.Context, o Options) (*Report, error) {
+	if err := awaitReplica(ctx, o); err != nil {
+		return nil, err
+	}
 	return retryIfCustodyChanged(ctx, o, (*verifier).checkEverything)
 }
 

@@ -10,11 +10,12 @@ import (
 
 	"cairn/internal/ledger"
 	"cairn/internal/store"
+	"cairn/internal/store/datadir"
 	"cairn/internal/sys/retry"
 )
 
 const (
-	// commitTimeout frees the writer from a database that has stopped answering.
+	// commitTimeout frees the writer from a database that answers others, but not this transaction.
 	// The largest delivery takes seconds.
 	commitTimeout = 2 * time.Minute
 	retryPause    = 200 * time.Millisecond
@@ -24,25 +25,26 @@ const (
 type committed struct {
 	jobs       []*job
 	checkpoint ledger.Checkpoint
+	commits    []datadir.Commit
 }
 
 // commitGroups takes each group only once it holds the lock. Jobs therefore ride
 // out a short outage in the queue, and those that gave up are never begun.
-func (w *Writer) commitGroups() {
+func (w *Writer) commitGroups(ctx context.Context) {
 	defer close(w.committed)
 	// Closing the queue ends the tries, so no context does.
-	_ = retry.Every(retryPause).Do(context.Background(), w.commitQueued)
+	_ = retry.Every(retryPause).Do(context.WithoutCancel(ctx), func() error { return w.commitQueued(ctx) })
 }
 
 // commitQueued commits groups until the queue is closed, or a commit fails before it has taken a group.
-func (w *Writer) commitQueued() error {
+func (w *Writer) commitQueued(ctx context.Context) error {
 	for w.queue.wait() {
 		var group []*job
-		err := w.commit(context.Background(), consent{}, func() []*job { group = w.queue.take(); return group })
+		err := w.commit(ctx, consent{}, func() []*job { group = w.queue.take(); return group })
 		w.noteTrouble(err)
 		switch {
 		case err == nil:
-			w.committed <- committed{group, w.tip.checkpoint}
+			w.committed <- committed{jobs: group, checkpoint: w.tip.checkpoint, commits: w.lastCommit}
 		case len(group) == 0:
 			return err
 		case !group[0].alone && !errors.Is(err, store.ErrUnknownOutcome):
@@ -100,6 +102,10 @@ func (w *Writer) commit(ctx context.Context, may consent, take func() []*job) (e
 		return err
 	}
 	w.tip, w.pinned = r.tip, r.tip.checkpoint
+	w.lastCommit = nil
+	if len(r.rows) > 0 {
+		w.lastCommit = []datadir.Commit{{First: r.rows[0].Position, End: w.pinned.End(), Root: w.pinned.Root}}
+	}
 	if r.newPin {
 		w.pinExpected.Store(false)
 	}
@@ -119,8 +125,9 @@ func (w *Writer) pinAndAnswer() {
 	for done := range w.committed {
 		for len(w.committed) > 0 {
 			next := <-w.committed
-			done = committed{append(done.jobs, next.jobs...), next.checkpoint}
+			done = committed{jobs: append(done.jobs, next.jobs...), checkpoint: next.checkpoint, commits: append(done.commits, next.commits...)}
 		}
+		w.listCommits(done.commits)
 		if done.checkpoint.End() > raised {
 			// The events are durable whatever happens to the pin, and refusing them
 			// would only put more at risk.

@@ -65,8 +65,8 @@ func (f *faulty) MakeMonth(ctx context.Context, conn *sql.Conn, m event.Month) e
 	return f.step(func() error { return f.Backend.MakeMonth(ctx, conn, m) })
 }
 
-func (f *faulty) Commit(conn *sql.Conn) error {
-	return f.step(func() error { return f.Backend.Commit(conn) })
+func (f *faulty) Commit(ctx context.Context, conn *sql.Conn) error {
+	return f.step(func() error { return f.Backend.Commit(ctx, conn) })
 }
 
 func TestEveryStepFailsTwice(t *testing.T) {

@@ -83,6 +83,12 @@ func (r *round) judge(head store.Head, may consent) (ledger.Reason, error) {
 	if honoured, err := r.tip.checkpoint.Honours(pin, tiles); err != nil || !honoured {
 		return ledger.BehindPin, err
 	}
+	if pin.End() > 0 && pin.Origin != r.tip.checkpoint.Origin {
+		overwritten, err := r.pinWasOverwritten()
+		if err != nil || overwritten {
+			return ledger.BehindPin, err
+		}
+	}
 	if head.End > r.tip.checkpoint.End() {
 		return ledger.UnsignedRows, nil
 	}
@@ -114,6 +120,15 @@ func (r *round) breakFrom(head store.Head, reason ledger.Reason, may consent) (*
 	}
 	if b.Unsigned, err = r.tx.CountRows(r.ctx, good.End(), b.Start); err != nil {
 		return nil, err
+	}
+	if reason == ledger.BehindPin && good.Note != r.w.pinned.Note {
+		lost, err := r.findLoss()
+		if err != nil {
+			return nil, err
+		}
+		if lost.first < good.End() {
+			b.LostFrom, b.MaybeEarlier = &lost.first, lost.maybeEarlier
+		}
 	}
 	r.startEpoch(b.Start)
 	return b, nil

@@ -1,8 +1,11 @@
 package writer
 
 import (
+	"log/slog"
+
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/store/datadir"
 )
 
 // readPin takes in what other processes have pinned. It reports whether a pin that should
@@ -24,6 +27,16 @@ func (w *Writer) raisePin(c ledger.Checkpoint) error {
 		w.pinExpected.Store(c.End() > 0)
 	}
 	return err
+}
+
+// listCommits adds commits to the list beside the pin. Without them a loss is still noticed.
+func (w *Writer) listCommits(commits []datadir.Commit) {
+	if len(commits) == 0 {
+		return
+	}
+	if err := w.pin.AddCommits(commits); err != nil {
+		slog.Warn("a commit was not listed beside the pin", "error", err)
+	}
 }
 
 // recordNewPin says that a trail with a past is getting a new pin. A restore from before this

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/words"
@@ -19,32 +20,48 @@ var (
 	ErrUnvouched = errors.New("the list of segments cannot be checked; acknowledge the damage finding about the tables first")
 )
 
-// Seal stores a segment of events that are in none yet, and the event that records it. The caller
-// has checked the draft against the ledger, with the custody event at lastCustody as the newest.
-func (w *Writer) Seal(ctx context.Context, lastCustody int64, draft *segment.Draft) error {
+// A Basis is the trail that a draft was checked against.
+type Basis struct {
+	Head ledger.Checkpoint
+	// LastCustody is the position of the newest custody event.
+	LastCustody int64
+}
+
+// Seal stores a segment of events that are in none yet, and the event that records it. It fails
+// with ErrOvertaken if a failover has lost the history that the draft was checked against. The
+// draft could then stand in for other events, whose rows would be pruned.
+func (w *Writer) Seal(ctx context.Context, basis Basis, draft *segment.Draft) error {
 	unsealed := func(c *store.Catalogue) bool { return len(c.Overlapping(draft.Segment.First, draft.Segment.Last)) == 0 }
-	return w.Rewrite(ctx, lastCustody, unsealed, func(_ context.Context, e Erasure) error { return e.PutSegment(draft) })
+	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) {
+		contained, err := r.contains(basis.Head)
+		if err != nil || !contained {
+			return ErrOvertaken, err
+		}
+		return r.rewrite(basis.LastCustody, unsealed, func(_ context.Context, e Erasure) error { return e.PutSegment(draft) })
+	})
 }
 
 // Rewrite is Erase, for a change that was prepared from the catalogue. It fails with ErrResealed
 // unless stillApplies is true of the catalogue under the lock.
 func (w *Writer) Rewrite(ctx context.Context, lastCustody int64, stillApplies func(*store.Catalogue) bool, change func(context.Context, Erasure) error) error {
-	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) {
-		newest, custodyErr := r.tx.LastCustodyEvent(r.ctx)
-		catalogue, catalogueErr := r.tx.Catalogue(r.ctx)
-		intact, intactErr := r.tx.CatalogueIsIntact(r.ctx)
-		switch err := errors.Join(custodyErr, catalogueErr, intactErr); {
-		case err != nil:
-			return nil, err
-		case newest != lastCustody:
-			return ErrOvertaken, nil
-		case !intact:
-			return ErrUnvouched, nil
-		case !stillApplies(catalogue):
-			return ErrResealed, nil
-		}
-		return nil, change(r.ctx, Erasure{r.tx, r})
-	})
+	return w.doOrRefuse(ctx, func(r *round) (refusal, err error) { return r.rewrite(lastCustody, stillApplies, change) })
+}
+
+func (r *round) rewrite(lastCustody int64, stillApplies func(*store.Catalogue) bool, change func(context.Context, Erasure) error) (refusal, err error) {
+	newest, custodyErr := r.tx.LastCustodyEvent(r.ctx)
+	catalogue, catalogueErr := r.tx.Catalogue(r.ctx)
+	intact, intactErr := r.tx.CatalogueIsIntact(r.ctx)
+	switch err := errors.Join(custodyErr, catalogueErr, intactErr); {
+	case err != nil:
+		return nil, err
+	case newest != lastCustody:
+		return ErrOvertaken, nil
+	case !intact:
+		return ErrUnvouched, nil
+	case !stillApplies(catalogue):
+		return ErrResealed, nil
+	}
+	return nil, change(r.ctx, Erasure{r.tx, r})
 }
 
 // PutSegment stores a draft in place of the segment that it replaces, if any, and records that.

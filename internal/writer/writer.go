@@ -45,6 +45,8 @@ type Writer struct {
 	pressure  pressure
 	committed chan committed
 	running   sync.WaitGroup
+	// abandon ends the wait for a commit that is under way.
+	abandon context.CancelFunc
 	// trouble is why the last attempt to commit failed, or nil.
 	trouble atomic.Pointer[error]
 	// pinExpected means that the absence of the pin would be news.
@@ -53,7 +55,9 @@ type Writer struct {
 	// These belong to the goroutine that commits.
 	pinned ledger.Checkpoint
 	tip    *tip
-	ticked time.Time // when this instance last ticked
+	// lastCommit is the newest commit, unless that added no event.
+	lastCommit []datadir.Commit
+	ticked     time.Time // when this instance last ticked
 }
 
 // A Result says what became of a batch's events.
@@ -93,14 +97,23 @@ func Open(ctx context.Context, o Options) (*Writer, error) {
 			return nil, fmt.Errorf("writing beside the pin: %w", err)
 		}
 	}
-	w.running.Go(w.commitGroups)
+	w.listCommits(w.lastCommit)
+	committing, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	w.abandon = abandon
+	w.running.Go(func() { w.commitGroups(committing) })
 	w.running.Go(w.pinAndAnswer)
 	return w, nil
 }
 
-// Close finishes the commit that is under way, and fails what still waits.
+// closePatience is how long Close waits for a commit. Giving one up loses nothing, since nobody
+// has been told of it.
+const closePatience = 5 * time.Second
+
+// Close finishes the commit that is under way if it can, and fails what still waits.
 func (w *Writer) Close() {
 	w.queue.close()
+	defer w.abandon()
+	defer time.AfterFunc(closePatience, w.abandon).Stop()
 	w.running.Wait()
 }
 

@@ -62,8 +62,8 @@ func (f *faulty) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 	return f.Backend.Lock(ctx, conn)
 }
 
-func (f *faulty) Commit(conn *sql.Conn) error {
-	if err := f.Backend.Commit(conn); err != nil || !f.mute.Load() {
+func (f *faulty) Commit(ctx context.Context, conn *sql.Conn) error {
+	if err := f.Backend.Commit(ctx, conn); err != nil || !f.mute.Load() {
 		return err
 	}
 	f.unanswered.Add(1)

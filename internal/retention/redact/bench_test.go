@@ -59,3 +59,23 @@ func size(b *testing.B, tr *trailtest.Trail) (bytes int64) {
 	must(b, err)
 	return file.Size()
 }
+
+// BenchmarkRedactMany should cost about the same for each event, however many are erased at once.
+func BenchmarkRedactMany(b *testing.B) {
+	for _, events := range []int{100, 1000} {
+		b.Run(fmt.Sprint(events), func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				tr := trailtest.OnSQLite(b)
+				for first := 0; first < events; first += 25 {
+					tr.Send(trailtest.Jobs("a", first, first+24)...)
+				}
+				requests := requestsFor(tr.Events("source:agents"))
+				b.StartTimer()
+				_, err := eraser(tr).Erase(b.Context(), requests)
+				must(b, err)
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*events), "µs/event")
+		})
+	}
+}

@@ -68,7 +68,7 @@ func (j *job) redraft(catalogue *store.Catalogue, e edits) (drafts []*segment.Dr
 		written[old.ID] = true
 		draft, err := segment.NewDraft(j.ctx, edited{j.Trail.File(old), e}, old.Month, old.First, old.Last)
 		if err == nil {
-			err = verify.Draft(j.ctx, verify.Options{Trail: j.Trail, Key: j.Writer.Key, Pending: e.pending}, draft)
+			_, err = verify.Draft(j.ctx, verify.Options{Trail: j.Trail, Key: j.Writer.Key, Pending: e.pending}, draft)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("writing the segment of positions %d to %d again: %w; run `cairn verify`", old.First, old.Last, err)

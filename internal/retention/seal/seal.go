@@ -154,10 +154,11 @@ func (s *Sealer) sealStartOf(ctx context.Context, run event.Range) (int64, error
 	if err != nil {
 		return 0, err
 	}
+	basis := writer.Basis{LastCustody: s.lastCustody}
 	draft, err := segment.NewDraft(ctx, rows, rows.month, rows.first, rows.last)
 	if err == nil {
 		rows.events = nil // This frees their memory for the check.
-		err = verify.Draft(ctx, s.verifyOptions(), draft)
+		basis.Head, err = verify.Draft(ctx, s.verifyOptions(), draft)
 	}
 	if errors.Is(err, segment.ErrDamaged) || errors.Is(err, segment.ErrNoEvents) {
 		return 0, s.setDamageAside(ctx, rows)
@@ -165,7 +166,7 @@ func (s *Sealer) sealStartOf(ctx context.Context, run event.Range) (int64, error
 	if err != nil {
 		return 0, err
 	}
-	if err := s.Writer.Seal(ctx, s.lastCustody, draft); err != nil {
+	if err := s.Writer.Seal(ctx, basis, draft); err != nil {
 		return 0, err
 	}
 	s.sealed.Add(rows.first, rows.last)

@@ -3,12 +3,10 @@ package postgres
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"cairn/internal/event"
@@ -28,33 +26,6 @@ func (backend) Insert(ctx context.Context, conn *sql.Conn, table string, columns
 			return values, nil
 		}))
 		return err
-	})
-}
-
-const warningKey = "warning"
-
-func keepWarning(conn *pgconn.PgConn, notice *pgconn.Notice) {
-	if notice.SeverityUnlocalized == "WARNING" {
-		conn.CustomData()[warningKey] = notice.Message
-	}
-}
-
-// Commit treats a warning as a failure. PostgreSQL gives one, and reports
-// success, when a commit was made locally but its wait for a replica was cut short.
-func (backend) Commit(conn *sql.Conn) error {
-	return withPgx(conn, func(c *pgx.Conn) error {
-		data := c.PgConn().CustomData()
-		delete(data, warningKey)
-		tag, err := c.Exec(context.Background(), "commit")
-		switch {
-		case err != nil:
-			return err
-		case data[warningKey] != nil:
-			return fmt.Errorf("PostgreSQL warned: %v", data[warningKey])
-		case tag.String() != "COMMIT":
-			return errors.New("PostgreSQL rolled the transaction back")
-		}
-		return nil
 	})
 }
 

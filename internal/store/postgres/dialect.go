@@ -23,3 +23,5 @@ func (dialect) Among(column string, digests []event.Digest) (string, []any) {
 }
 
 func (dialect) Rows(marks string, _ int) string { return marks }
+
+func (dialect) IsReplica() string { return "pg_is_in_recovery()" }

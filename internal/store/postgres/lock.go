@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"cairn/internal/event"
 )
 
@@ -26,6 +28,26 @@ const takeLock = `
 // Lock takes a row lock rather than an advisory one, which any role, even the
 // reader, could hold against ingest.
 func (backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
+	var address string
+	err := withPgx(conn, func(c *pgx.Conn) error {
+		address = addressOf(c)
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	now, err := awaitLock(ctx, conn)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		// The holder may be a commit that waits for a standby which has been promoted.
+		avoid(address)
+		return 0, errLockHeld
+	}
+	return now, err
+}
+
+var errLockHeld = errors.New("another session keeps it; if that is a commit, check PostgreSQL's disk, and any synchronous standby")
+
+func awaitLock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 	var before holder
 	for {
 		if _, err := conn.ExecContext(ctx, begin); err != nil {

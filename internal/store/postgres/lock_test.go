@@ -31,7 +31,7 @@ func hold(t *testing.T, tr *trailtest.Trail, inCopy bool) holder {
 			runtime.Gosched()
 		}
 	}
-	commit := func() error { return tr.Store.Backend.Commit(conn) }
+	commit := func() error { return tr.Store.Backend.Commit(t.Context(), conn) }
 	if !inCopy {
 		return holder{func() { ask(); await("true") }, commit}
 	}

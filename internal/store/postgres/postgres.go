@@ -14,7 +14,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
 	"cairn/internal/store"
@@ -48,8 +47,7 @@ func OpenAppender(ctx context.Context, url string) (*store.Appender, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.OnNotice = keepWarning
-	db := stdlib.OpenDB(*config)
+	db := openPool(config)
 	if err := schema.Check(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -67,10 +65,11 @@ func OpenReader(url string) (*store.Reader, error) {
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: time.Second}
 	}
-	db := stdlib.OpenDB(*config)
+	db := openPool(config)
 	db.SetMaxOpenConns(store.ReadConnections)
 	db.SetMaxIdleConns(store.ReadConnections)
-	db.SetConnMaxIdleTime(5 * time.Minute)
+	// A name or an address may come to mean another server, and the old one may go on answering reads.
+	db.SetConnMaxLifetime(5 * time.Minute)
 	return store.NewReader(db, dialect{}), nil
 }
 
@@ -79,7 +78,7 @@ func withDB(url string, use func(*sql.DB) error) error {
 	if err != nil {
 		return err
 	}
-	db := stdlib.OpenDB(*config)
+	db := openPool(config)
 	return errors.Join(use(db), db.Close())
 }
 

@@ -29,3 +29,5 @@ func (dialect) Rows(marks string, width int) string {
 	}
 	return "select " + strings.Join(columns, ", ") + " from (values " + marks + ")"
 }
+
+func (dialect) IsReplica() string { return "false" }

@@ -52,7 +52,7 @@ func OpenAppender(ctx context.Context, path string) (*store.Appender, error) {
 	}
 	// auto_vacuum takes effect only in a new file, or when a file is rebuilt.
 	db, err := open(path, url.Values{"_pragma": {
-		"auto_vacuum(incremental)", "synchronous(full)", "cache_size(-32768)", "secure_delete(on)",
+		"auto_vacuum(incremental)", "synchronous(full)", "cache_size(-8192)", "secure_delete(on)",
 		"wal_autocheckpoint(8192)", "journal_size_limit(67108864)",
 	}})
 	if err != nil {
@@ -66,7 +66,8 @@ func OpenAppender(ctx context.Context, path string) (*store.Appender, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	db.SetMaxOpenConns(1)
-	return &store.Appender{DB: db, Backend: backend{turn: flock.New(path+".turn", flock.SetPermissions(0o600))}}, nil
+	turn := flock.New(path+".turn", flock.SetPermissions(0o600))
+	return &store.Appender{DB: db, Backend: backend{turn: turn, log: &logLimit{path: path + "-wal"}}}, nil
 }
 
 // OpenReader opens the read side of a file that exists and is up to date.
@@ -74,7 +75,8 @@ func OpenReader(ctx context.Context, path string) (*store.Reader, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fmt.Errorf("%w; give the trail's folder with --data, or its PostgreSQL with --database", err)
 	}
-	db, err := open(path, url.Values{"mode": {"ro"}})
+	// Each commit empties a reader's cache, so a larger one would only take memory.
+	db, err := open(path, url.Values{"mode": {"ro"}, "_pragma": {"cache_size(-512)"}})
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +93,8 @@ type backend struct {
 	// turn is held while waiting for SQLite's lock, which is not fair: an import
 	// would take it again at once, and starve the server beside it.
 	turn *flock.Flock
+	// log is used only with the one connection in hand.
+	log *logLimit
 }
 
 // turnPatience bounds the wait for a process that has frozen while holding the turn. The
@@ -103,6 +107,9 @@ func (b backend) Lock(ctx context.Context, conn *sql.Conn) (event.Time, error) {
 	locked, _ := b.turn.TryLockContext(waiting, time.Millisecond)
 	if locked {
 		defer b.turn.Close()
+	}
+	if err := b.log.keep(ctx, conn); err != nil {
+		return 0, err
 	}
 	if _, err := conn.ExecContext(ctx, "begin immediate"); err != nil {
 		return 0, err
@@ -131,8 +138,8 @@ func (backend) Insert(ctx context.Context, conn *sql.Conn, table string, columns
 	return nil
 }
 
-func (backend) Commit(conn *sql.Conn) error {
-	_, err := conn.ExecContext(context.Background(), "commit")
+func (backend) Commit(ctx context.Context, conn *sql.Conn) error {
+	_, err := conn.ExecContext(context.WithoutCancel(ctx), "commit")
 	return err
 }
 

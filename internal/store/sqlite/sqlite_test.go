@@ -4,7 +4,9 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
+	"time"
 
 	"cairn/internal/store"
 	"cairn/internal/store/sqlite"
@@ -40,6 +42,53 @@ func TestFileIsDurableAndPrivate(t *testing.T) {
 	for _, name := range []string{path, path + "-wal"} {
 		if info, err := os.Stat(name); err != nil || info.Mode().Perm() != 0o600 {
 			t.Errorf("%s: %v, %v; want mode 0600", name, info, err)
+		}
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Each read lasts from before one commit until after it, so SQLite by itself never starts the log again.
+func TestOverlappingReadersDoNotLetTheLogGrow(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "cairn.db")
+	a, err := sqlite.OpenAppender(t.Context(), path)
+	must(t, err)
+	defer a.Close()
+	r, err := sqlite.OpenReader(t.Context(), path)
+	must(t, err)
+	defer r.Close()
+	_, err = a.DB.ExecContext(t.Context(), "create table scratch_noise (only_row integer primary key, bytes blob)")
+	must(t, err)
+	conn, err := a.DB.Conn(t.Context())
+	must(t, err)
+	defer conn.Close()
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	for range 64 {
+		reading := make(chan struct{})
+		readers.Go(func() {
+			_ = r.InTransaction(t.Context(), func(r *store.Reader) error {
+				_, err := r.Head(t.Context())
+				close(reading)
+				time.Sleep(200 * time.Millisecond)
+				return err
+			})
+		})
+		<-reading
+		_, err = a.Backend.Lock(t.Context(), conn)
+		must(t, err)
+		_, err = conn.ExecContext(t.Context(), "insert or replace into scratch_noise values (1, randomblob(4 << 20))")
+		must(t, err)
+		must(t, a.Backend.Commit(t.Context(), conn))
+		info, err := os.Stat(path + "-wal")
+		must(t, err)
+		if info.Size() > 200<<20 {
+			t.Fatalf("the log has %d MiB", info.Size()>>20)
 		}
 	}
 }

@@ -89,10 +89,13 @@ func newCluster(bin string) (*Cluster, error) {
 }
 
 func (c *Cluster) initialise() error {
-	err := c.createData()
-	if err != nil {
+	if err := c.createData(); err != nil {
 		return err
 	}
+	return c.startOnFreePort()
+}
+
+func (c *Cluster) startOnFreePort() (err error) {
 	// Another process can take a free port before PostgreSQL binds it.
 	for range 3 {
 		c.port, err = freePort()
@@ -133,11 +136,12 @@ func (c *Cluster) url(database string) string {
 func (c *Cluster) createDatabase(t testing.TB) string {
 	t.Helper()
 	name := fmt.Sprintf("test_%d", c.databases.Add(1))
-	c.exec(t, "CREATE DATABASE "+name)
+	c.Exec(t, "CREATE DATABASE "+name)
 	return name
 }
 
-func (c *Cluster) exec(t testing.TB, sql string) {
+// Exec runs a statement as the superuser, in the database postgres.
+func (c *Cluster) Exec(t testing.TB, sql string) {
 	t.Helper()
 	// Not t.Context, which is already cancelled when clean-ups run.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)

@@ -18,7 +18,12 @@ import (
 func binDir(t testing.TB) string {
 	t.Helper()
 	if path, err := exec.LookPath("initdb"); err == nil {
-		return filepath.Dir(path)
+		// The other programs may not be beside a link.
+		target, err := filepath.EvalSymlinks(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Dir(target)
 	}
 	versions, _ := filepath.Glob("/usr/lib/postgresql/[0-9][0-9]/bin/initdb")
 	if len(versions) == 0 {

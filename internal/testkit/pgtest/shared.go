@@ -53,6 +53,6 @@ func Direct(t testing.TB) string {
 	}
 	c := shared.cluster
 	name := c.createDatabase(t)
-	t.Cleanup(func() { c.exec(t, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
+	t.Cleanup(func() { c.Exec(t, "DROP DATABASE IF EXISTS "+name+" WITH (FORCE)") })
 	return c.url(name)
 }

@@ -1,6 +1,7 @@
 package trailtest
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"sync/atomic"
@@ -51,6 +52,6 @@ type stoppedCommits struct {
 	stopper *Stopper
 }
 
-func (s stoppedCommits) Commit(conn *sql.Conn) error {
-	return s.stopper.Around(func() error { return s.Backend.Commit(conn) })
+func (s stoppedCommits) Commit(ctx context.Context, conn *sql.Conn) error {
+	return s.stopper.Around(func() error { return s.Backend.Commit(ctx, conn) })
 }

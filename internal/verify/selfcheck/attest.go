@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"math"
 
+	"golang.org/x/sync/semaphore"
+
 	"cairn/internal/event"
 	"cairn/internal/verify"
 	"cairn/internal/words"
@@ -22,6 +24,11 @@ type Scope struct {
 // Attest returns a Status that Cairn may sign. It checks the side tables and the events of scope
 // now, so that damage done since the last pass is not left out.
 func (c *Checker) Attest(ctx context.Context, scope Scope) (Status, error) {
+	endTurn, err := c.awaitTurn(ctx, scope)
+	if err != nil {
+		return Status{}, err
+	}
+	defer endTurn()
 	if err := c.checkTables(ctx); err != nil {
 		return Status{}, err
 	}
@@ -50,6 +57,16 @@ func (c *Checker) Attest(ctx context.Context, scope Scope) (Status, error) {
 		status.State = stateDamaged
 	}
 	return status, nil
+}
+
+// awaitTurn lets one long check and one short one run at a time, however many documents are asked for.
+func (c *Checker) awaitTurn(ctx context.Context, scope Scope) (end func(), err error) {
+	c.makeTurns.Do(func() { c.longTurn, c.shortTurn = semaphore.NewWeighted(1), semaphore.NewWeighted(1) })
+	turn := c.shortTurn
+	if scope.Newest == 0 {
+		turn = c.longTurn
+	}
+	return func() { turn.Release(1) }, turn.Acquire(ctx, 1)
 }
 
 // spanOf widens scope to whole months. Only a month's positions are known without trusting the

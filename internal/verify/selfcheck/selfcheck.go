@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"cairn/internal/event"
 	"cairn/internal/ledger"
 	"cairn/internal/sys/retry"
@@ -23,6 +25,9 @@ type Checker struct {
 	Writer *writer.Writer
 	// Archive returns the archive that is configured now, or nil. The function itself may be nil.
 	Archive func() verify.Archive
+
+	makeTurns           sync.Once
+	longTurn, shortTurn *semaphore.Weighted
 
 	mu sync.Mutex
 	// fullPass is the last pass over everything, or nil before the first has finished.

@@ -14,11 +14,11 @@ type Concern struct {
 	State event.FindingState `json:"state"`
 }
 
-var worstFirst = []Status{Silent, Never, Returned, Quiet, Active, Imported, Closed, Retired}
+// WorstFirst lists every status.
+var WorstFirst = []Status{Silent, Never, Returned, Quiet, Active, Imported, Closed, Retired}
 
-// Rank gives each sender its live findings, and sorts the worst to the top: those
-// with an open finding, then by status, then the longest unheard.
-func Rank(senders []Sender, findings []event.Finding) {
+// AddFindings gives each sender its live findings.
+func AddFindings(senders []Sender, findings []event.Finding) {
 	concerns := map[event.SenderKey][]Concern{}
 	for _, f := range findings {
 		if f.State != event.Resolved {
@@ -28,15 +28,31 @@ func Rank(senders []Sender, findings []event.Finding) {
 	for i := range senders {
 		senders[i].Findings = append([]Concern{}, concerns[senders[i].SenderKey]...)
 	}
-	slices.SortStableFunc(senders, func(a, b Sender) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.overdueSince(), b.overdueSince()))
-	})
+}
+
+// A Place is where a sender stands in a list that has the worst at the top: those with an open
+// finding, then by status, then the longest unheard, then by name.
+type Place struct {
+	Rank         int
+	OverdueSince int64
+	event.SenderKey
+}
+
+// Place needs the sender's findings.
+func (s *Sender) Place() Place {
+	return Place{Rank: s.rank(), OverdueSince: int64(s.overdueSince()), SenderKey: s.SenderKey}
+}
+
+// Compare returns a negative number if p comes before other.
+func (p Place) Compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.Rank, other.Rank), cmp.Compare(p.OverdueSince, other.OverdueSince),
+		cmp.Compare(p.Source, other.Source), cmp.Compare(p.Sender, other.Sender))
 }
 
 func (s *Sender) rank() int {
-	rank := slices.Index(worstFirst, s.Status)
+	rank := slices.Index(WorstFirst, s.Status)
 	if slices.ContainsFunc(s.Findings, func(c Concern) bool { return c.State == event.Open }) {
-		return rank - len(worstFirst)
+		return rank - len(WorstFirst)
 	}
 	return rank
 }

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,12 +19,13 @@ func TestTheWorstSenderComesFirst(t *testing.T) {
 		sender("a", Retired, 1), sender("b", Active, 9), sender("c", Active, 8), sender("d", Quiet, 5), sender("e", Quiet, 4),
 		sender("f", Silent, 2), sender("g", Active, 9), sender("h", Silent, 3), sender("i", Never, 0),
 	}
-	Rank(senders, []event.Finding{
+	AddFindings(senders, []event.Finding{
 		{ID: 1, Kind: event.KindGap, SenderKey: key("g"), State: event.Open},
 		{ID: 2, Kind: event.KindSilent, SenderKey: key("h"), State: event.Open},
 		{ID: 3, Kind: event.KindSilent, SenderKey: key("f"), State: event.Acknowledged},
 		{ID: 4, Kind: event.KindGap, SenderKey: key("c"), State: event.Resolved},
 	})
+	slices.SortFunc(senders, func(a, b Sender) int { return a.Place().Compare(b.Place()) })
 	var got []string
 	for _, s := range senders {
 		got = append(got, fmt.Sprint(s.Sender.Sender, len(s.Findings)))

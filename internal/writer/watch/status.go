@@ -36,7 +36,7 @@ type Sender struct {
 	Beat        *float64 `json:"heartbeat_seconds"`
 	// Standing is nil for a sender with no proofs.
 	Standing *check.Standing `json:"standing"`
-	// Findings is filled by Rank.
+	// Findings is filled by AddFindings.
 	Findings []Concern `json:"findings"`
 }
 
