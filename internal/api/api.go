@@ -72,8 +72,11 @@ type route struct {
 	serve   func(*API, call) error
 }
 
-// streaming holds the routes that may outlast Timeout.
-var streaming = map[string]bool{"GET /api/stream": true, "GET /api/export": true}
+// streaming holds the routes that may outlast Timeout, and how many of each one instance serves at once.
+var streaming = map[string]streamLimit{
+	"GET /api/stream": {most: 256, name: "live tails"},
+	"GET /api/export": {most: 16, name: "exports"},
+}
 
 var routes = []route{
 	{"GET /api/login", public, (*API).loginMethod},
@@ -125,13 +128,16 @@ const (
 func (a *API) Routes(mux *http.ServeMux) {
 	guard := a.crossSite()
 	for _, rt := range routes {
+		limit, streams := streaming[rt.pattern]
+		serve := a.serveRecorded
+		if streams {
+			serve = limit.around(a.serveWhileAllowed)
+		}
 		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
-			serve := a.serveWhileAllowed
-			if !streaming[rt.pattern] {
+			if !streams {
 				ctx, cancel := context.WithTimeout(r.Context(), Timeout)
 				defer cancel()
 				r = r.WithContext(ctx)
-				serve = a.serveRecorded
 			}
 			caller, err := a.authorise(r, guard, rt.role)
 			c := call{Request: r, w: w, caller: caller}

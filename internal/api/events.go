@@ -29,7 +29,7 @@ func (a *API) events(c call) error {
 		return err
 	}
 	empty := after == nil && len(events) == 0
-	return c.json(map[string]any{"events": events, "next": cursorOf(next), "warnings": a.warnings(c, s, empty)})
+	return c.json(map[string]any{"events": allListed(events), "next": cursorOf(next), "warnings": a.warnings(c, s, empty)})
 }
 
 // pageParams reads cursor and limit.

@@ -85,7 +85,7 @@ func (r rig) call(status int, secret, line, body string) string {
 	}
 	r.mux.ServeHTTP(w, request.WithContext(ctx))
 	text := reply.Body.String()
-	if reply.Code != status || status >= 400 && !strings.HasPrefix(text, `{"error":"`) || (status == 503) != (reply.Header().Get("Retry-After") != "") {
+	if reply.Code != status || status >= 400 && !strings.HasPrefix(text, `{"error":"`) || (status == 503 || status == 429) != (reply.Header().Get("Retry-After") != "") {
 		r.t.Errorf("%s as %q: got %d %v %s, want %d", line, secret, reply.Code, reply.Header(), text, status)
 	}
 	return text

@@ -13,6 +13,14 @@ import (
 )
 
 func (a *API) senders(c call) error {
+	params, err := c.params()
+	if err != nil {
+		return err
+	}
+	page, err := senderPageOf(params)
+	if err != nil {
+		return err
+	}
 	// The clock comes first, so that a delivery in between cannot look overdue.
 	clock, err := a.Trail.UptimeClock(c.Context())
 	if err != nil {
@@ -36,8 +44,13 @@ func (a *API) senders(c call) error {
 	}
 	policy := a.Policy()
 	senders := policy.Senders(rows, standings, clock)
-	watch.Rank(senders, findings)
-	return c.json(map[string]any{"senders": senders, "sources": policy.Sources(rows, refused)})
+	watch.AddFindings(senders, findings)
+	counts := map[watch.Status]int{}
+	for i := range senders {
+		counts[senders[i].Status]++
+	}
+	senders, next := page.of(senders)
+	return c.json(map[string]any{"senders": senders, "next": next, "counts": counts, "sources": policy.Sources(rows, refused)})
 }
 
 func (a *API) retire(c call) error    { return c.decide(a.Writer.Retire) }

@@ -20,7 +20,7 @@ func TestSendersAndRetirement(t *testing.T) {
 				}
 			}
 		}
-		shows(`{"senders":[],"sources":[{"name":"agents","kind":"corvo","last_seen_at":null,"refused":{"count":0,"last_at":null,`)
+		shows(`"senders":[],"sources":[{"name":"agents","kind":"corvo","last_seen_at":null,"refused":{"count":0,"last_at":null,`)
 		r.Send(trailtest.Jobs("a/b", 1, 1)...)
 		shows(`"status":"active","expected":false,"silent_after_seconds":604800,"heartbeat_seconds":null,"standing":null`)
 

@@ -8,6 +8,13 @@ import (
 	"cairn/internal/words"
 )
 
+// A listedStep is a login.Step as a list shows it.
+type listedStep struct {
+	listedEvent
+	PID  string `json:"pid"`
+	PPID string `json:"ppid"`
+}
+
 // session tells the story of the Linux login that an event belongs to.
 func (a *API) session(c call) error {
 	params, err := c.params()
@@ -32,5 +39,9 @@ func (a *API) session(c call) error {
 	if err != nil {
 		return err
 	}
-	return c.json(map[string]any{"events": steps, "next": cursorOf(next), "login": found, "warnings": words.Warnings(found.Warnings(view))})
+	listedSteps := make([]listedStep, len(steps))
+	for i, step := range steps {
+		listedSteps[i] = listedStep{listedEvent: listed(step.Event), PID: step.PID, PPID: step.PPID}
+	}
+	return c.json(map[string]any{"events": listedSteps, "next": cursorOf(next), "login": found, "warnings": words.Warnings(found.Warnings(view))})
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"time"
@@ -62,36 +63,47 @@ func (a *API) stream(c call) error {
 	for _, warning := range warnings {
 		text = appendNotice(text, "warning", words.Warning(warning))
 	}
-	for {
-		if _, err := out.Write(text); err != nil {
-			return c.endStream(out, err)
-		}
-		text, err = c.nextMessages(listener, q, text[:0])
-		if err != nil {
-			return c.endStream(out, err)
-		}
+	_, err = out.Write(text)
+	for err == nil {
+		err = c.sendNext(out, listener, q)
 	}
+	return c.endStream(out, err)
 }
 
-// nextMessages appends the next matches or, after keepAlive, the cursor alone.
-func (c call) nextMessages(l *follow.Listener, q *query.Query, text []byte) ([]byte, error) {
-	due := time.Now().Add(keepAlive)
-	for len(text) == 0 {
+// sendNext sends the next matches or, after keepAlive, the cursor alone.
+func (c call) sendNext(out io.Writer, l *follow.Listener, q *query.Query) error {
+	for due := time.Now().Add(keepAlive); time.Now().Before(due); {
 		matches, err := c.scope().Follow(q, func(q *query.Query) ([]search.Record, error) {
 			return l.Read(c.Context(), q, time.Until(due))
 		})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, m := range matches {
-			data, _ := json.Marshal(m.Event)
-			text = fmt.Appendf(text, "id: %d\ndata: %s\n\n", m.Position, data)
-		}
-		if len(text) == 0 && !time.Now().Before(due) {
-			text = fmt.Appendf(text, "id: %d\n\n", l.Next-1)
+		if len(matches) > 0 {
+			return sendMatches(out, matches)
 		}
 	}
-	return text, nil
+	_, err := fmt.Fprintf(out, "id: %d\n\n", l.Next-1)
+	return err
+}
+
+// sendMatches writes whole messages, a few at a time. All tails share the events, so a client that
+// stalls holds little memory of its own.
+func sendMatches(out io.Writer, matches []search.Record) error {
+	const sendAt = 32 << 10
+	var text []byte
+	for i, m := range matches {
+		data, _ := json.Marshal(listed(*m.Event))
+		text = fmt.Appendf(text, "id: %d\ndata: %s\n\n", m.Position, data)
+		if len(text) < sendAt && i < len(matches)-1 {
+			continue
+		}
+		if _, err := out.Write(text); err != nil {
+			return err
+		}
+		text = text[:0]
+	}
+	return nil
 }
 
 // endStream tells the client why its stream ends, so that a broken tail cannot look like a quiet one.

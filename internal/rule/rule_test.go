@@ -28,7 +28,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 var must = trailtest.Must
 
-func configure(t *testing.T, name string, lines ...string) config.Rule {
+func configure(t testing.TB, name string, lines ...string) config.Rule {
 	path := filepath.Join(t.TempDir(), "cairn.toml")
 	must(t, os.WriteFile(path, fmt.Appendf(nil, "[[rule]]\nname = %q\n%s", name, strings.Join(lines, "\n")), 0o600))
 	c, err := config.Load(path)
@@ -37,7 +37,7 @@ func configure(t *testing.T, name string, lines ...string) config.Rule {
 }
 
 // catchUp steps a follower until it would wait, with nothing new to read.
-func catchUp(t *testing.T, f *follower) {
+func catchUp(t testing.TB, f *follower) {
 	t.Helper()
 	for range 100 {
 		pause, err := f.step(t.Context())
@@ -49,7 +49,7 @@ func catchUp(t *testing.T, f *follower) {
 	t.Fatal("the rule keeps itself busy")
 }
 
-func started(t *testing.T, tr *trailtest.Trail, r config.Rule) *follower {
+func started(t testing.TB, tr *trailtest.Trail, r config.Rule) *follower {
 	f := Engine{tr.Reader, tr.Writer}.follower(r)
 	catchUp(t, f)
 	return f

@@ -10,7 +10,7 @@ import (
 	"cairn/internal/testkit/trailtest"
 )
 
-func parse(t *testing.T, q string) *query.Query {
+func parse(t testing.TB, q string) *query.Query {
 	parsed, err := query.Parse(q)
 	must(t, err)
 	return parsed

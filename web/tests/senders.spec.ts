@@ -30,6 +30,12 @@ test("of 5,000 senders the worst is on top, and any can be found and retired", a
   await expect(rows(page, "Senders").first()).toContainText(/host-3210.*Conflict/);
   expect(await rows(page, "Senders").count()).toBeLessThan(100);
 
+  // The list is fetched a page at a time, as it is scrolled.
+  const table = page.getByRole("table", { name: "Senders" });
+  await expect(table).toHaveAttribute("aria-rowcount", "201");
+  await page.getByText("Scroll for more.").scrollIntoViewIfNeeded();
+  await expect(table).not.toHaveAttribute("aria-rowcount", "201");
+
   await page.getByLabel("Find a sender").pressSequentially("HOST-4999");
   await expect(rows(page, "Senders")).toHaveText([/host-4999/]);
   await page.getByRole("button", { name: "Retire…" }).click();

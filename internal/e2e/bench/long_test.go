@@ -73,7 +73,7 @@ func sealWhileFull(ctx context.Context, b *testing.B, tr *trailtest.Trail) {
 func overview(b *testing.B, p process, from string) {
 	search := url.Values{"q": {"NOT source:cairn"}, "from": {from}, "to": {"now"}}.Encode()
 	var requests sync.WaitGroup
-	for _, path := range []string{"integrity", "findings", "senders", "sinks", "histogram?buckets=90&" + search, "top?fields=actor,sender,exe&limit=7&" + search} {
+	for _, path := range []string{"integrity", "findings", "senders?limit=1", "sinks", "histogram?buckets=90&" + search, "top?fields=actor,sender,exe&limit=7&" + search} {
 		requests.Go(func() { get(b, p.base+"/api/"+path, io.Discard) })
 	}
 	requests.Wait()

@@ -13,8 +13,8 @@ import (
 // that a program wrote, such as sudo's, have no PPID.
 type Step struct {
 	event.Event
-	PID  string `json:"pid"`
-	PPID string `json:"ppid"`
+	PID  string
+	PPID string
 }
 
 var processIDs = jsonspan.NewPicker("event.process.pid", "event.process.ppid")

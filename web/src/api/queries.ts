@@ -39,7 +39,15 @@ export const integrity = queryOptions({
 
 export const connecting = queryOptions({ queryKey: ["connect"], queryFn: () => answer(api.GET("/api/connect")) });
 
-export const senders = queryOptions({ queryKey: ["senders"], queryFn: () => answer(api.GET("/api/senders")), refetchInterval });
+/** How many senders have each status. */
+export const senderCounts = queryOptions({
+  queryKey: ["senders", "counts"],
+  queryFn: async () => {
+    const body = await answer(api.GET("/api/senders", { params: { query: { limit: 1 } } }));
+    return body.counts;
+  },
+  refetchInterval,
+});
 
 export const findings = queryOptions({
   queryKey: ["findings"],
@@ -85,6 +93,25 @@ const cursorPaging = {
 const eventsPerPage = 200;
 const storyEventsPerPage = 1000;
 const histogramBuckets = 90;
+
+const sendersPerPage = 200;
+
+/** Chooses senders by part of their name, and by their status. */
+export interface SenderFilter {
+  name: string;
+  status?: Schema["Sender"]["status"];
+}
+
+export const senders = (filter: SenderFilter) =>
+  infiniteQueryOptions({
+    ...cursorPaging,
+    queryKey: ["senders", "list", filter],
+    queryFn: ({ pageParam: cursor, signal }) => {
+      const query = { ...filter, cursor, limit: sendersPerPage, order: "worst" as const };
+      return answer(api.GET("/api/senders", { params: { query }, signal }));
+    },
+    refetchInterval,
+  });
 
 // The keys of the next three queries start with "search", so that one reset runs all three again.
 

@@ -9,7 +9,7 @@ import { LongTable } from "../parts/LongTable";
 import { ListEnd, more, soFar } from "../parts/paging";
 import { Empty } from "../parts/Screen";
 import { eventsAt } from "../parts/search";
-import { LongText } from "../parts/Text";
+import { LongText, Text } from "../parts/Text";
 
 interface Props {
   pages: UseInfiniteQueryResult<InfiniteData<{ events: TrailEvent[] }>>;
@@ -85,8 +85,19 @@ export function Happening({ event }: { event: TrailEvent }) {
   return (
     <span className="prewrap">
       {event.outcome === "failure" && <span className="tag">failed</span>}
-      <LongText>{event.text}</LongText>
+      {event.text_truncated ? <CutText event={event} /> : <LongText>{event.text}</LongText>}
     </span>
+  );
+}
+
+const cutTextShown = 240;
+
+/** A list does not have all of a very long text, so this links to the page that does. */
+function CutText({ event }: { event: TrailEvent }) {
+  return (
+    <>
+      <Text>{event.text.slice(0, cutTextShown) + "…"}</Text> <Link to={`/events/${event.position}`}>Open the whole text</Link>
+    </>
   );
 }
 

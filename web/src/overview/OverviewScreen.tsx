@@ -5,19 +5,19 @@ import { FindingRows } from "../findings/FindingRows";
 import { count } from "../parts/format";
 import { Screen } from "../parts/Screen";
 import { Connect } from "../senders/Connect";
+import { nothingDelivered } from "../senders/counts";
 import { TroubledSinks } from "../sinks/TroubledSinks";
 import { Activity } from "./Activity";
 import { Verdict } from "./Verdict";
 
 export function OverviewScreen() {
-  const senders = useQuery(queries.senders).data?.senders;
-  const nothingDelivered = senders?.every((sender) => sender.status === "never");
+  const counts = useQuery(queries.senderCounts).data;
   return (
     <Screen title="Overview">
       <Verdict />
       <TroubledSinks />
       <OpenFindings />
-      {nothingDelivered ? <Connect /> : <Activity />}
+      {counts && nothingDelivered(counts) ? <Connect /> : <Activity />}
     </Screen>
   );
 }

@@ -23,7 +23,7 @@ export const statusTones: Record<Sender["status"], Tone> = {
   retired: "past",
 };
 
-export function SenderTable({ senders }: { senders: Sender[] }) {
+export function SenderTable({ senders, onEnd }: { senders: Sender[]; onEnd?: () => void }) {
   if (senders.length === 0) return <Empty title="No sender matches">Shorten the name, or choose another status.</Empty>;
   return (
     <LongTable
@@ -31,6 +31,7 @@ export function SenderTable({ senders }: { senders: Sender[] }) {
       className="senders"
       columns={["Last delivery", "Sender", "Status", "How far it is proven", "Events", "Action"]}
       rows={senders}
+      onEnd={onEnd}
       keyOf={(sender) => `${sender.source}/${sender.sender}`}
     >
       {(sender) => <Cells sender={sender} />}

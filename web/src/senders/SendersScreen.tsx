@@ -1,48 +1,63 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link, useSearchParams } from "react-router";
 import * as queries from "../api/queries";
 import { Answer } from "../parts/Answer";
-import { count, senderLabel, words } from "../parts/format";
+import { count, words } from "../parts/format";
+import { ListEnd, more, soFar } from "../parts/paging";
 import { Screen } from "../parts/Screen";
 import { parameters } from "../parts/search";
 import { Connect } from "./Connect";
+import { nothingDelivered, type SenderCounts, totalOf } from "./counts";
 import { Refusals } from "./Refusals";
 import { type Sender, SenderTable, statusTones } from "./SenderTable";
 
+const statuses = Object.keys(statusTones) as Sender["status"][];
+
+/** Lists the senders that match the filter in the page's address, with the worst at the top. */
 export function SendersScreen() {
-  const query = useQuery(queries.senders);
+  const [params] = useSearchParams();
+  const filter = { name: params.get("name") ?? "", status: statuses.find((status) => status === params.get("status")) };
+  // The last answer stays while the next is fetched, so that the field keeps its focus.
+  const pages = useInfiniteQuery({ ...queries.senders(filter), placeholderData: keepPreviousData });
   return (
     <Screen title="Senders">
-      <Answer query={query} what="Listing the senders">
-        {({ senders, sources }) => (
-          <>
-            {senders.every((sender) => sender.status === "never") && <Connect />}
-            <Refusals sources={sources} />
-            {senders.length > 0 && <Listing senders={senders} />}
-          </>
-        )}
+      <Answer query={soFar(pages)} what="Listing the senders">
+        {(data) => {
+          const { counts = {}, sources = [] } = data.pages[0] ?? {};
+          return (
+            <>
+              {nothingDelivered(counts) && <Connect />}
+              <Refusals sources={sources} />
+              {totalOf(counts) > 0 && (
+                <>
+                  <Toolbar filter={filter} counts={counts} />
+                  <div className="card flush">
+                    <SenderTable senders={eachOnce(data.pages)} onEnd={more(pages)} />
+                    {(pages.hasNextPage || data.pages.length > 1) && <ListEnd query={pages}>That is every match.</ListEnd>}
+                  </div>
+                </>
+              )}
+            </>
+          );
+        }}
       </Answer>
     </Screen>
   );
 }
 
-/** A filter chooses senders by part of their name and by their status. An empty field matches every sender. */
-interface SenderFilter {
-  name: string;
-  status: string;
+/** Joins the pages. A sender whose status changed between two of them may be in both. */
+function eachOnce(pages: { senders: Sender[] }[]) {
+  const senders = pages.flatMap((page) => page.senders);
+  return [...new Map(senders.map((sender) => [`${sender.source}/${sender.sender}`, sender])).values()];
 }
 
-function matches(sender: Sender, filter: SenderFilter) {
-  if (filter.status && sender.status !== filter.status) return false;
-  const wanted = filter.name.trim().toLowerCase();
-  return senderLabel(sender).toLowerCase().includes(wanted);
+interface FilterProps {
+  filter: queries.SenderFilter;
+  counts: SenderCounts;
 }
 
-/** Lists the senders that match the filter in the page's address. */
-function Listing({ senders }: { senders: Sender[] }) {
-  const [params, setParams] = useSearchParams();
-  const filter = { name: params.get("name") ?? "", status: params.get("status") ?? "" };
-  const matching = senders.filter((sender) => matches(sender, filter));
+function Toolbar({ filter, counts }: FilterProps) {
+  const [, setParams] = useSearchParams();
 
   function setName(name: string) {
     // Typing replaces the address, so that Back does not go through every letter.
@@ -50,38 +65,34 @@ function Listing({ senders }: { senders: Sender[] }) {
   }
 
   return (
-    <>
-      <div className="toolbar">
-        <input
-          type="search"
-          aria-label="Find a sender"
-          placeholder="Find a sender"
-          defaultValue={filter.name}
-          onChange={(event) => setName(event.target.value)}
-        />
-        <StatusChips senders={senders} filter={filter} />
-      </div>
-      <div className="card flush">
-        <SenderTable senders={matching} />
-      </div>
-    </>
+    <div className="toolbar">
+      <input
+        type="search"
+        aria-label="Find a sender"
+        placeholder="Find a sender"
+        defaultValue={filter.name}
+        onChange={(event) => setName(event.target.value)}
+      />
+      <StatusChips filter={filter} counts={counts} />
+    </div>
   );
 }
 
 /** Offers all senders, and each status that some sender has, with their numbers. */
-function StatusChips({ senders, filter }: { senders: Sender[]; filter: SenderFilter }) {
-  const chips = [{ status: "", label: "All", total: senders.length }];
-  for (const status of Object.keys(statusTones)) {
-    const total = senders.filter((sender) => sender.status === status).length;
-    if (total > 0) chips.push({ status, label: words(status), total });
-  }
+function StatusChips({ filter, counts }: FilterProps) {
+  const chips = [
+    { status: undefined, label: "All", total: totalOf(counts) },
+    ...statuses.map((status) => ({ status, label: words(status), total: counts[status] ?? 0 })),
+  ];
   return (
     <nav className="chips" aria-label="Statuses">
-      {chips.map(({ status, label, total }) => (
-        <Link key={status} to={`?${parameters({ ...filter, status })}`} aria-current={status === filter.status}>
-          {label} {count(total)}
-        </Link>
-      ))}
+      {chips
+        .filter(({ total }) => total > 0)
+        .map(({ status, label, total }) => (
+          <Link key={label} to={`?${parameters({ ...filter, status })}`} aria-current={status === filter.status}>
+            {label} {count(total)}
+          </Link>
+        ))}
     </nav>
   );
 }
