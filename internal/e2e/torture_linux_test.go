@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"os"
-	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +40,10 @@ type rack struct {
 	load    *load
 	days    int
 	filled  int
+	secrets int
+	// oldMonths are due for the archive, and bystanders are acknowledged events from outside the load.
+	oldMonths  []event.Month
+	bystanders []string
 }
 
 const diskSize = "12g"
@@ -73,10 +77,27 @@ func newRack(t *testing.T, random *rand.Rand, postgres bool) *rack {
 			s.Database = r.wires[i].URL
 		}
 		s.Dir = r.servers[0].Dir
-		s.Env = append(s.Env, fmt.Sprint("CAIRN_PIN_FILE=pin-", i))
+		s.Env = append(s.Env, fmt.Sprint("CAIRN_PIN_FILE=pin-", i), "CAIRN_CONFIG=cairn.toml")
+		if i == 0 {
+			r.givePast(s)
+		}
 		r.urls[i].Store(s.Start().URL)
 	}
 	return r
+}
+
+// givePast fills some earlier months, and configures an archive for them.
+func (r *rack) givePast(s *Server) {
+	s.Write("cairn.toml", archiveInFolder)
+	must(r.t, os.Mkdir(filepath.Join(s.Dir, "archive"), 0o700))
+	l := s.Location()
+	l.Database, l.PinFile = r.direct, filepath.Join(s.Dir, "pin-0")
+	months := age(r.t, l, 4, func(tr *trailtest.Trail, month int) {
+		jobs := trailtest.Jobs(fmt.Sprint("month-", month), 1, 1000)
+		tr.Send(jobs...)
+		r.bystanders = append(r.bystanders, jobs...)
+	})
+	r.oldMonths = months[:2]
 }
 
 func (r *rack) target() string { return r.urls[rand.IntN(2)].Load().(string) }
@@ -106,8 +127,10 @@ func (r *rack) faults() map[string]func(i int) {
 	faults := map[string]func(int){
 		"kill one instance": func(i int) { r.kill(i); r.start(i) },
 		"kill both":         func(int) { r.kill(0); r.kill(1); r.start(0); r.start(1) },
-		"seal":              r.seal,
-		"kill a seal":       r.killSeal,
+		"seal":              func(i int) { r.finish(i, "seal") },
+		"kill a seal":       func(i int) { r.interrupt(i, "seal") },
+		"kill a redaction":  r.killRedaction,
+		"kill archiving":    r.killArchiving,
 	}
 	if r.disk != "" {
 		faults["fill the disk"] = r.fillDisk
@@ -137,28 +160,6 @@ func (r *rack) faults() map[string]func(i int) {
 		r.setClock()
 	}
 	return faults
-}
-
-// sealCommand goes round the wires, whose traps are meant for the servers.
-func (r *rack) sealCommand(i int) *exec.Cmd {
-	cmd := r.servers[i].command(r.t.Context(), binary, "seal")
-	cmd.Env = append(cmd.Env, "CAIRN_DATABASE="+r.direct)
-	return cmd
-}
-
-func (r *rack) seal(i int) {
-	if output, err := r.sealCommand(i).CombinedOutput(); err != nil {
-		r.t.Fatalf("cairn seal: %v\n%s", err, output)
-	}
-}
-
-// killSeal gives `cairn seal` as long as a random number of batches take.
-func (r *rack) killSeal(i int) {
-	cmd := r.sealCommand(i)
-	must(r.t, cmd.Start())
-	r.load.awaitBatches(r.t, 1+r.random.Int64N(60))
-	_ = cmd.Process.Kill()
-	_ = cmd.Wait()
 }
 
 func (r *rack) fillDisk(int) {
@@ -243,7 +244,7 @@ func (r *rack) torture(count int) {
 	r.load.awaitBatches(r.t, 10)
 	r.load.stopping.Store(true)
 	r.load.senders.Wait()
-	acknowledged := slices.Concat(append(r.load.sent[:], withoutIDs())...)
+	acknowledged := slices.Concat(append(r.load.sent[:], withoutIDs(), r.bystanders)...)
 	r.check(acknowledged)
 	r.t.Logf("all %d acknowledged events are there, after %v", len(acknowledged), done)
 }
@@ -253,13 +254,16 @@ func (r *rack) check(acknowledged []string) {
 		Contains(r.t, s.Run(0, "verify"), "OK:")
 	}
 	for _, f := range GetJSON[struct{ Findings []event.Finding }](r.servers[0], "/api/findings").Findings {
-		if f.Kind != "outage" && f.Kind != "low_disk" {
+		// The senders of the earlier months are honestly silent.
+		if f.Kind != "outage" && f.Kind != "low_disk" && !strings.HasPrefix(f.Sender, "month-") {
 			r.t.Errorf("a false finding: %s %s", f.Kind, f.Detail)
 		}
 	}
 	// What the server gives back is compared, and not what is in its tables.
 	copies := map[string]int{}
-	for _, e := range exported(r.servers[1], "source:agents NOT sender:filler") {
+	stored := exported(r.servers[1], "source:agents NOT sender:filler")
+	r.wantNoSecret(stored)
+	for _, e := range stored {
 		copies[e]++
 	}
 	for _, element := range acknowledged {
