@@ -20,7 +20,7 @@ type stalledClient struct {
 	leave <-chan struct{}
 }
 
-func (c stalledClient) Write(b []byte) (int, error) {
+func (c stalledClient) Write([]byte) (int, error) {
 	c.began()
 	<-c.leave
 	return 0, http.ErrHandlerTimeout
