@@ -8,17 +8,12 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"cairn/internal/event"
-	"cairn/internal/query/sieve"
 	"cairn/internal/segment/index"
 	"cairn/internal/store"
 )
 
 const (
-	// A block is one page of the column raw, and what the sieve can rule out. Smaller pages would
-	// cost more disk, and larger ones more time for each event that is read.
-	blockRows  = 1024
-	blockBytes = 2 << 20
-	// The pages of the other columns end at either of these.
+	// The pages of every column but raw end at either of these.
 	pageRows  = 4096
 	pageBytes = 1 << 20
 	// fewestIndexed is the least number of rows for which a sieve and columns of paths pay.
@@ -37,15 +32,13 @@ type groupWriter struct {
 	events     []event.Event
 	deliveries []*deliveryCells
 	pageSize   int
-	// The next page of raw is block, cut at rawEnds.
-	block   []byte
-	rawEnds []int
-	values  []parquet.Value
+	// block is the next page of raw.
+	block  block
+	values []parquet.Value
 
-	counts *index.Counts
-	keys   index.KeysBuilder
-	paths  *index.PathsBuilder
-	sieve  sieve.Builder
+	counts  *index.Counts
+	keys    index.KeysBuilder
+	indexer blockIndexer
 }
 
 // deliveryCells are the values of the columns that only a delivery's first row has.
@@ -53,7 +46,7 @@ type deliveryCells struct{ kind, via, headers, nonce, hash, rest []byte }
 
 func newGroupWriter(w *parquet.GenericWriter[any], source string) *groupWriter {
 	return &groupWriter{
-		parquet: w, sizeBefore: w.Size(), counts: index.NewCounts(), paths: index.NewPathsBuilder(),
+		parquet: w, sizeBefore: w.Size(), counts: index.NewCounts(), indexer: blockIndexer{paths: index.NewPathsBuilder()},
 		entry: groupEntry{Summary: Summary{Source: source, First: math.MaxInt64, Times: event.NoTimes}},
 	}
 }
@@ -96,20 +89,12 @@ func cellsOf(d *store.Delivery, events []event.Event) *deliveryCells {
 }
 
 func (g *groupWriter) addEvent(e *event.Event, raw []byte, cells *deliveryCells) error {
-	g.paths.Add(g.entry.Rows, raw)
-	g.sieve.Add(raw)
-	g.sieve.Add([]byte(e.ID))
-	if e.Text != string(raw) {
-		g.sieve.Add([]byte(e.Text))
-	}
-
 	g.entry.Rows++
 	g.entry.First, g.entry.Last = min(g.entry.First, e.Position), e.Position
 	g.entry.Times = g.entry.Join(e.Times())
 
-	g.block = append(g.block, raw...)
-	g.rawEnds = append(g.rawEnds, len(g.block))
-	if len(g.rawEnds) >= blockRows || len(g.block) >= blockBytes {
+	g.block.add(e, raw)
+	if g.block.full() {
 		if err := g.endBlock(); err != nil {
 			return err
 		}
@@ -143,19 +128,13 @@ func (g *groupWriter) writePage(c column, rows int, valueAt func(i int) parquet.
 }
 
 func (g *groupWriter) endBlock() error {
-	if len(g.rawEnds) == 0 {
+	ended := g.block
+	if len(ended.ends) == 0 {
 		return nil
 	}
-	g.sieve.EndBlock()
+	g.block = g.indexer.start(ended)
 	g.entry.BlockEnds = append(g.entry.BlockEnds, uint(g.entry.Rows))
-	start := 0
-	err := g.writePage(rawColumn, len(g.rawEnds), func(i int) parquet.Value {
-		raw := g.block[start:g.rawEnds[i]]
-		start = g.rawEnds[i]
-		return parquet.ByteArrayValue(raw)
-	})
-	g.block, g.rawEnds = g.block[:0], g.rawEnds[:0]
-	return err
+	return g.writePage(rawColumn, len(ended.ends), func(i int) parquet.Value { return parquet.ByteArrayValue(ended.raw(i)) })
 }
 
 // eventCells gives the value that an event has in each column that is neither raw nor a delivery's.
@@ -233,9 +212,10 @@ func (g *groupWriter) finish(indexFile *hashingWriter) (groupEntry, error) {
 	g.entry.Counts = indexFile.put(index.Encode(g.counts))
 	g.entry.Orders = indexFile.put(index.Encode(g.keys.Orders))
 	g.entry.Prints = indexFile.put(g.keys.Prints())
+	g.indexer.working.Wait()
 	if g.entry.Rows >= fewestIndexed {
-		g.entry.Paths = indexFile.put(index.Encode(g.paths.Finish(indexFile.put)))
-		shape, bits := g.sieve.Finish(g.entry.Rows)
+		g.entry.Paths = indexFile.put(index.Encode(g.indexer.paths.Finish(indexFile.put)))
+		shape, bits := g.indexer.sieve.Finish(g.entry.Rows)
 		g.entry.SieveShape = shape
 		g.entry.Sieve = indexFile.put(bits)
 	}
