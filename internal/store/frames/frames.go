@@ -22,9 +22,10 @@ const Size = 1 << 20
 // ErrDamaged means that stored bytes are not what Pack made.
 var ErrDamaged = errors.New("the stored bytes do not decompress")
 
+// A body is kept in this form only until it is sealed, so speed counts for more than size.
 // Neither constructor can fail with these options.
 var (
-	encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedDefault), zstd.WithWindowSize(Size))
+	encoder, _ = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(Size))
 	decoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(4*Size), zstd.WithDecodeAllCapLimit(true))
 )
 

@@ -13,11 +13,13 @@ import (
 )
 
 // begin leaves a stronger synchronous_commit, remote_apply, as it is. The lock
-// timeout sets how long a holder must stand still before it counts as stalled.
+// timeout sets how long a holder must stand still before it counts as stalled. The planner's
+// statistics never fit tables that are filled and pruned by turns, so it is told to use the indexes.
 const begin = `
 	begin isolation level read committed;
 	set local lock_timeout = '2s';
 	set local jit = off;
+	set local enable_seqscan = off;
 	select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') <> 'remote_apply'`
 
 // takeLock adds the row if it is absent, so that deleting it stops nothing.
