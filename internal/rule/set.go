@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"os"
 	"slices"
 
 	"cairn/internal/config"
@@ -37,9 +36,7 @@ func Load(c *config.Config) (*Set, error) {
 		return nil, err
 	}
 	s := &Set{Rules: slices.Clone(c.Rules), vocabulary: c.Vocabulary}
-	var files []string
 	for _, each := range loaded {
-		files = append(files, each.File)
 		switch {
 		case each.Reason != "":
 			s.Unusable = append(s.Unusable, Unusable{
@@ -53,23 +50,19 @@ func Load(c *config.Config) (*Set, error) {
 			s.Rules = append(s.Rules, *each.Rule)
 		}
 	}
-	s.SigmaDigest, err = digestOf(slices.Compact(files))
-	return s, err
+	s.SigmaDigest = digestOf(loaded)
+	return s, nil
 }
 
-func digestOf(files []string) (string, error) {
-	if len(files) == 0 {
-		return "", nil
+func digestOf(loaded []sigma.Loaded) string {
+	if len(loaded) == 0 {
+		return ""
 	}
 	digest := sha256.New()
-	for _, file := range files {
-		content, err := os.ReadFile(file)
-		if err != nil {
-			return "", err
-		}
-		digest.Write(content)
+	for _, each := range loaded {
+		digest.Write(each.FileSum[:])
 	}
-	return hex.EncodeToString(digest.Sum(nil)), nil
+	return hex.EncodeToString(digest.Sum(nil))
 }
 
 // Named returns the rules with those names, or all of them if there is no name.

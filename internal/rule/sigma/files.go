@@ -1,6 +1,7 @@
 package sigma
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -72,25 +73,25 @@ func isYAML(name string) bool {
 }
 
 // readFile returns a file's documents.
-func readFile(path string) ([]*node, error) {
+func readFile(path string) (documents []*node, sum [sha256.Size]byte, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, sum, err
 	case !info.Mode().IsRegular():
-		return nil, &FileError{path, errors.New("it is neither an ordinary file nor a folder")}
+		return nil, sum, &FileError{path, errors.New("it is neither an ordinary file nor a folder")}
 	case info.Size() > maxFileBytes:
-		return nil, &FileError{path, fmt.Errorf("it is larger than %d MiB; split it", maxFileBytes>>20)}
+		return nil, sum, &FileError{path, fmt.Errorf("it is larger than %d MiB; split it", maxFileBytes>>20)}
 	}
 	text, err := files.ReadText(path)
 	if err != nil {
-		return nil, err
+		return nil, sum, err
 	}
-	documents, err := parseYAML(text)
+	documents, err = parseYAML(text)
 	if err != nil {
-		return nil, &FileError{path, err}
+		return nil, sum, &FileError{path, err}
 	}
-	return documents, nil
+	return documents, sha256.Sum256(text), nil
 }
 
 // isOtherYAML reports whether a document has none of the keys that show a rule, even a broken one.

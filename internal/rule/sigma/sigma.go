@@ -10,6 +10,7 @@ package sigma
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -27,6 +28,8 @@ type Loaded struct {
 	// ID is the rule's id. A rule without one is known by its name, or else by its title.
 	File, ID, Title, Author string
 	Severity                event.Severity
+	// FileSum is the SHA-256 of the text that was read from File.
+	FileSum [sha256.Size]byte
 	// Rule is nil if the rule is not usable, only feeds a correlation, or is a filter.
 	Rule *config.Rule
 	// Reason says why the rule is not usable, and is empty if it is.
@@ -174,7 +177,7 @@ func (l *loader) entriesIn(path string, named bool) (entries []*entry, err error
 	if known, isKnown := l.byFile[absolute]; isKnown || err != nil {
 		return known, err
 	}
-	documents, err := readFile(path)
+	documents, sum, err := readFile(path)
 	if err == nil && named && len(documents) == 0 {
 		err = &FileError{path, errors.New("it holds no Sigma rule")}
 	}
@@ -186,7 +189,9 @@ func (l *loader) entriesIn(path string, named bool) (entries []*entry, err error
 	fileSize := new(size)
 	for _, document := range documents {
 		if named || !isOtherYAML(document) {
-			entries = append(entries, l.newEntry(path, document, fileSize))
+			e := l.newEntry(path, document, fileSize)
+			e.FileSum = sum
+			entries = append(entries, e)
 		}
 	}
 	l.byFile[absolute], l.entries = entries, append(l.entries, entries...)
