@@ -74,7 +74,7 @@ func (c *showRetentionCmd) Run(ctx context.Context) error {
 	for _, warning := range words.Warnings(overview.Warnings) {
 		fmt.Fprintln(os.Stderr, "warning:", warning)
 	}
-	state, err := custody.Load(ctx, reader)
+	state, err := reader.Custody(ctx)
 	if err != nil {
 		return err
 	}

@@ -56,9 +56,9 @@ func (r Reasons) MarshalText() ([]byte, error) { return []byte(words.RetentionRe
 
 // A PlanReader is the part of the store that a plan is made from.
 type PlanReader interface {
-	custody.Reader
 	periodReader
 	sizeReader
+	Custody(ctx context.Context) (*custody.State, error)
 	Months(ctx context.Context) ([]store.Month, error)
 	Sinks(ctx context.Context) (map[string]store.Sink, error)
 	UptimeClock(ctx context.Context) (store.UptimeClock, error)
@@ -99,7 +99,7 @@ func newPlanner(ctx context.Context, trail PlanReader, policy Policy, now event.
 	if err != nil {
 		return nil, err
 	}
-	state, err := custody.Load(ctx, trail)
+	state, err := trail.Custody(ctx)
 	if err != nil {
 		return nil, err
 	}

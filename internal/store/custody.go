@@ -12,18 +12,19 @@ import (
 // This file holds everything that changes or removes events. Those statements need the role
 // that owns the tables.
 
-// whereCustody is word for word the condition of the index audit_event_custody.
+// whereCustody is word for word the condition of the index audit_event_custody, and "position + 0"
+// is its key. The plain position would let a planner walk every row instead.
 const whereCustody = ` where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction')`
 
-// CustodyEvents returns the events that record retention, holds and redactions, in order.
-func (s session) CustodyEvents(ctx context.Context) ([]event.Event, error) {
-	// The "+ 0" keeps a planner from walking every position instead.
-	return list(ctx, s, eventFields, selectEvents+whereCustody+" order by position + 0")
+// CustodyEvents returns in order the events that record retention, holds and redactions, from a position on.
+func (s session) CustodyEvents(ctx context.Context, from int64) ([]event.Event, error) {
+	return list(ctx, s, eventFields, selectEvents+whereCustody+" and position + 0 >= ? order by position + 0", from)
 }
 
 // LastCustodyEvent returns the position of the newest of them, or -1.
 func (s session) LastCustodyEvent(ctx context.Context) (position int64, err error) {
-	err = s.one(ctx, "select coalesce(max(position + 0), -1) from audit_event"+whereCustody, nil, &position)
+	const newest = "select position from audit_event" + whereCustody + " order by position + 0 desc limit 1"
+	err = s.one(ctx, "select coalesce(("+newest+"), -1)", nil, &position)
 	return position, err
 }
 

@@ -47,7 +47,7 @@ type ledgerReader interface {
 
 // A custodyReader finds the events that record retention, holds and redactions.
 type custodyReader interface {
-	CustodyEvents(ctx context.Context) ([]event.Event, error)
+	CustodyEvents(ctx context.Context, from int64) ([]event.Event, error)
 	LastCustodyEvent(ctx context.Context) (int64, error)
 	custody.BitmapReader
 	DroppedSources(ctx context.Context) ([]store.DroppedSource, error)

@@ -36,7 +36,7 @@ type Options struct {
 	// only Cairn's own events in them, from which it learns of findings.
 	Skim func(*store.Segment) bool
 	// CachedCustody, if set, supplies the custody state in place of a fresh reading. It is for a
-	// check of a few events, which that reading would otherwise take most of.
+	// check of some events, which that reading could otherwise take most of.
 	CachedCustody func(context.Context) (*custody.State, error)
 	// Pending are redactions that are about to be recorded. The events must be as they leave them.
 	Pending []custody.Redaction

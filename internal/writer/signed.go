@@ -113,7 +113,7 @@ func (r *round) loadRedactedLeaves() error {
 		return nil
 	}
 	r.redactedLeaves = map[int64]ledger.Hash{}
-	events, err := r.tx.CustodyEvents(r.ctx)
+	events, err := r.tx.CustodyEvents(r.ctx, 0)
 	if err != nil {
 		return err
 	}

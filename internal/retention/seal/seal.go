@@ -199,7 +199,7 @@ func (s *Sealer) sealStartOf(ctx context.Context, run event.Range) (int64, error
 }
 
 func (s *Sealer) verifyOptions() verify.Options {
-	return verify.Options{Trail: s.Trail, Key: s.Writer.Key}
+	return verify.Options{Trail: s.Trail, Key: s.Writer.Key, CachedCustody: s.Trail.Custody}
 }
 
 // setDamageAside finds out why some rows could not be sealed. A delivery is sealed whole or not at

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"sync"
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
@@ -19,7 +18,7 @@ type Reader interface {
 
 // An EventReader finds the custody events, and reads their bodies.
 type EventReader interface {
-	CustodyEvents(ctx context.Context) ([]event.Event, error)
+	CustodyEvents(ctx context.Context, from int64) ([]event.Event, error)
 	EachRowBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error
 }
 
@@ -35,25 +34,38 @@ func Load(ctx context.Context, trail Reader) (*State, error) {
 
 // LoadUnder is like Load, but reads only the events that those epochs cover.
 func LoadUnder(ctx context.Context, trail EventReader, epochs []store.Epoch) (*State, error) {
-	events, err := trail.CustodyEvents(ctx)
+	events, err := trail.CustodyEvents(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
 	events, last := signedEvents(events, epochs)
-	events = sinceLastWholeState(events)
+	return new(State).after(ctx, trail, sinceLastWholeState(events), last)
+}
+
+// after returns the State that follows from s and some later events. It leaves s as it was.
+func (s *State) after(ctx context.Context, trail EventReader, events []event.Event, last int64) (*State, error) {
 	bodies := make([][]byte, len(events))
-	err = trail.EachRowBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
+	err := trail.EachRowBytes(ctx, events, func(i int, bytes []byte, _ *store.Delivery, _ error) error {
 		bodies[i] = slices.Clone(bytes)
 		return nil
 	})
-	s := &State{}
+	next := s.clone()
 	for i, e := range events {
-		s.Apply(e.Type, bodies[i])
-		s.Read = append(s.Read, e.Position)
+		next.Apply(e.Type, bodies[i])
+		next.Read = append(next.Read, e.Position)
 	}
-	s.Last = last
-	s.mergeRedactions()
-	return s, err
+	next.Last = last
+	next.mergeRedactions()
+	return next, err
+}
+
+// clone returns a State that Apply can change without changing s.
+func (s *State) clone() *State {
+	next := *s
+	next.Holds = slices.Clone(s.Holds)
+	next.Redactions = slices.Clip(s.Redactions)
+	next.Read = slices.Clip(s.Read)
+	return &next
 }
 
 // signedEvents returns the events that a checkpoint covers. last is the position of the newest
@@ -111,43 +123,4 @@ func ifDecodes[T any](body []byte, use func(T)) {
 	if json.Unmarshal(body, &value) == nil {
 		use(value)
 	}
-}
-
-// A Cache keeps the last State that it loaded. While no custody event is added, Get costs one
-// small query.
-type Cache struct {
-	Trail *store.Reader
-	mu    sync.Mutex
-	last  int64
-	state *State
-}
-
-// AsOf returns the State whose newest custody event is at last, if that is the one in memory.
-// Otherwise it returns the present one.
-func (c *Cache) AsOf(ctx context.Context, last int64) (*State, error) {
-	c.mu.Lock()
-	state := c.state
-	c.mu.Unlock()
-	if state != nil && state.Last == last {
-		return state, nil
-	}
-	return c.Get(ctx)
-}
-
-// Get returns the present State, which the caller must not change.
-func (c *Cache) Get(ctx context.Context) (*State, error) {
-	last, err := c.Trail.LastCustodyEvent(ctx)
-	if err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.state == nil || c.last != last {
-		state, err := Load(ctx, c.Trail)
-		if err != nil {
-			return nil, err
-		}
-		c.state, c.last = state, last
-	}
-	return c.state, nil
 }

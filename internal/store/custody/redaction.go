@@ -58,6 +58,19 @@ func (s *State) addRedaction(r Redaction) {
 	s.Redactions = append(s.Redactions, r)
 }
 
+// WithRedactions returns the State that follows from s and the records of one commit, which are at
+// the positions from first on. It leaves s as it was.
+func (s *State) WithRedactions(first int64, records []Redaction) *State {
+	next := s.clone()
+	for i, r := range records {
+		next.addRedaction(r)
+		next.Last = first + int64(i)
+		next.Read = append(next.Read, next.Last)
+	}
+	next.mergeRedactions()
+	return next
+}
+
 // ReplaceFiles puts each file in the place of the archived one that starts at the same position.
 // It leaves any copy of s as it was.
 func (s *State) ReplaceFiles(files ...File) {
@@ -86,6 +99,17 @@ func (s *State) ByPosition() map[int64]*Redaction {
 	return found
 }
 
+// RedactionsBetween is ByPosition for the positions from first to last.
+func (s *State) RedactionsBetween(first, last int64) map[int64]*Redaction {
+	found := map[int64]*Redaction{}
+	for i := range s.Redactions {
+		if r := &s.Redactions[i]; first <= r.Position && r.Position <= last {
+			found[r.Position] = r
+		}
+	}
+	return found
+}
+
 // DeliveryHashes returns the newest signed hash of each delivery that was rewritten, by position.
 // An earlier one is that of a body with something in it that has since been erased.
 func (s *State) DeliveryHashes() map[int64]ledger.Hash {
@@ -99,12 +123,14 @@ func (s *State) DeliveryHashes() map[int64]ledger.Hash {
 }
 
 // mergeRedactions joins the records that speak of one position, and gives each delivery its
-// newest hash wherever it is named. The first record says who, why and when.
+// newest hash wherever it is named. The first record says who, why and when. It leaves any copy
+// of s as it was.
 func (s *State) mergeRedactions() {
 	newest := s.DeliveryHashes()
-	index := map[int64]int{} // From an event's position to its place in merged.
-	var merged []Redaction
+	index := make(map[int64]int, len(s.Redactions)) // From an event's position to its place in merged.
+	merged := slices.Grow([]Redaction(nil), len(s.Redactions))
 	for _, r := range s.Redactions {
+		r.Deliveries = slices.Clone(r.Deliveries)
 		i, again := index[r.Position]
 		if !again {
 			index[r.Position] = len(merged)

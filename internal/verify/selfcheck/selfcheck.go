@@ -113,7 +113,7 @@ func (c *Checker) checkNew(ctx context.Context, from int64) (next int64, failed 
 		}
 		return end, false
 	}
-	options := verify.Options{Trail: c.Trail, Key: c.Key, Progress: c.restAfterEachStep(ctx, 0)}
+	options := verify.Options{Trail: c.Trail, Key: c.Key, CachedCustody: c.Trail.Custody, Progress: c.restAfterEachStep(ctx, 0)}
 	unverified := c.firstUnverified(from)
 	report, err := verify.Range(ctx, options, c.Trail, unverified, math.MaxInt64)
 	if err != nil {

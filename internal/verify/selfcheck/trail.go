@@ -5,12 +5,14 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 	"cairn/internal/verify"
 )
 
 // A Trail is what a Checker reads. A segment.Reader is one.
 type Trail interface {
 	verify.Trail
+	Custody(ctx context.Context) (*custody.State, error)
 	Months(ctx context.Context) ([]store.Month, error)
 	LiveFindings(ctx context.Context, keys []event.SenderKey) ([]event.Finding, error)
 	States(ctx context.Context, keys []store.StateKey) ([]store.State, error)

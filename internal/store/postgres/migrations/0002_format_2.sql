@@ -48,6 +48,12 @@ drop table rollup;
 drop table sieve;
 drop index delivery_received;
 
+-- Every search asks for the newest custody event, and there may be very many redactions. The "+ 0"
+-- leaves a planner no other index by which to order them.
+drop index audit_event_custody;
+create index audit_event_custody on audit_event ((position + 0))
+    where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
+
 -- Only psql uses these indexes now, and so only a trail that is served with --jsonb keeps them.
 -- +goose StatementBegin
 do $$ begin

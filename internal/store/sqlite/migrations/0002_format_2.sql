@@ -40,3 +40,7 @@ drop index audit_event_occurred;
 drop index audit_event_sender;
 drop index audit_event_actor;
 drop index audit_event_auid;
+
+drop index audit_event_custody;
+create index audit_event_custody on audit_event ((position + 0))
+    where source = 'cairn' and type in ('retention.dropped', 'retention.archived', 'retention.restored', 'hold.placed', 'hold.lifted', 'redaction');
