@@ -17,7 +17,6 @@ import (
 	"cairn/internal/ledger"
 	"cairn/internal/search"
 	"cairn/internal/store"
-	"cairn/internal/store/custody"
 )
 
 // A Source is a trail that bundles are made from.
@@ -69,10 +68,11 @@ type maker struct {
 	// These are the members of the part that is being filled.
 	events, proofs, deliveries bytes.Buffer
 	// delivery is the position of the last one that was added.
-	delivery   int64
-	redactions []redaction
+	delivery int64
+	// These are read when they are first needed. restated is what the record of retention tells of.
+	redactions map[erasure]*search.Record
+	restated   map[erasure]bool
 	erased     *erased
-	custody    *custody.State
 	// unsigned holds the matches that are left out because no checkpoint covers them.
 	unsigned event.Ranges
 	// unexplained holds the redacted matches whose redaction event has left the database, or is
@@ -87,7 +87,7 @@ type maker struct {
 var errPastEnd = errors.New("past the end")
 
 // Write streams the bundle of every match that was stored when it began. It checks each
-// proof as it makes it, and fails on an event that is not the one signed. The signature
+// proof as it makes it, and fails on a match that it cannot prove. The signature
 // comes last, so what was written before an error can never verify.
 func (s Source) Write(ctx context.Context, w io.Writer, r Request) error {
 	// The end, the cosignatures and the checkpoints are read in this order, so that each covers

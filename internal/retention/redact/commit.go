@@ -15,7 +15,6 @@ import (
 // commit stores the rewrites, erases the rows of the targets that are in them, and signs a
 // record of each, all at once. before, if it is not nil, runs first in the same commit.
 func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.Erasure) error) error {
-	recordPositions := map[*target]int64{}
 	deliveries := map[int64][]custody.Rewritten{}
 	seals := map[int64]ledger.Seal{}
 	for _, rw := range rewrites {
@@ -45,7 +44,10 @@ func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.E
 	if err != nil {
 		return err
 	}
-	err = j.withNewSegments(changes, func(ctx context.Context, trail writer.Erasure) error {
+	// The records are side by side, from the position firstRecord on.
+	var records []custody.Redaction
+	var firstRecord int64
+	err = j.withNewSegments(changes, func(ctx context.Context, trail writer.Erasure) (err error) {
 		if before != nil {
 			if err := before(trail); err != nil {
 				return err
@@ -56,12 +58,12 @@ func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.E
 				return err
 			}
 		}
-		records, err := j.eraseRows(ctx, trail, targets, changes)
+		records, err = j.eraseRows(ctx, trail, targets, changes)
 		if err != nil {
 			return err
 		}
+		firstRecord = trail.Moment().End
 		for i, t := range targets {
-			recordPositions[t] = trail.Moment().End
 			if i == 0 {
 				records[i].Files = files
 			}
@@ -75,14 +77,17 @@ func (j *job) commit(targets []*target, rewrites []rewrite, before func(writer.E
 	if err != nil {
 		return err
 	}
-	for _, t := range targets {
+	for i, t := range targets {
 		if t.result.Record == 0 {
-			t.result.Record = recordPositions[t]
+			t.result.Record = firstRecord + int64(i)
 		}
 		t.result.Deliveries += len(deliveries[t.Position])
 	}
 	j.filesRewritten += len(files)
-	return j.reloadSigned()
+	if before != nil {
+		return j.reloadSigned() // It may have recorded a custody event of its own.
+	}
+	return j.addSigned(firstRecord, records)
 }
 
 // record adds the event that signs a redaction.

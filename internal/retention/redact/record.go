@@ -32,7 +32,12 @@ func readSigned(ctx context.Context, trail SignedReader, key ledger.Verifier) (s
 	if err != nil {
 		return signedState{}, err
 	}
-	s := signedState{trail: trail, state: state, redacted: state.ByPosition(), rewritten: state.DeliveryHashes()}
+	return signedWith(ctx, trail, key, state)
+}
+
+// signedWith joins the present checkpoints to a custody state that is known to be the signed one.
+func signedWith(ctx context.Context, trail SignedReader, key ledger.Verifier, state *custody.State) (s signedState, err error) {
+	s = signedState{trail: trail, state: state, redacted: state.ByPosition(), rewritten: state.DeliveryHashes()}
 	s.checkpoints, err = search.Checkpoints(ctx, trail)
 	if err != nil {
 		return signedState{}, err

@@ -124,7 +124,7 @@ func onePerPosition(requests []Request) []Request {
 type job struct {
 	Eraser
 	ctx context.Context
-	// signedState is read again after each commit.
+	// signedState is brought up to date after each commit.
 	signedState
 	// archived holds the files of the months that are only in the archive.
 	archived segment.Files
@@ -143,16 +143,30 @@ func (e Eraser) begin(ctx context.Context) (*job, error) {
 
 func (j *job) reloadSigned() (err error) {
 	j.signedState, err = readSigned(j.ctx, j.Trail, j.Writer.Key)
-	if err != nil || j.Archive == nil {
+	if err == nil {
+		j.openArchived()
+	}
+	return err
+}
+
+// addSigned is reloadSigned after a commit that held only the job's own records, from the position
+// first on. The writer has seen to it that no other custody event came before them.
+func (j *job) addSigned(first int64, records []custody.Redaction) (err error) {
+	j.signedState, err = signedWith(j.ctx, j.Trail, j.Writer.Key, j.state.WithRedactions(first, records))
+	if err != nil {
 		return err
 	}
+	j.openArchived()
+	return j.reloadIfChanged()
+}
+
+func (j *job) openArchived() {
 	j.archived = nil
 	for _, m := range j.state.Removed {
-		if m.Absent() {
+		if m.Absent() && j.Archive != nil {
 			j.archived = append(j.archived, j.Archive.Open(m.Files)...)
 		}
 	}
-	return nil
 }
 
 // reloadIfChanged reads the signed state again if a custody event has been recorded since.
