@@ -42,7 +42,7 @@ func (a *reading) export(c call) error {
 		return err
 	}
 	empty := false
-	if search.HasBareWord(r.Query) {
+	if len(r.Query.BareWords()) > 0 {
 		first, _, err := search.Page(c.Context(), view, r, nil, 1)
 		if err != nil {
 			return err

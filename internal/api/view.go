@@ -33,7 +33,7 @@ func (a *reading) prepareSearch(c call) (preparedSearch, error) {
 func (a *reading) warnings(c call, s preparedSearch, empty bool) []string {
 	warnings := append(s.view.Warnings(s.Request), a.trail.SourceWarnings(c.Context(), s.Query)...)
 	if empty {
-		warnings = append(warnings, search.RawHint(c.Context(), s.view, s.Request)...)
+		warnings = append(warnings, search.RawHint(c.Context(), s.view, s.Request, a.trail.Vocabulary())...)
 	}
 	return words.Warnings(warnings)
 }

@@ -9,7 +9,6 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/retention"
 	"cairn/internal/search/trino"
-	"cairn/internal/segment/archive"
 )
 
 type archiveCmd struct {
@@ -51,8 +50,8 @@ func (c *archiveTableCmd) Run() error {
 	if err != nil {
 		return err
 	}
-	files, ok := policy.Archive.(*archive.Archive)
-	if !ok {
+	files := policy.Files()
+	if files == nil {
 		return errors.New("no archive is configured; give the file with [archive] as --config")
 	}
 	key, err := c.location().Verifier()

@@ -19,7 +19,6 @@ import (
 	"cairn/internal/retention"
 	"cairn/internal/rule"
 	"cairn/internal/search"
-	"cairn/internal/segment/archive"
 	"cairn/internal/sys/terminal"
 	"cairn/internal/words"
 )
@@ -58,8 +57,7 @@ func (c *testRuleCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer reader.Close()
-	files, _ := policy.Archive.(*archive.Archive)
-	view, err := search.NewView(ctx, reader, search.Options{Archive: files})
+	view, err := search.NewView(ctx, reader, search.Options{Archive: policy.Files()})
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,9 @@ type EventsUnread struct {
 	Count, First, Last int64
 }
 
+// EventsUnchecked warns that an answer rests on events that damage keeps from being compared with the ledger.
+type EventsUnchecked EventsUnread
+
 // CatalogueUnchecked warns that the list of segments could not be checked against its signed index.
 type CatalogueUnchecked struct{}
 
@@ -84,6 +87,7 @@ func (SourcesLeftOut) isWarning()     {}
 func (UnknownSizes) isWarning()       {}
 func (MonthsLeftOut) isWarning()      {}
 func (EventsUnread) isWarning()       {}
+func (EventsUnchecked) isWarning()    {}
 func (CatalogueUnchecked) isWarning() {}
 func (RulesShared) isWarning()        {}
 func (KindUnknown) isWarning()        {}

@@ -12,6 +12,14 @@ type bareWord struct {
 	needle     string
 }
 
+// BareWords returns, folded, the words that the query looks for in the text alone.
+func (q *Query) BareWords() (words []string) {
+	for _, word := range q.bareWords {
+		words = append(words, word.needle)
+	}
+	return words
+}
+
 var plainWord = regexp.MustCompile(`^[\pL\d][\pL\d._/@-]*$`)
 
 // Wider returns the query written so that its bare words are also looked for in the bytes. It

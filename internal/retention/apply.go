@@ -9,6 +9,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/retention/redact"
+	"cairn/internal/search"
 	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
@@ -315,7 +316,7 @@ func (k Keeper) tidy(ctx context.Context, m custody.Month) error {
 	if k.Archive == nil {
 		return nil
 	}
-	if err := k.Archive.Tidy(ctx, k.Writer.Key.Trail(), m); err != nil {
+	if err := k.Archive.Tidy(ctx, k.Writer.Key.Trail(), m, search.CheckOf(k.Trail)); err != nil {
 		return fmt.Errorf("removing old files of %s from the archive: %w", m.Month, err)
 	}
 	return nil

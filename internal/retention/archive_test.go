@@ -96,7 +96,7 @@ func (s shelf) has(month event.Month, text string) (found bool) {
 }
 
 func (s shelf) redact(position int64) error {
-	_, err := redact.Event(s.t.Context(), s.tr.Owner(), s.tr.Reader, redact.Request{Position: position, By: "pat", Reason: "a password"})
+	_, err := s.tr.Redact(s.t.Context(), redact.Request{Position: position, By: "pat", Reason: "a password"})
 	return err
 }
 

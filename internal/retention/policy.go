@@ -33,8 +33,15 @@ type Archive interface {
 	Write(ctx context.Context, trail string, m custody.Month, from store.EventSource) ([]custody.File, error)
 	// Sizes says how much of some files is each source's.
 	Sizes(ctx context.Context, files []custody.File) (custody.Sizes, error)
-	// Tidy removes a month's files other than m.Files, provided that those are sound.
-	Tidy(ctx context.Context, trail string, m custody.Month) error
+	// Tidy removes a month's files other than m.Files, provided that those are sound. It leaves a
+	// file with events that the ledger lacks.
+	Tidy(ctx context.Context, trail string, m custody.Month, inLedger archive.LedgerCheck) error
+}
+
+// Files returns the archive as searches and redactions read it, or nil if there is none.
+func (p Policy) Files() *archive.Archive {
+	files, _ := p.Archive.(*archive.Archive)
+	return files
 }
 
 // RemovesNothing reports whether no event can ever be due to leave the database.

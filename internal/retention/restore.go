@@ -8,7 +8,6 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/retention/redact"
-	"cairn/internal/segment/archive"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/store/frames"
@@ -67,8 +66,7 @@ func (k Keeper) archivedMonth(ctx context.Context, month event.Month) (custody.M
 }
 
 func (k Keeper) eraser() redact.Eraser {
-	files, _ := k.Archive.(*archive.Archive)
-	return redact.Eraser{Writer: k.Writer, Trail: k.Trail, Archive: files}
+	return redact.Eraser{Writer: k.Writer, Trail: k.Trail, Archive: k.Files()}
 }
 
 // load verifies a month's files, and copies their events into the database.

@@ -153,7 +153,7 @@ func TestAnEventCannotBePassedOffAsThatOfASourceThatIsDue(t *testing.T) {
 		fill(tr, 2)
 		tr.Tamper("update audit_event set source = 'noisy' where position in (2, 3)")
 		_, err := keeper(tr, noisyForAMonth(retention.Policy{})).Apply(t.Context())
-		if err == nil || len(state(t, tr).Expiries) > 0 || len(tr.Events("source:noisy")) != 8 {
+		if err == nil || len(state(t, tr).Expiries) > 0 || tr.Number("select count(*) from audit_event where source = 'noisy'") != 8 {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -90,8 +90,8 @@ type cohort struct {
 	// stored is the cursor as last seen. No hit lies between it and next.
 	stored, next int64
 	savedAt      time.Time
-	// custody is the last custody event that the judge has known of.
-	custody int64
+	// edition is that of the trail when the judge last read it.
+	edition search.Edition
 }
 
 func (f *follower) run(ctx context.Context) {
@@ -200,18 +200,14 @@ func (f *follower) judgeNext(ctx context.Context, c *cohort, end int64) ([]verdi
 	if err != nil {
 		return nil, err
 	}
-	custody, err := f.Trail.Custody(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if custody.Last != c.custody {
-		// The event by which a group was known may have been erased or dropped.
-		clear(c.seen)
-		c.custody = custody.Last
-	}
 	view, err := search.NewView(ctx, f.Trail, search.Options{Archive: f.Archive, IngestPressed: f.Writer.Pressed})
 	if err != nil {
 		return nil, err
+	}
+	if edition := view.Edition(); edition != c.edition {
+		// The event by which a group was known may have been erased or dropped.
+		clear(c.seen)
+		c.edition = edition
 	}
 	verdicts, next, err := c.run(ctx, view, match.Range{First: c.next, End: end})
 	if err != nil {

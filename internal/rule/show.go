@@ -1,30 +1,25 @@
 package rule
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
 	"cairn/internal/config"
 	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/segment"
+	"cairn/internal/search"
 	"cairn/internal/source/quote"
-	"cairn/internal/store"
 )
 
 // Show puts into findings of any kind what they quote of events, such as a rule's group. The result
 // is for people, and must not be stored.
 func (s *Set) Show(ctx context.Context, trail Trail, findings []event.Finding) error {
 	contents := func(ctx context.Context, events []event.Event) ([]query.Content, error) {
-		all := make([]query.Content, len(events))
-		var viewer segment.Viewer
-		err := trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
-			if damage == nil {
-				all[i] = query.Content{Raw: bytes.Clone(raw), View: viewer.Of(&events[i], d)}
-			}
-			return nil
-		})
+		loaded, err := search.Load(ctx, trail, events)
+		all := make([]query.Content, len(loaded))
+		for i := range loaded {
+			all[i] = loaded[i].Content
+		}
 		return all, err
 	}
 	return quote.Lookup{Events: trail, Contents: contents, Fields: s.fields}.Show(ctx, findings)

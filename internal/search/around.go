@@ -52,7 +52,7 @@ func MatchesAt(ctx context.Context, v *View, r Request, positions []int64) (map[
 			return nil
 		})
 		if err == nil {
-			err = v.eachContent(ctx, events, func(i int, c query.Content) { matching[events[i].Position] = r.Query.MatchContent(&events[i], c) })
+			err = v.eachSoundContent(ctx, events, func(i int, c query.Content) { matching[events[i].Position] = r.Query.MatchContent(&events[i], c) })
 		}
 		if err != nil {
 			return nil, err

@@ -11,39 +11,32 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/query"
-	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/sys/jsonspan"
 )
 
-// eachContent visits the content of each of the events, which is empty where it is withheld. It
-// fails on damage, since an event would otherwise seem to lack its fields.
-func (v *View) eachContent(ctx context.Context, events []event.Event, visit func(i int, c query.Content)) error {
-	var viewer segment.Viewer
-	return v.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
-		switch {
-		case errors.Is(damage, ErrWithheld):
-			visit(i, query.Content{})
-		case damage != nil:
+// eachSoundContent visits the content of each of the events, which is empty where it is withheld.
+// It fails on damage, since an event would otherwise seem to lack its fields.
+func (v *View) eachSoundContent(ctx context.Context, events []event.Event, visit func(i int, c query.Content)) error {
+	return eachContent(ctx, v, events, func(i int, c query.Content, _ *store.Delivery, damage error) error {
+		if damage != nil && !errors.Is(damage, ErrWithheld) {
 			return fmt.Errorf("position %d: %w", events[i].Position, damage)
-		default:
-			visit(i, query.Content{Raw: raw, View: viewer.Of(&events[i], d)})
 		}
+		visit(i, c)
 		return ctx.Err()
 	})
 }
 
 // JSON returns what paths lead into in one event. It fails with ErrWithheld for bytes outside the scope.
-func (v *View) JSON(ctx context.Context, e *event.Event) (text []byte, err error) {
-	var viewer segment.Viewer
-	err = v.EachBytes(ctx, []event.Event{*e}, func(_ int, raw []byte, d *store.Delivery, damage error) error {
-		if damage != nil {
-			return fmt.Errorf("position %d: %w", e.Position, damage)
-		}
-		text = slices.Clone(query.Content{Raw: raw, View: viewer.Of(e, d)}.JSON())
-		return nil
-	})
-	return text, err
+func (v *View) JSON(ctx context.Context, e *event.Event) ([]byte, error) {
+	loaded, err := Load(ctx, v, []event.Event{*e})
+	if err != nil {
+		return nil, err
+	}
+	if damage := loaded[0].Damage; damage != nil {
+		return nil, fmt.Errorf("position %d: %w", e.Position, damage)
+	}
+	return loaded[0].Content.JSON(), nil
 }
 
 // longestShown is the most bytes of one field's value that a list has.
@@ -61,7 +54,7 @@ func Show(ctx context.Context, v *View, events []event.Event, fields []query.Fie
 		}
 	}
 	if slices.ContainsFunc(fields, query.Field.NeedsBytes) {
-		return shown, v.eachContent(ctx, events, show)
+		return shown, v.eachSoundContent(ctx, events, show)
 	}
 	for i := range events {
 		show(i, query.Content{})
@@ -115,7 +108,7 @@ func Paths(ctx context.Context, v *View, r Request) (paths []PathCount, sampled 
 		return nil, 0, err
 	}
 	counts := map[string]int{}
-	err = v.eachContent(ctx, events, func(_ int, c query.Content) {
+	err = v.eachSoundContent(ctx, events, func(_ int, c query.Content) {
 		own := map[string]bool{}
 		for _, value := range jsonspan.At(c.JSON(), nil) {
 			addPaths(own, "", value, 0)

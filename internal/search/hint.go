@@ -22,22 +22,18 @@ var recordedReads = query.And{
 	query.Column{Name: "type", Pattern: query.Pattern{"read.", ""}},
 }
 
-// HasBareWord reports whether RawHint could have anything to say about q.
-func HasBareWord(q *query.Query) bool {
-	_, words := alsoInBytes(q.Root)
-	return len(words) > 0
-}
-
 // RawHint is for a request that matched nothing. It returns a warning if raw: in place of
 // the bare words finds an event. If it runs out of time, or fails, it returns none.
-func RawHint(ctx context.Context, v *View, r Request) []event.Warning {
-	wider, words := alsoInBytes(r.Query.Root)
-	if len(words) == 0 {
+func RawHint(ctx context.Context, v *View, r Request, vocabulary query.Vocabulary) []event.Warning {
+	words := r.Query.BareWords()
+	// A query that is near a limit may have no wider form.
+	wider, err := vocabulary.Parse(r.Query.Wider())
+	if len(words) == 0 || err != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()
-	r.Query = &query.Query{Root: query.And{wider, query.Not{Node: recordedReads}}}
+	r.Query = &query.Query{Root: query.And{wider.Root, query.Not{Node: recordedReads}}}
 	var warnings []event.Warning
 	// An error leaves no warning, and the answer itself stands.
 	_ = Newest(ctx, v, r, nil, hintEvents, func(e *event.Event) error {
@@ -65,30 +61,6 @@ func missingWord(ctx context.Context, v *View, e *event.Event, words []string) s
 		}
 	}
 	return ""
-}
-
-// alsoInBytes rewrites node so that its bare words also match in the bytes, and lists those
-// words. It leaves alone what follows NOT.
-func alsoInBytes(node query.Node) (wider query.Node, words []string) {
-	rewriteAll := func(nodes []query.Node) []query.Node {
-		rewritten := make([]query.Node, len(nodes))
-		for i, n := range nodes {
-			var more []string
-			rewritten[i], more = alsoInBytes(n)
-			words = append(words, more...)
-		}
-		return rewritten
-	}
-	switch n := node.(type) {
-	case query.And:
-		node = query.And(rewriteAll(n))
-	case query.Or:
-		node = query.Or(rewriteAll(n))
-	case query.Text:
-		node = query.Or{n, query.Raw(n)}
-		words = []string{n.Needle}
-	}
-	return node, words
 }
 
 // FindsMore reports whether wider matches an event that r does not. If it runs out of time, or

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"cairn/internal/event"
+	"cairn/internal/query"
 	"cairn/internal/search"
 	"cairn/internal/testkit/trailtest"
 	"cairn/internal/writer"
@@ -23,7 +24,7 @@ func TestTheRawHintTellsNothingOfWithheldBytesOrRecordedSearches(t *testing.T) {
 	}{{search.Scope{}, "zebra", 1}, {limited, "zebra", 0}, {search.Scope{}, "horse", 0}} {
 		view, err := search.NewView(t.Context(), tr.Reader, search.Options{Scope: c.scope})
 		must(t, err)
-		if got := search.RawHint(t.Context(), view, request{Query: parse(t, c.q), Clock: event.Occurred}); len(got) != c.hints {
+		if got := search.RawHint(t.Context(), view, request{Query: parse(t, c.q), Clock: event.Occurred}, query.Vocabulary{}); len(got) != c.hints {
 			t.Errorf("%s: got %q, want %d", c.q, got, c.hints)
 		}
 	}
@@ -33,12 +34,12 @@ func TestTheRawHintFindsAnEventThatIsLongSealed(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	tr.Send(`{"host":"a","item":"zz"}`)
 	r := request{Query: parse(t, "zz"), Clock: event.Received}
-	if got := search.RawHint(t.Context(), tr.View(), r); len(got) != 1 {
+	if got := search.RawHint(t.Context(), tr.View(), r, query.Vocabulary{}); len(got) != 1 {
 		t.Errorf("got %q", got)
 	}
 	tr.Send(trailtest.Jobs("a", 1, 3000)...)
 	tr.Seal()
-	if got := search.RawHint(t.Context(), tr.View(), r); len(got) != 1 {
+	if got := search.RawHint(t.Context(), tr.View(), r, query.Vocabulary{}); len(got) != 1 {
 		t.Errorf("got %q", got)
 	}
 }

@@ -29,7 +29,7 @@ func (o overtaken) Plan(ctx context.Context, positions event.Ranges) (segment.Pl
 }
 
 func redactAt(ctx context.Context, tr *trailtest.Trail, position int64) error {
-	_, err := redact.Event(ctx, tr.Owner(), tr.Reader, redact.Request{Position: position, By: "pat", Reason: "a password"})
+	_, err := tr.Redact(ctx, redact.Request{Position: position, By: "pat", Reason: "a password"})
 	return err
 }
 

@@ -116,7 +116,7 @@ func checkAll(t checker, v *search.View, r request, want []search.Record) {
 func checkNoDamage(t checker, v *search.View, r request) {
 	for _, warning := range v.Warnings(r) {
 		switch warning.(type) {
-		case event.EventsUnread, event.CatalogueUnchecked:
+		case event.EventsUnread, event.EventsUnchecked, event.CatalogueUnchecked:
 			t.Fatalf("warned %#v", warning)
 		}
 	}

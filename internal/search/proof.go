@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/event"
 	"cairn/internal/ledger"
+	"cairn/internal/segment/archive"
 	"cairn/internal/store"
 )
 
@@ -30,11 +31,16 @@ func Checkpoints(ctx context.Context, trail EpochLister) ([]ledger.Checkpoint, e
 	return checkpoints, err
 }
 
+// A Tree reads the ledger's checkpoints and hashes.
+type Tree interface {
+	EpochLister
+	Tiles(ctx context.Context, start int64) ledger.TileReader
+}
+
 // A ProofReader reads what a proof of inclusion is made from.
 type ProofReader interface {
-	EpochLister
+	Tree
 	Bytes(ctx context.Context, e *event.Event) ([]byte, *store.Delivery, error)
-	Tiles(ctx context.Context, start int64) ledger.TileReader
 }
 
 // Prove returns the inclusion proof of e under the newest checkpoint of its epoch.
@@ -43,13 +49,25 @@ func Prove(ctx context.Context, trail ProofReader, e *event.Event) (*ledger.Incl
 	if err != nil {
 		return nil, err
 	}
+	return proveWith(ctx, trail, e, bytes, delivery.Seal)
+}
+
+// CheckOf returns the check that an event, which may be from elsewhere, is in a trail's ledger.
+func CheckOf(trail Tree) archive.LedgerCheck {
+	return func(ctx context.Context, e *event.Event, bytes []byte, seal ledger.Seal) error {
+		_, err := proveWith(ctx, trail, e, bytes, seal)
+		return err
+	}
+}
+
+func proveWith(ctx context.Context, trail Tree, e *event.Event, bytes []byte, seal ledger.Seal) (*ledger.Inclusion, error) {
 	checkpoints, err := Checkpoints(ctx, trail)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range checkpoints {
 		if c.Start <= e.Position {
-			return ledger.ProveInclusion(c, trail.Tiles(ctx, c.Start), e, bytes, delivery.Seal)
+			return ledger.ProveInclusion(c, trail.Tiles(ctx, c.Start), e, bytes, seal)
 		}
 	}
 	return nil, fmt.Errorf("%w: no checkpoint covers it", ledger.ErrNotIncluded)

@@ -89,11 +89,11 @@ func (s *scan[R]) scanPart(ctx context.Context, part segment.Part) error {
 	if possible, err := s.view.engineAllows(ctx, s.request, part); !possible || err != nil {
 		return err
 	}
-	results, unread, err := s.readPart(ctx, part)
+	results, faults, err := s.readPart(ctx, part)
 	if err != nil {
 		return err
 	}
-	if len(unread) > 0 && !part.Archived {
+	if faults.Any() && !part.Archived {
 		moved, err := s.view.trail.Moved(ctx, part)
 		if err != nil {
 			return err
@@ -102,7 +102,8 @@ func (s *scan[R]) scanPart(ctx context.Context, part segment.Part) error {
 			return s.scanAgain(ctx, part)
 		}
 	}
-	s.view.noteUnread(unread)
+	s.view.noteUnread(faults.Unread)
+	s.view.noteUnchecked(faults.Unchecked)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, result := range results {
@@ -126,8 +127,8 @@ func (s *scan[R]) scanAgain(ctx context.Context, moved segment.Part) error {
 	return nil
 }
 
-// readPart also returns the positions that were missing or damaged.
-func (s *scan[R]) readPart(ctx context.Context, part segment.Part) (results []R, unread event.Ranges, err error) {
+func (s *scan[R]) readPart(ctx context.Context, part segment.Part) (results []R, faults segment.Faults, err error) {
+	var unread event.Ranges
 	turn := turn{pressed: s.view.ingestPressed}
 	defer turn.end()
 	readBatch := func(batch segment.Batch) error {
@@ -149,17 +150,17 @@ func (s *scan[R]) readPart(ctx context.Context, part segment.Part) (results []R,
 		return err
 	}
 	if part.File == nil {
-		missing, err := s.view.trail.EachRowBatch(ctx, part, s.view.state.Last, readBatch)
-		for _, run := range missing {
-			unread.Add(run[0], run[1])
+		faults, err = s.view.trail.EachRowBatch(ctx, part, s.view.state.Last, readBatch)
+		for _, run := range unread {
+			faults.Unread.Add(run[0], run[1])
 		}
-		return results, unread, err
+		return results, faults, err
 	}
 	err = part.File.EachBatch(ctx, readBatch)
 	if errors.Is(err, segment.ErrDamaged) {
-		return nil, event.Between(part.First, part.Last), nil
+		return nil, segment.Faults{Unread: event.Between(part.First, part.Last)}, nil
 	}
-	return results, unread, err
+	return results, segment.Faults{Unread: unread}, err
 }
 
 func (s *scan[R]) readBatch(ctx context.Context, batch segment.Batch, part segment.Part) (result R, found bool, err error) {

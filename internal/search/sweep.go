@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"runtime"
@@ -9,10 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"cairn/internal/event"
-	"cairn/internal/query"
 	"cairn/internal/segment"
-	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
 
@@ -22,14 +18,6 @@ type Sweep struct {
 	// First and End bound the positions. End is exclusive.
 	First, End int64
 	WithBytes  bool
-}
-
-// A Loaded is an event in memory. Its Content and Via are empty if its bytes were not asked for,
-// or are damaged or withheld.
-type Loaded struct {
-	*event.Event
-	Content query.Content
-	Via     event.Via
 }
 
 // A Share is a few megabytes of a Sweep's events, in order of position, for one core to work on.
@@ -160,21 +148,10 @@ func (v *View) load(ctx context.Context, hits []hit, withBytes bool) (loaded []L
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded = make([]Loaded, len(run.Events))
-	for i := range loaded {
-		loaded[i].Event = &run.Events[i]
-	}
 	if !withBytes {
-		return loaded, rest, nil
+		return withoutContent(run.Events), rest, nil
 	}
-	var viewer segment.Viewer
-	err = v.EachBytes(ctx, run.Events, func(i int, raw []byte, d *store.Delivery, damage error) error {
-		if damage == nil {
-			loaded[i].Content = query.Content{Raw: bytes.Clone(raw), View: bytes.Clone(viewer.Of(&run.Events[i], d))}
-			loaded[i].Via = d.Via
-		}
-		return nil
-	})
+	loaded, err = Load(ctx, v, run.Events)
 	return loaded, rest, err
 }
 

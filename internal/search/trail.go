@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"cairn/internal/event"
-	"cairn/internal/ledger"
 	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
@@ -21,20 +20,20 @@ type Trail interface {
 	// These find the batches that a search matches.
 	Signed(ctx context.Context) (event.Ranges, error)
 	Plan(ctx context.Context, positions event.Ranges) (segment.Plan, error)
-	EachRowBatch(ctx context.Context, part segment.Part, lastCustody int64, visit func(segment.Batch) error) (missing event.Ranges, err error)
+	EachRowBatch(ctx context.Context, part segment.Part, lastCustody int64, visit func(segment.Batch) error) (segment.Faults, error)
 	Moved(ctx context.Context, part segment.Part) (bool, error)
 	NoteDamage(first int64)
 
 	// These fetch the events that it has chosen.
 	EachAt(ctx context.Context, positions []int64, visit func(*event.Event) error) error
 	Bytes(ctx context.Context, e *event.Event) ([]byte, *store.Delivery, error)
+	EachCheckedBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error
 }
 
 // A Ledger is the part of a Trail that stays in the database when a month is archived.
 type Ledger interface {
-	EpochLister
+	Tree
 	End(ctx context.Context) (int64, error)
-	Tiles(ctx context.Context, start int64) ledger.TileReader
 }
 
 // A BytesReader fetches the exact bytes of events.

@@ -38,6 +38,8 @@ type View struct {
 	mu sync.Mutex
 	// unread holds the positions that a search has found missing or damaged.
 	unread event.Ranges
+	// unchecked holds those whose rows it has used, and could not compare with the ledger.
+	unchecked event.Ranges
 	// unvouched says that a search has used a catalogue that could not be checked.
 	unvouched bool
 }
@@ -124,11 +126,16 @@ func (v *View) archiveParts(r Request, positions event.Ranges) (parts []segment.
 }
 
 // noteUnread records positions that an answer lacks, and has the server check them.
-func (v *View) noteUnread(positions event.Ranges) {
+func (v *View) noteUnread(positions event.Ranges) { v.noteDamage(&v.unread, positions) }
+
+// noteUnchecked does the same for positions that an answer has taken on trust.
+func (v *View) noteUnchecked(positions event.Ranges) { v.noteDamage(&v.unchecked, positions) }
+
+func (v *View) noteDamage(noted *event.Ranges, positions event.Ranges) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, run := range positions {
-		v.unread.Add(run[0], run[1])
+		noted.Add(run[0], run[1])
 		v.trail.NoteDamage(run[0])
 	}
 }

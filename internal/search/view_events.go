@@ -76,7 +76,7 @@ func (v *View) EachBytes(ctx context.Context, events []event.Event, visit store.
 // eachBytes visits the events that are in the database, and then those in the archive.
 func (v *View) eachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
 	if len(v.archived) == 0 {
-		return v.trail.EachBytes(ctx, events, visit)
+		return v.trail.EachCheckedBytes(ctx, events, visit)
 	}
 	var inDatabase, inArchive []int
 	for i := range events {
@@ -86,19 +86,22 @@ func (v *View) eachBytes(ctx context.Context, events []event.Event, visit store.
 			inDatabase = append(inDatabase, i)
 		}
 	}
-	if err := eachBytesAt(ctx, v.trail, events, inDatabase, visit); err != nil {
+	if err := eachBytesAt(ctx, v.trail.EachCheckedBytes, events, inDatabase, visit); err != nil {
 		return err
 	}
-	return eachBytesAt(ctx, v.files, events, inArchive, visit)
+	return eachBytesAt(ctx, v.files.EachBytes, events, inArchive, visit)
 }
 
+// An eachBytesFunc is the EachBytes of some place.
+type eachBytesFunc = func(context.Context, []event.Event, store.BytesVisit) error
+
 // eachBytesAt reads only the events at the indexes. The visit gets each one's index in events.
-func eachBytesAt(ctx context.Context, reader BytesReader, events []event.Event, indexes []int, visit store.BytesVisit) error {
+func eachBytesAt(ctx context.Context, eachBytes eachBytesFunc, events []event.Event, indexes []int, visit store.BytesVisit) error {
 	chosen := make([]event.Event, len(indexes))
 	for i, index := range indexes {
 		chosen[i] = events[index]
 	}
-	return reader.EachBytes(ctx, chosen, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	return eachBytes(ctx, chosen, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		return visit(indexes[i], bytes, d, damage)
 	})
 }

@@ -26,7 +26,7 @@ func (v *View) Warnings(r Request) []event.Warning {
 		}
 	}
 	return slices.Concat(
-		v.damageWarnings(),
+		v.DamageWarnings(),
 		leftOut(archived, event.LeftOutArchived),
 		leftOut(dropped, event.LeftOutDropped),
 		v.scope.sourcesLeftOut(v.state, r.Query, func(e custody.Expiry) bool { return r.overlaps(e.Times) }),
@@ -35,12 +35,17 @@ func (v *View) Warnings(r Request) []event.Warning {
 	)
 }
 
-func (v *View) damageWarnings() (warnings []event.Warning) {
+// DamageWarnings names the damage that the View has met so far.
+func (v *View) DamageWarnings() (warnings []event.Warning) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if len(v.unread) > 0 {
 		first, last := v.unread.Bounds()
 		warnings = append(warnings, event.EventsUnread{Count: v.unread.Count(), First: first, Last: last})
+	}
+	if len(v.unchecked) > 0 {
+		first, last := v.unchecked.Bounds()
+		warnings = append(warnings, event.EventsUnchecked{Count: v.unchecked.Count(), First: first, Last: last})
 	}
 	if v.unvouched {
 		warnings = append(warnings, event.CatalogueUnchecked{})

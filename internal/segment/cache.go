@@ -8,7 +8,7 @@ import (
 	"cairn/internal/ledger"
 )
 
-// A cacheKey names something that never changes.
+// A cacheKey names a part of a File, or a window of rows.
 type cacheKey struct {
 	// origin is the Origin of a File, or the Reader of some rows.
 	origin any
@@ -30,6 +30,8 @@ var (
 	// rowCache holds unsealed rows, which every search reads. They have room of their own, so that
 	// a search of a long trail does not push them out.
 	rowCache = newCache(24 << 20)
+	// printCache says which unsealed rows have matched their leaves. It has room for 260,000.
+	printCache = newCache(4<<20 + 64<<10)
 )
 
 // newCache returns a cache of so many bytes, which favours what is used often.

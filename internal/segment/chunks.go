@@ -85,13 +85,18 @@ func (f *openFile) fetch(file store.SegmentFile, first, last int64) ([]byte, err
 }
 
 // An eventsReader gives the events file to the Parquet library.
-type eventsReader struct{ file *openFile }
+type eventsReader struct {
+	file *openFile
+	// failed says that a read has failed. Any other error from the library is about the content.
+	failed bool
+}
 
 func (r *eventsReader) ReadAt(p []byte, offset int64) (int, error) {
 	if len(p) == 0 {
 		return 0, nil
 	}
 	content, err := r.file.read(store.EventsFile, offset, int64(len(p)))
+	r.failed = r.failed || err != nil
 	return copy(p, content), err
 }
 

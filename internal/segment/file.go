@@ -188,9 +188,12 @@ func (f *File) deriveDirectory(ctx context.Context) (*directory, int, error) {
 func (f *openFile) footer() (*parquet.File, error) {
 	return cached(f.key("footer", 0, 0), func() (footer *parquet.File, size int, err error) {
 		defer recoverMalformed(&err)
-		reader := &eventsReader{f}
+		reader := &eventsReader{file: f}
 		defer func() { reader.file = nil }()
 		footer, err = parquet.OpenFile(reader, f.Size, parquet.SkipBloomFilters(true), parquet.SkipMagicBytes(true))
+		if err != nil && !reader.failed {
+			err = fmt.Errorf("%w: it is malformed: %w", ErrDamaged, err)
+		}
 		if err != nil {
 			return nil, 0, err
 		}

@@ -52,7 +52,7 @@ func (g *group) pages(c column) (*parquet.FilePages, error) {
 		return nil, err
 	}
 	chunk := footer.RowGroups()[g.number].ColumnChunks()[c].(*parquet.FileColumnChunk)
-	return chunk.PagesFrom(&eventsReader{g.openFile}), nil
+	return chunk.PagesFrom(&eventsReader{file: g.openFile}), nil
 }
 
 // eachPage visits the pages of a column that has no nulls.

@@ -11,44 +11,96 @@ import (
 	"cairn/internal/query"
 	"cairn/internal/segment/index"
 	"cairn/internal/store"
+	"cairn/internal/store/custody"
 )
 
-// EachRowBatch visits the rows of a part that has no File, and returns the positions that had
-// none. It passes over the sources that retention has dropped. lastCustody is the position of the
-// newest custody event, since only those change rows.
-func (r *Reader) EachRowBatch(ctx context.Context, part Part, lastCustody int64, visit func(Batch) error) (missing event.Ranges, err error) {
+// Faults are the positions at which a part falls short.
+type Faults struct {
+	// Unread are missing, or not what the ledger signed. They are in no batch.
+	Unread event.Ranges
+	// Unchecked have a row that damage keeps from being compared with the ledger.
+	Unchecked event.Ranges
+}
+
+// Any reports whether there is a fault.
+func (f Faults) Any() bool { return len(f.Unread) > 0 || len(f.Unchecked) > 0 }
+
+// EachRowBatch visits the rows of a part that has no File. It passes over the sources that
+// retention has dropped. lastCustody is the position of the newest custody event, since only
+// those change rows.
+func (r *Reader) EachRowBatch(ctx context.Context, part Part, lastCustody int64, visit func(Batch) error) (faults Faults, err error) {
 	state, err := r.custody.AsOf(ctx, lastCustody)
 	if err != nil {
-		return nil, err
+		return faults, err
 	}
-	expired := state.Expiries.Overlapping(part.First, part.Last)
 	for first := part.First; first <= part.Last; {
-		rows, reached, err := r.rowsFrom(ctx, first, part.Last, lastCustody)
+		read, err := r.checkedRowsFrom(ctx, first, part.Last, state)
 		if err != nil {
-			return nil, err
+			return faults, err
 		}
-		rows = withoutExpired(rows, expired)
 		next := first
-		for i := range rows {
-			missing.Add(next, rows[i].Position-1)
-			next = rows[i].Position + 1
+		for i := range read.rows {
+			faults.Unread.Add(next, read.rows[i].Position-1)
+			next = read.rows[i].Position + 1
 		}
-		missing.Add(next, reached)
-		if len(rows) > 0 {
-			if err := visit(&rowBatch{reader: r, ctx: ctx, events: rows, columns: map[string]*index.Column{}}); err != nil {
-				return nil, err
+		faults.Unread.Add(next, read.reached)
+		for _, run := range read.unchecked {
+			faults.Unchecked.Add(run[0], run[1])
+		}
+		if len(read.rows) > 0 {
+			if err := visit(&rowBatch{reader: r, ctx: ctx, events: read.rows, columns: map[string]*index.Column{}}); err != nil {
+				return faults, err
 			}
 		}
-		first = reached + 1
+		first = read.reached + 1
 	}
-	return r.Unexpired(ctx, state, missing)
+	faults.Unread, err = r.Unexpired(ctx, state, faults.Unread)
+	return faults, err
+}
+
+// checkedRows are the rows up to the position reached, without those that are dropped or changed.
+type checkedRows struct {
+	rows      []event.Event
+	reached   int64
+	unchecked event.Ranges
+}
+
+// checkedRowsFrom reads rows within one window. A redaction may change a row or its bytes
+// meanwhile. So a row is faulty only if it was read and checked with no custody event in between.
+func (r *Reader) checkedRowsFrom(ctx context.Context, first, last int64, state *custody.State) (checkedRows, error) {
+	for {
+		rows, reached, err := r.rowsFrom(ctx, first, last, state.Last)
+		if err != nil {
+			return checkedRows{}, err
+		}
+		rows = withoutExpired(rows, state.Expiries.Overlapping(first, last))
+		verdict, err := r.checkRows(ctx, rows, state)
+		if err != nil || verdict.allSound() {
+			return checkedRows{rows: rows, reached: reached}, err
+		}
+		// The rows may be mended, so they are read afresh each time.
+		rowCache.Invalidate(r.rowsKey(first, state.Last))
+		current, err := r.Custody(ctx)
+		if err != nil {
+			return checkedRows{}, err
+		}
+		if current.Last == state.Last {
+			rows = slices.DeleteFunc(slices.Clone(rows), func(e event.Event) bool { return verdict.changed.Has(e.Position) })
+			return checkedRows{rows: rows, reached: reached, unchecked: verdict.unchecked}, nil
+		}
+		state = current
+	}
+}
+
+func (r *Reader) rowsKey(position, lastCustody int64) cacheKey {
+	return cacheKey{origin: r, what: "rows", group: lastCustody, number: position / store.RowWindow}
 }
 
 // rowsFrom is store.Reader.RowsBetween within one window. It keeps a window that is full, because
 // the database takes far longer to give its rows than a search takes to match them.
 func (r *Reader) rowsFrom(ctx context.Context, first, last, lastCustody int64) (rows []event.Event, reached int64, err error) {
 	start := first - first%store.RowWindow
-	key := cacheKey{origin: r, what: "rows", group: lastCustody, number: start}
+	key := r.rowsKey(first, lastCustody)
 	if entry, found := rowCache.GetIfPresent(key); found {
 		return entry.value.([]event.Event)[first-start : last-start+1], last, nil
 	}
@@ -153,7 +205,7 @@ func (b *rowBatch) EachBytes(rows *bitset.BitSet, visit func(row uint, content q
 		events[i] = b.events[row]
 	}
 	var viewer Viewer
-	return b.reader.EachBytes(b.ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
+	return b.reader.EachCheckedBytes(b.ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
 		visit(wanted[i], query.Content{Raw: raw, View: viewer.Of(&events[i], d)}, damage)
 		return nil
 	})

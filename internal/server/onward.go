@@ -10,7 +10,6 @@ import (
 	"cairn/internal/evidence/witness"
 	"cairn/internal/intake/pull"
 	"cairn/internal/rule"
-	"cairn/internal/segment/archive"
 	"cairn/internal/sink"
 )
 
@@ -30,7 +29,7 @@ func (s *Server) openOnward(ctx context.Context, settings *settings) error {
 }
 
 func (s *Server) ruleEngine(settings *settings) rule.Engine {
-	files, _ := settings.retention.Archive.(*archive.Archive)
+	files := settings.retention.Files()
 	firstPolled := func(ctx context.Context, source string) (event.Time, error) {
 		return pull.FirstPolled(ctx, s.reader, source)
 	}

@@ -160,6 +160,18 @@ func (tx *Tx) withOwnIndex(_ context.Context, use func(*indexedSession) error) e
 // cannot read the side tables. It must be called before the Reader is shared.
 func (r *Reader) Trust(key ledger.Verifier) { r.shared.key = &key }
 
+// SignedHead returns the newest checkpoint, or the zero Checkpoint if the trusted key did not sign
+// it. A Reader that has no key takes it as it stands.
+func (r *Reader) SignedHead(ctx context.Context) (ledger.Checkpoint, error) {
+	head, err := r.Head(ctx)
+	open := ledger.ParseCheckpoint
+	if r.shared.key != nil {
+		open = r.shared.key.Open
+	}
+	checkpoint, _ := open(head.Note)
+	return checkpoint, err
+}
+
 // MismatchSeen returns a channel that receives a value after a read has left out a row that Cairn did not write.
 func (r *Reader) MismatchSeen() <-chan struct{} { return r.shared.mismatchSeen }
 

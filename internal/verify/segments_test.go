@@ -89,7 +89,7 @@ func TestASegmentFromBeforeARedactionCannotBePutBack(t *testing.T) {
 				send(tr, 0, 2)
 				tr.Seal()
 				tr.Tamper("create table scratch_old as select * from segment; create table scratch_chunks as select * from segment_chunk")
-				_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 1, By: "pat", Reason: "why"})
+				_, err := tr.Redact(t.Context(), redact.Request{Position: 1, By: "pat", Reason: "why"})
 				must(t, err)
 				tr.Tamper("create table scratch_new as select * from segment")
 				tr.Tamper(statements)

@@ -119,7 +119,7 @@ func liveIn(t *testing.T, tr *trailtest.Trail) {
 	shorter := retention.Policy{Sources: map[string]*int{"noisy": new(1)}}
 	_, err = retention.Keeper{Policy: shorter, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())
 	must(t, err)
-	_, err = redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: tr.Events("id:101")[0].Position, By: "pat", Reason: "why"})
+	_, err = tr.Redact(t.Context(), redact.Request{Position: tr.Events("id:101")[0].Position, By: "pat", Reason: "why"})
 	must(t, err)
 	tr.Seal()
 	// This comes last, because nothing is pruned from then on.

@@ -30,7 +30,9 @@ func Warning(warning event.Warning) string {
 	case event.UnknownSizes:
 		return "the sources' sizes leave out " + w.Month.String() + ", whose files in the archive could not be read"
 	case event.EventsUnread:
-		return eventsUnread(w)
+		return "this leaves out " + damagedEvents(w) + " missing or damaged; run `cairn verify`"
+	case event.EventsUnchecked:
+		return "this relies on " + damagedEvents(event.EventsUnread(w)) + " too damaged to be compared with the ledger; run `cairn verify`"
 	case event.CatalogueUnchecked:
 		return "the list of segments cannot be checked, so this answer is not to be relied on; run `cairn verify`"
 	case event.UnknownSource:
@@ -110,12 +112,12 @@ func monthsLeftOut(w event.MonthsLeftOut) string {
 	return fmt.Sprintf("this leaves out events that arrived in %s, which %s", when, why)
 }
 
-func eventsUnread(w event.EventsUnread) string {
-	which := fmt.Sprintf("the event at position %d, which is", w.First)
+// damagedEvents names the events, and ends with the verb that agrees with them.
+func damagedEvents(w event.EventsUnread) string {
 	if w.Count > 1 {
-		which = fmt.Sprintf("events at %d of the positions from %d to %d, which are", w.Count, w.First, w.Last)
+		return fmt.Sprintf("events at %d of the positions from %d to %d, which are", w.Count, w.First, w.Last)
 	}
-	return "this leaves out " + which + " missing or damaged; run `cairn verify`"
+	return fmt.Sprintf("the event at position %d, which is", w.First)
 }
 
 func unknownSource(w event.UnknownSource) string {

@@ -42,7 +42,7 @@ func TestARedactedEventInASegmentDoesNotComeBack(t *testing.T) {
 		secrets := []string{timed("h", "1", "2026-01-05T10:00:00Z", "hunter2"), timed("h", "2", "soon", "hunter2")}
 		tr.Send(secrets...)
 		for position := range int64(2) {
-			_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: position, By: "pat", Reason: "a password"})
+			_, err := tr.Redact(t.Context(), redact.Request{Position: position, By: "pat", Reason: "a password"})
 			must(t, err)
 			tr.Seal()
 		}

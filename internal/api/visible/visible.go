@@ -25,7 +25,6 @@ import (
 	"cairn/internal/search"
 	"cairn/internal/search/follow"
 	"cairn/internal/segment"
-	"cairn/internal/segment/archive"
 	"cairn/internal/sink"
 	"cairn/internal/store"
 	"cairn/internal/verify/selfcheck"
@@ -73,8 +72,7 @@ func (r *Reader) View(ctx context.Context) (*search.View, error) {
 }
 
 func (r *Reader) searchOptions() search.Options {
-	files, _ := r.whole.Retention.Archive.(*archive.Archive)
-	return search.Options{Archive: files, Engine: r.whole.Trino, Scope: r.Scope(), IngestPressed: r.whole.Writer.Pressed}
+	return search.Options{Archive: r.whole.Retention.Files(), Engine: r.whole.Trino, Scope: r.Scope(), IngestPressed: r.whole.Writer.Pressed}
 }
 
 // Sinks lists the sinks. A reader of some sources has none, since a sink's query, its lag and its

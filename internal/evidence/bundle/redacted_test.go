@@ -17,14 +17,18 @@ func TestNoBundleHoldsWhatWasPutBackAfterARedaction(t *testing.T) {
 	for _, table := range tables {
 		tr.Tamper("create table scratch_" + table + " as select * from " + table)
 	}
-	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 1, By: "sam", Reason: "a password"})
+	_, err := tr.Redact(t.Context(), redact.Request{Position: 1, By: "sam", Reason: "a password"})
 	must(t, err)
 	for _, table := range tables {
 		tr.Tamper("insert or replace into " + table + " select * from scratch_" + table)
 	}
-	for name, request := range map[string]Request{"the event": ask("hunter2"), "its neighbour's delivery": whole("job")} {
-		if err := sourceOf(tr).Write(t.Context(), io.Discard, request); !errors.Is(err, ledger.ErrNotIncluded) {
-			t.Errorf("%s: got %v", name, err)
-		}
+	s := sourceOf(tr)
+	b := export(t, s, ask("source:agents"))
+	b.expect(t, s, "OK: 1 event matches", "leaves out the event at position 1")
+	if b.holds("hunter2") {
+		t.Error("the bundle holds the event")
+	}
+	if err := s.Write(t.Context(), io.Discard, whole("job")); !errors.Is(err, ledger.ErrNotIncluded) {
+		t.Errorf("its neighbour's delivery: got %v", err)
 	}
 }

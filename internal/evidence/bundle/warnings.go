@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"fmt"
+	"slices"
 
 	"cairn/internal/event"
 	"cairn/internal/words"
@@ -9,6 +10,11 @@ import (
 
 // warnOfDamage says if the search may have missed a match.
 func (m *maker) warnOfDamage() error {
+	for _, warning := range words.Warnings(m.Events.DamageWarnings()) {
+		if !slices.Contains(m.manifest.Warnings, warning) {
+			m.manifest.Warnings = append(m.manifest.Warnings, warning)
+		}
+	}
 	unsigned, err := m.Trail.Unsigned(m.ctx)
 	if err != nil {
 		return err

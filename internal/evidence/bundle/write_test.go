@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"cairn/internal/event"
@@ -74,7 +75,7 @@ func TestARedactionIsShownAndLeaksNothing(t *testing.T) {
 		erased := tr.Events("hunter2")[0]
 		_, d, err := tr.Reader.Bytes(t.Context(), &erased)
 		must(t, err)
-		_, err = redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 1, By: "sam", Reason: "a password"})
+		_, err = tr.Redact(t.Context(), redact.Request{Position: 1, By: "sam", Reason: "a password"})
 		must(t, err)
 		tr.Send(secret, job(3))
 
@@ -96,7 +97,7 @@ func TestAHeldMonthOutlivesTheRecordOfItsRedaction(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(job(1), secret, job(2))
 		held := tr.NextMonth()
-		_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 1, By: "sam", Reason: "a password"})
+		_, err := tr.Redact(t.Context(), redact.Request{Position: 1, By: "sam", Reason: "a password"})
 		must(t, err)
 		_, err = retention.PlaceHold(t.Context(), tr.Writer, custody.Hold{From: held, To: held, Reason: "a lawsuit"})
 		must(t, err)
@@ -112,23 +113,31 @@ func TestAHeldMonthOutlivesTheRecordOfItsRedaction(t *testing.T) {
 		export(t, s, whole("source:agents")).expect(t, s, "OK: 3 events match", "1 delivery was rewritten", "1 matching row is left out, because they were redacted")
 
 		tr.Tamper("update audit_event set type = 'redacted', span_length = 0 where position = 2")
-		if err := s.Write(t.Context(), io.Discard, ask("")); !errors.Is(err, ledger.ErrNotIncluded) {
-			t.Errorf("it excused another hole: %v", err)
-		}
+		export(t, s, ask("source:agents")).expect(t, s, "OK: 2 events match", "leaves out the event at position 2, which is missing or damaged")
 	})
 }
 
+func TestABundleLeavesAnEditedEventOutAndSaysSo(t *testing.T) {
+	for _, edit := range []string{"actor = 'nobody'", "type = 'redacted', span_length = 0"} {
+		tr := trailtest.OnSQLite(t)
+		tr.Send(job(1), job(2))
+		tr.Tamper("update audit_event set " + edit + " where position = 1")
+		s := sourceOf(tr)
+		export(t, s, ask("")).expect(t, s, "OK: 1 event matches", "leaves out the event at position 1, which is missing or damaged")
+	}
+}
+
 func TestNoBundleVouchesForDamage(t *testing.T) {
+	causes := []error{ledger.ErrNotIncluded, store.ErrNoIndex, store.ErrNoDelivery}
 	for _, statement := range []string{
-		"update audit_event set actor = 'nobody' where position = 1",
-		"update audit_event set type = 'redacted', span_length = 0 where position = 1",
+		"delete from delivery",
 		"update delivery set headers = 'Cairn-Peer=elsewhere'",
 		"update epoch set checkpoint = replace(checkpoint, '\n2\n', '\n1\n')",
 	} {
 		tr := trailtest.OnSQLite(t)
 		tr.Send(job(1), job(2))
 		tr.Tamper(statement)
-		if err := sourceOf(tr).Write(t.Context(), io.Discard, whole("")); !errors.Is(err, ledger.ErrNotIncluded) && !errors.Is(err, store.ErrNoIndex) {
+		if err := sourceOf(tr).Write(t.Context(), io.Discard, whole("")); !slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) }) {
 			t.Errorf("%s: got %v", statement, err)
 		}
 	}

@@ -213,7 +213,7 @@ func TestADroppedMonthNeverReadsAsEmpty(t *testing.T) {
 	each(t, func(t *testing.T, r rig) {
 		first := r.Now()
 		r.Send(trailtest.Jobs("h", 1, 3)...)
-		_, err := redact.Event(t.Context(), r.Owner(), r.Reader, redact.Request{Position: 1, By: "pat", Reason: "a password"})
+		_, err := r.Redact(t.Context(), redact.Request{Position: 1, By: "pat", Reason: "a password"})
 		must(t, err)
 		month := r.NextMonth()
 		r.Send(trailtest.Jobs("h", 4, 4)...)

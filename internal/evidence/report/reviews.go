@@ -41,7 +41,8 @@ func (r *Report) daysThatAre(status review.Status) (days event.Ranges) {
 // The section on reviews still lists them.
 func (r *Report) reviewConcerns(history *review.History) (concerns []string) {
 	for _, w := range history.Warnings {
-		if _, unproven := w.(event.ReviewsNotAsSigned); unproven {
+		switch w.(type) {
+		case event.ReviewsNotAsSigned, event.EventsUnread:
 			concerns = append(concerns, "In the daily reviews, "+words.Warning(w)+".")
 		}
 	}

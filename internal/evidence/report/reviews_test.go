@@ -68,7 +68,7 @@ func TestEachDayIsListedWithItsReviewer(t *testing.T) {
 
 	r.Tamper("update audit_event set actor = 'sam' where position = 0")
 	made = r.report(0, 0)
-	if made.Reviews[0].By != nil || !strings.Contains(strings.Join(made.Concerns, " "), "the review at position 0 does not match the ledger") {
+	if made.Reviews[0].By != nil || !strings.Contains(strings.Join(made.Concerns, " "), "leaves out the event at position 0") {
 		t.Errorf("after an edit: got %+v, with the concerns %q", made.Reviews[0], made.Concerns)
 	}
 }

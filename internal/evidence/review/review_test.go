@@ -260,14 +260,14 @@ func TestOnlyAReviewInTheLedgerCounts(t *testing.T) {
 			r.signOff(r.show(day))
 		}
 		r.Send(r.acts(1, monday.Start())...)
-		r.Tamper("update audit_event set actor = 'sam' where position = 0")
-		r.Tamper("delete from audit_event where position = 1")
+		r.Tamper("delete from delivery where position = 0")
+		r.Tamper("update audit_event set actor = 'sam' where position = 1")
 		h := r.history()
 		want := []event.Warning{event.EventsUnread{Count: 1, First: 1, Last: 1}, event.ReviewsNotAsSigned{Count: 1, First: 0}}
 		if h.Status(monday) != review.Unknown || h.Status(monday+1) != review.Unknown || h.Status(monday+2) != review.Reviewed || !slices.Equal(h.Warnings, want) {
 			t.Errorf("got %+v, with the warnings %v", h.Entries(monday, monday+2), h.Warnings)
 		}
-		if next := r.show(monday + 3); next.Late.Acts[0].Total != 1 || len(next.Warnings) != 2 {
+		if next := r.show(monday + 3); next.Late.Acts[0].Total != 1 || len(next.Warnings) != len(want) {
 			t.Errorf("the next review has %+v, with the warnings %v", next.Late, next.Warnings)
 		}
 	})

@@ -124,7 +124,7 @@ func age(t *testing.T, tr *trailtest.Trail) {
 	tr.Send(trailtest.Jobs("a", 1, 5000)...)
 	tr.Seal()
 	tr.Send(trailtest.Element("a", "1", "another"), `{"host":"a","event":{"@timestamp":"0001-01-01T00:00:01Z","process":{"args":["\u0000é"]}}}`)
-	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: tr.Events("id:7")[0].Position, By: "pat", Reason: "why"})
+	_, err := tr.Redact(t.Context(), redact.Request{Position: tr.Events("id:7")[0].Position, By: "pat", Reason: "why"})
 	must(t, err)
 	policy := retention.Policy{DropAfter: 2, Sources: map[string]*int{"noisy": new(1)}}
 	steps, err := retention.Keeper{Policy: policy, Writer: tr.Owner(), Trail: tr.Reader}.Apply(t.Context())

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cairn/internal/event"
+	"cairn/internal/search"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 	"cairn/internal/sys/retry"
@@ -125,7 +126,7 @@ func (j *job) removeOldFiles(deliveries []int64) error {
 		if m.Files == nil || !slices.ContainsFunc(deliveries, m.Contains) {
 			continue
 		}
-		if err := j.Archive.RemoveReplaced(j.ctx, j.Writer.Key.Trail(), m); err != nil {
+		if err := j.Archive.RemoveReplaced(j.ctx, j.Writer.Key.Trail(), m, search.CheckOf(j.Trail)); err != nil {
 			errs = append(errs, fmt.Errorf("%w: %s: %w", ErrOldFiles, m.Month, err))
 		}
 	}

@@ -151,7 +151,7 @@ func (l *Listing) find(q *query.Query, end int64, visit func(*event.Event)) (mat
 			return nil, err
 		}
 	}
-	l.Warnings = slices.DeleteFunc(view.Warnings(request), func(w event.Warning) bool { return !isAboutDamage(w) })
+	l.Warnings = view.DamageWarnings()
 	return matches, l.countMentions(view, q, runs)
 }
 
@@ -160,14 +160,6 @@ type errTooMany struct{ position int64 }
 
 func (e errTooMany) Error() string {
 	return fmt.Sprintf("more than %d events match; narrow the query, or take the first of them with --before %d", MostMatches, e.position)
-}
-
-func isAboutDamage(w event.Warning) bool {
-	switch w.(type) {
-	case event.EventsUnread, event.CatalogueUnchecked:
-		return true
-	}
-	return false
 }
 
 // separateRuns divides the positions before end at the start and end of every file. Damage to

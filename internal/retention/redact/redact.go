@@ -76,15 +76,6 @@ type Eraser struct {
 	AnySize bool
 }
 
-// Event is Erase, for one event.
-func Event(ctx context.Context, w *trail.Writer, reader Reader, r Request) (Result, error) {
-	outcome, err := Eraser{Writer: w, Trail: reader}.Erase(ctx, []Request{r})
-	if err != nil {
-		return Result{}, err
-	}
-	return outcome.Results[0], nil
-}
-
 // Erase erases each event's columns and bytes, the copies of those bytes that came again with
 // other events, and whatever Cairn has quoted of it. All that is left is its source, sender
 // and times. Then it removes the archive's old files, and scrubs the database's, once.

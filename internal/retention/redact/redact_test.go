@@ -28,7 +28,7 @@ var secret = strings.Replace(trailtest.Element("a", "s", "mysql -phunter2"), `"a
 func job(n int) string { return trailtest.Jobs("a", n, n)[0] }
 
 func erase(t *testing.T, tr *trailtest.Trail, position int64) (redact.Result, error) {
-	return redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: position, By: "pat", Reason: "a password"})
+	return tr.Redact(t.Context(), redact.Request{Position: position, By: "pat", Reason: "a password"})
 }
 
 func TestNoCopyIsLeftOrComesBack(t *testing.T) {

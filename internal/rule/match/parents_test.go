@@ -154,7 +154,7 @@ func TestARedactedParentIsForgotten(t *testing.T) {
 	send(tr, exec{command: "hunter2", pid: 7, ppid: 1}, exec{command: "child", pid: 8, ppid: 7})
 	set := NewSet([]query.Node{childOf(t, "hunter2")})
 	before := matchesOf(t, set, tr.View(), everything)
-	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 0, By: "pat", Reason: "a password"})
+	_, err := tr.Redact(t.Context(), redact.Request{Position: 0, By: "pat", Reason: "a password"})
 	must(t, err)
 	if after := matchesOf(t, set, tr.View(), everything); len(before) != 1 || len(after) != 0 {
 		t.Errorf("got %v, and then %v", before, after)

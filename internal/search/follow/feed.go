@@ -32,16 +32,13 @@ const (
 // ErrStopped means that the server is stopping.
 var ErrStopped = errors.New("the server is stopping")
 
-// everything matches every event.
-var everything = &query.Query{}
-
-// nextRun returns the first matches of q in the database, at positions from up to, but not including, to.
-func nextRun(ctx context.Context, trail search.Trail, q *query.Query, from, to int64) (search.Run, error) {
+// nextRun returns the first events in the database, at positions from up to, but not including, to.
+func nextRun(ctx context.Context, trail search.Trail, from, to int64) (search.Run, error) {
 	view, err := search.NewView(ctx, trail, search.Options{})
 	if err != nil {
 		return search.Run{}, err
 	}
-	return search.NextRun(ctx, view, q, from, to)
+	return search.NextRun(ctx, view, &query.Query{}, from, to)
 }
 
 // A Feed polls the trail while anyone listens, and keeps the newest runs. It never
@@ -129,7 +126,7 @@ func (f *Feed) poll(ctx context.Context, from int64) (behind bool) {
 		return false
 	}
 	began := time.Now()
-	found, err := nextRun(ctx, f.trail, everything, from, math.MaxInt64)
+	found, err := nextRun(ctx, f.trail, from, math.MaxInt64)
 	events := found.Events
 	if err != nil {
 		f.change(func() { f.failure = err })

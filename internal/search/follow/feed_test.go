@@ -151,7 +151,7 @@ func TestNoListenerHearsAnEventAfterItsRedaction(t *testing.T) {
 	early := f.Listen(0)
 	tr.Send(trailtest.Element("a", "1", "hunter2"))
 	f.poll(t.Context(), 0)
-	_, err := redact.Event(t.Context(), tr.Owner(), tr.Reader, redact.Request{Position: 0, By: "pat", Reason: "a password"})
+	_, err := tr.Redact(t.Context(), redact.Request{Position: 0, By: "pat", Reason: "a password"})
 	trailtest.Must(t, err)
 	late := f.Listen(0)
 	if r, err := late.await(t.Context(), 0); r != nil || err != nil {

@@ -103,6 +103,6 @@ func (f *Feed) catchUp(ctx context.Context, from, end int64) (*run, error) {
 		return nil, err
 	}
 	defer f.catchingUp.Release(1)
-	found, err := nextRun(ctx, f.trail, everything, from, end)
+	found, err := nextRun(ctx, f.trail, from, end)
 	return newRun(f.trail, from, found.Next, found.Events), err
 }

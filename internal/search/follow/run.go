@@ -1,14 +1,11 @@
 package follow
 
 import (
-	"bytes"
 	"context"
 	"sync"
 
 	"cairn/internal/event"
 	"cairn/internal/search"
-	"cairn/internal/segment"
-	"cairn/internal/store"
 )
 
 // A run holds every event at the positions from up to, but not including, end. Listeners share it.
@@ -55,16 +52,13 @@ func (r *run) records() ([]search.Record, error) {
 
 // withBytes fetches the bytes of events. It marks those that are damaged, and goes on.
 func withBytes(ctx context.Context, trail search.BytesReader, events []event.Event) ([]search.Record, error) {
-	records := make([]search.Record, len(events))
-	var viewer segment.Viewer
-	err := trail.EachBytes(ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
-		records[i].Event = &events[i]
-		if damage != nil {
+	loaded, err := search.Load(ctx, trail, events)
+	records := make([]search.Record, len(loaded))
+	for i, each := range loaded {
+		records[i] = search.Record{Event: each.Event, Bytes: each.Content.Raw, View: each.Content.View}
+		if each.Damage != nil {
 			records[i].Omitted = search.Damaged
-		} else {
-			records[i].Bytes, records[i].View = bytes.Clone(raw), viewer.Of(&events[i], d)
 		}
-		return nil
-	})
+	}
 	return records, err
 }

@@ -36,7 +36,11 @@ func Sift(ctx context.Context, trail search.Trail, q *query.Query, from int64, w
 	if err != nil {
 		return Sifted{}, err
 	}
-	found, err := nextRun(ctx, trail, q, from, to)
+	view, err := search.NewView(ctx, trail, search.Options{})
+	if err != nil {
+		return Sifted{}, err
+	}
+	found, err := search.NextRun(ctx, view, q, from, to)
 	if err != nil {
 		return Sifted{}, err
 	}
@@ -46,7 +50,7 @@ func Sift(ctx context.Context, trail search.Trail, q *query.Query, from int64, w
 		s.Matches[i].Event = &events[i]
 	}
 	if wantsBytes || q.NeedsBytes() {
-		s.Matches, err = withBytes(ctx, trail, events)
+		s.Matches, err = withBytes(ctx, view, events)
 		if err != nil {
 			return Sifted{}, err
 		}

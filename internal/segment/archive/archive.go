@@ -133,16 +133,6 @@ func (a *Archive) missing(ctx context.Context, f custody.File) error {
 	return fmt.Errorf("%s: %w; put it back from a backup", f.Name, custody.ErrBadFile)
 }
 
-// Tidy removes a month's files other than m.Files. If one of those is bad it removes
-// nothing, since the others may be all that is left.
-func (a *Archive) Tidy(ctx context.Context, trail string, m custody.Month) error {
-	err := a.RemoveReplaced(ctx, trail, m)
-	if errors.Is(err, custody.ErrBadFile) {
-		return nil // Reporting the bad file is verify's job.
-	}
-	return err
-}
-
 func (a *Archive) writeMarker(ctx context.Context, trail string) error {
 	return a.Place.Put(ctx, markerBeside(eventsOf(trail)), strings.NewReader(marker), int64(len(marker)))
 }

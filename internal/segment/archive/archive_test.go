@@ -173,20 +173,23 @@ func TestAFileIsInOrderOfSourceAndThenPosition(t *testing.T) {
 	}
 }
 
+func allInLedger(context.Context, *event.Event, []byte, ledger.Seal) error { return nil }
+
 func TestTidyingSparesOtherTrailsAndTheLastSoundCopy(t *testing.T) {
 	folder := Folder(t.TempDir())
 	a := &Archive{folder, 1, 1}
 	old, other, current := written(t, a, "cairn/a", 1), written(t, a, "cairn/b", 1), written(t, a, "cairn/a", 2)
 	must(t, os.WriteFile(folder.path("cairn-a/events/.2026-01_0000_00.parquet.partial"), nil, 0o600))
+	must(t, os.WriteFile(folder.path("cairn-a/events/2026-01_0009_00.parquet"), []byte("not Parquet"), 0o600))
 	must(t, os.Remove(folder.path(current.Files[1].Name)))
-	must(t, a.Tidy(t.Context(), "cairn/a", current))
+	must(t, a.Tidy(t.Context(), "cairn/a", current, allInLedger))
 	must(t, a.check(t.Context(), old.Files))
 
 	if again := written(t, a, "cairn/a", 2); !slices.Equal(again.Files, current.Files) {
 		t.Errorf("the same month made other files: %v", again.Files)
 	}
 	for _, m := range []custody.Month{current, january} {
-		must(t, a.Tidy(t.Context(), "cairn/a", m))
+		must(t, a.Tidy(t.Context(), "cairn/a", m, allInLedger))
 		must(t, a.check(t.Context(), slices.Concat(m.Files, other.Files)))
 		for _, name := range []string{"cairn-a/events", "cairn-a/index"} {
 			if left, _ := os.ReadDir(folder.path(name)); len(left) != len(m.Files) {

@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"cairn/internal/store"
@@ -34,38 +33,4 @@ func (a *Archive) Rewrite(ctx context.Context, old custody.File, from store.Even
 		return custody.File{}, fmt.Errorf("writing %s again: %w", old.Name, err)
 	}
 	return written, nil
-}
-
-// RemoveReplaced is Tidy for a caller who must know that the old files are gone. It fails with
-// custody.ErrBadFile if they stay because one of m.Files is bad.
-func (a *Archive) RemoveReplaced(ctx context.Context, trail string, m custody.Month) error {
-	names, err := a.leftOver(ctx, trail, m)
-	if err != nil || len(names) == 0 {
-		return err
-	}
-	if err := a.check(ctx, m.Files); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := a.Place.Remove(ctx, name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// leftOver returns the names of a month's files and indexes that m.Files does not account for.
-func (a *Archive) leftOver(ctx context.Context, trail string, m custody.Month) ([]string, error) {
-	prefix := eventsOf(trail) + "/" + m.Month.String() + "_"
-	eventsFiles, err := a.Place.List(ctx, prefix)
-	if err != nil {
-		return nil, err
-	}
-	indexes, err := a.Place.List(ctx, indexBeside(prefix))
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(slices.Concat(eventsFiles, indexes), func(name string) bool {
-		return slices.ContainsFunc(m.Files, func(f custody.File) bool { return slices.Contains(namesOf(f), name) })
-	}), nil
 }

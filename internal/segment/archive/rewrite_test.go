@@ -31,13 +31,13 @@ func TestAReplacedFileStaysUntilItsSuccessorIsSound(t *testing.T) {
 	}
 	m.Files = []custody.File{rewrite()}
 	must(t, os.Truncate(folder.path(m.Files[0].Name), 1))
-	if err := a.RemoveReplaced(ctx, "trail", m); !errors.Is(err, custody.ErrBadFile) {
+	if err := a.RemoveReplaced(ctx, "trail", m, allInLedger); !errors.Is(err, custody.ErrBadFile) {
 		t.Fatalf("a bad successor gave %v", err)
 	}
 	must(t, a.check(ctx, []custody.File{old}))
 
 	rewrite()
-	must(t, a.RemoveReplaced(ctx, "trail", m))
+	must(t, a.RemoveReplaced(ctx, "trail", m, allInLedger))
 	must(t, a.check(ctx, m.Files))
 	for _, name := range namesOf(old) {
 		if _, err := os.Stat(folder.path(name)); !errors.Is(err, os.ErrNotExist) {
