@@ -302,8 +302,13 @@ func TestInteropArchiveThroughTrino(t *testing.T) {
 	Contains(t, s.Run(2, "verify"), "NOT CHECKED", "refused")
 }
 
+// folderCatalogue has Trino read an archive that is in a folder.
+func folderCatalogue(t *testing.T) []string {
+	return []string{"connector.name=hive", "hive.metastore=file", "hive.metastore.catalog.dir=file://" + t.TempDir()}
+}
+
 func TestInteropArchiveInAFolderThroughDuckDBAndTrino(t *testing.T) {
-	trino, _ := startTrino(t, []string{"connector.name=hive", "hive.metastore=file", "hive.metastore.catalog.dir=file://" + t.TempDir()})
+	trino, _ := startTrino(t, folderCatalogue(t))
 	s := NewServer(t, "")
 	age(t, s.Location(), 3, fillAwkwardly)
 	const archived = 2 * (600 + 180)
