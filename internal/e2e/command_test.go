@@ -52,7 +52,7 @@ func TestFlagsAreVariablesToo(t *testing.T) {
 	s := NewServer(t, "")
 	s.Env = append(s.Env, "CAIRN_KEY_FILE=keys/signing", "CAIRN_PIN_FILE=overridden", "CAIRN_LOG_FORMAT=json",
 		"CAIRN_DATA=", "CAIRN_JSONB=", "CAIRN_PUBLIC_URL=")
-	Contains(t, s.Start("--pin-file", "pin").Output(), `"msg":"serving"`)
+	s.Start("--pin-file", "pin").AwaitOutput(`"msg":"serving"`)
 	s.Send(`{"id":"1"}`)
 	for name, want := range map[string]bool{"keys/signing": true, "pin": true, "cairn-data/cairn.db": true, "overridden": false} {
 		if _, err := os.Stat(filepath.Join(s.Dir, name)); (err == nil) != want {

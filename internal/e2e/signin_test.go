@@ -36,7 +36,9 @@ func TestSigningInAgainstADirectory(t *testing.T) {
 	login(503, "admin", "admin-pw")
 	s.Want(200, "/readyz", "", nil)
 	s.Stop()
-	Contains(t, s.Output(), "no entry matches", "did not accept the password", "not a member", "connection refused")
+	for _, cause := range []string{"no entry matches", "did not accept the password", "not a member", "connection refused"} {
+		s.AwaitOutput(cause)
+	}
 	if strings.Contains(s.Output(), "mistyped") || strings.Contains(s.Output(), "SESSION_KEY") {
 		t.Errorf("the log says too much:\n%s", s.Output())
 	}
@@ -53,7 +55,7 @@ func TestSigningInAgainstADirectory(t *testing.T) {
 func TestAMissingSessionKeyWarnsAndAShortOneIsRefused(t *testing.T) {
 	t.Parallel()
 	s := NewServer(t, "").Start()
-	Contains(t, s.Output(), "CAIRN_SESSION_KEY is not set")
+	s.AwaitOutput("CAIRN_SESSION_KEY is not set")
 	s.Env = append(s.Env, "NINHO_SESSION_KEY=short")
 	Contains(t, s.Run(2, "serve", "--listen", "127.0.0.1:0"), "openssl rand")
 }

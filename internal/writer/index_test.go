@@ -169,7 +169,7 @@ func TestOnlyASignedRowMakesAnEventADuplicate(t *testing.T) {
 
 		count, err := search.Count(t.Context(), tr.View(), search.Request{Query: &query.Query{}, Clock: event.Received})
 		must(t, err)
-		equal(t, "rows in a count", count, int64(2))
+		equal(t, "rows in a count, of two that were edited and one that was planted", count, int64(0))
 		equal(t, "the real events", tr.Send(element("h", "3"), element("h", "4"), element("h", "5")), result(3, 0))
 		equal(t, "rows in a search", len(tr.Events("source:agents id:3")), 1)
 		equal(t, "their redelivery", tr.Send(element("h", "3"), element("h", "4"), element("h", "5")), result(0, 3))
