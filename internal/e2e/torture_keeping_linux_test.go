@@ -92,6 +92,12 @@ func (r *rack) killSourceDrop(i int) {
 		return
 	}
 	r.finish(i, "retention", "apply")
+	// A month that was restored while the clock was ahead is still promised its stay, and so keeps
+	// its sources. Restoring it again ends that stay now.
+	for _, month := range r.oldMonths {
+		r.finish(i, "archive", "restore", month.String(), "--days", "0")
+	}
+	r.finish(i, "retention", "apply")
 	r.finish(i, "archive", "restore", r.oldMonths[r.random.IntN(len(r.oldMonths))].String(), "--days", "0")
 	if r.random.IntN(2) == 0 {
 		r.finish(i, "seal")

@@ -84,13 +84,14 @@ test("an outage is explained from its finding, which then resolves", async ({ pa
   await sound(page);
 });
 
-test("an edited event's page says so, and an edited table names its row", async ({ page, server }) => {
+test("a search leaves an edited event out, its page says why, and an edited table names its row", async ({ page, server }) => {
   await server.send(ran("ls"));
   await server.tamper("update audit_event set text = 'edited' where source = 'agents'; update sender set events = 7");
   await server.signIn(page, "/events?q=edited");
-  await rows(page)
-    .getByRole("link", { name: /^\d{4}-/ })
-    .click();
+  const warning = page.getByText(/leaves out the event at position \d+/i);
+  const position = /position (\d+)/.exec(await warning.innerText())?.[1];
+  await expect(rows(page)).toHaveCount(0);
+  await page.goto(`${server.url}/events/${position}`);
   await expect(page.getByText("This is not the event that Cairn signed")).toBeVisible();
   await sound(page);
 
