@@ -3,7 +3,6 @@ package search_test
 import (
 	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"testing"
 
@@ -145,11 +144,7 @@ func TestARedactedRowIsSoundAndItsOriginalIsNot(t *testing.T) {
 func TestRowsFromBeforeTheKeyWasReplacedAreCompared(t *testing.T) {
 	tr := trailtest.OnSQLite(t)
 	tr.Send(trailtest.Jobs("a", 0, 2)...)
-	tr.Stop()
-	must(t, os.Remove(tr.Location.KeyPath()))
-	_, _, err := tr.Location.ReplaceKey(t.Context(), "")
-	must(t, err)
-	tr.Start()
+	tr.ReplaceKey()
 	tr.Send(trailtest.Jobs("a", 3, 4)...)
 	wantCount(t, tr, "source:agents", 5)
 	tr.Tamper("update audit_event set actor = 'mallory' where position = 1")

@@ -26,10 +26,12 @@ var recordedReads = query.And{
 // the bare words finds an event. If it runs out of time, or fails, it returns none.
 func RawHint(ctx context.Context, v *View, r Request, vocabulary query.Vocabulary) []event.Warning {
 	words := r.Query.BareWords()
-	// A query that is near a limit may have no wider form.
-	wider, err := vocabulary.Parse(r.Query.Wider())
-	if len(words) == 0 || err != nil {
+	if len(words) == 0 {
 		return nil
+	}
+	wider, err := vocabulary.Parse(r.Query.Wider())
+	if err != nil {
+		return nil // A query that is near a limit may have no wider form.
 	}
 	ctx, cancel := context.WithTimeout(ctx, hintTimeout)
 	defer cancel()

@@ -143,19 +143,11 @@ func TestNoBundleVouchesForDamage(t *testing.T) {
 	}
 }
 
-func replaceKey(t *testing.T, tr *trailtest.Trail) {
-	tr.Stop()
-	must(t, os.Remove(tr.Location.KeyPath()))
-	_, _, err := tr.Location.ReplaceKey(t.Context(), "")
-	must(t, err)
-	tr.Start()
-}
-
 func TestTheNewestKeyProvesEveryEpoch(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
 		tr.Send(job(1))
 		old := sourceOf(tr)
-		replaceKey(t, tr)
+		tr.ReplaceKey()
 		tr.Send(job(2))
 		tr.NextMonth()
 		tr.Send(job(3))

@@ -216,11 +216,7 @@ func TestAReplicaThatLagsIsNoAlarm(t *testing.T) {
 func TestANewEpochMustBeRegistered(t *testing.T) {
 	f, tr, _ := ahead(t)
 	tr.Send(trailtest.Jobs("a", 6, 6)...)
-	tr.Stop()
-	must(t, os.Remove(tr.Location.KeyPath()))
-	_, _, err := tr.Location.ReplaceKey(t.Context(), "")
-	must(t, err)
-	tr.Start()
+	tr.ReplaceKey()
 
 	i := f.instance(tr)
 	got := i.expect(unregistered, "/6/")
