@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -45,8 +47,11 @@ func (s shelf) asFormat1(month event.Month) {
 
 	old := m.Files[0]
 	files := store.SegmentFiles{Size: int64(mixed.Len()), SHA256: sha256.Sum256(mixed.Bytes())}
-	m.Sources, m.Files = nil, []custody.File{{Name: old.Name, First: old.First, Last: old.Last, Events: old.Events, SegmentFiles: files}}
-	must(s.t, os.WriteFile(s.files(month)[0], mixed.Bytes(), 0o600))
+	renamed := strings.NewReplacer(hex.EncodeToString(old.SHA256[:8]), hex.EncodeToString(files.SHA256[:8]))
+	m.Sources, m.Files = nil, []custody.File{{Name: renamed.Replace(old.Name), First: old.First, Last: old.Last, Events: old.Events, SegmentFiles: files}}
+	oldPath := s.files(month)[0]
+	must(s.t, os.WriteFile(renamed.Replace(oldPath), mixed.Bytes(), 0o600))
+	must(s.t, os.Remove(oldPath))
 	signed.PutMonth(m)
 	must(s.t, s.tr.Writer.Amend(s.t.Context(), func(_ context.Context, _ *store.Tx, now writer.Moment) error {
 		return now.Record(event.Event{Type: custody.Archived}, signed)

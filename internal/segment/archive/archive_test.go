@@ -180,7 +180,6 @@ func TestTidyingSparesOtherTrailsAndTheLastSoundCopy(t *testing.T) {
 	a := &Archive{folder, 1, 1}
 	old, other, current := written(t, a, "cairn/a", 1), written(t, a, "cairn/b", 1), written(t, a, "cairn/a", 2)
 	must(t, os.WriteFile(folder.path("cairn-a/events/.2026-01_0000_00.parquet.partial"), nil, 0o600))
-	must(t, os.WriteFile(folder.path("cairn-a/events/2026-01_0009_00.parquet"), []byte("not Parquet"), 0o600))
 	must(t, os.Remove(folder.path(current.Files[1].Name)))
 	must(t, a.Tidy(t.Context(), "cairn/a", current, allInLedger))
 	must(t, a.check(t.Context(), old.Files))
@@ -196,6 +195,37 @@ func TestTidyingSparesOtherTrailsAndTheLastSoundCopy(t *testing.T) {
 				t.Errorf("%v are left in %s", left, name)
 			}
 		}
+	}
+}
+
+// Such a file may be the only copy of a history that a restore lost, and most of it may be sound.
+func TestTidyingKeepsAFileThatItCannotRead(t *testing.T) {
+	damages := map[string]func(content []byte) []byte{
+		"emptied":        func([]byte) []byte { return nil },
+		"cut short":      func(content []byte) []byte { return content[:len(content)-1] },
+		"footer zeroed":  func(content []byte) []byte { clear(content[len(content)-200:]); return content },
+		"columns zeroed": func(content []byte) []byte { clear(content[:200]); return content },
+	}
+	for name, damage := range damages {
+		t.Run(name, func(t *testing.T) {
+			folder := Folder(t.TempDir())
+			a := &Archive{folder, 1, 1}
+			old, current := written(t, a, "cairn/a", 1), written(t, a, "cairn/a", 2)
+			damaged := old.Files[0]
+			content, err := os.ReadFile(folder.path(damaged.Name))
+			must(t, err)
+			must(t, os.WriteFile(folder.path(damaged.Name), damage(content), 0o600))
+
+			must(t, a.Tidy(t.Context(), "cairn/a", current, allInLedger))
+			left, err := a.leftOver(t.Context(), "cairn/a", current)
+			if err != nil || !slices.Equal(left, namesOf(damaged)) {
+				t.Errorf("%v are left, want %v: %v", left, namesOf(damaged), err)
+			}
+			err = a.RemoveReplaced(t.Context(), "cairn/a", current, allInLedger)
+			if !errors.Is(err, ErrUnknownHistory) || !strings.Contains(err.Error(), damaged.Name) {
+				t.Errorf("got %v, want an error that names the file", err)
+			}
+		})
 	}
 }
 

@@ -3,7 +3,7 @@ package archive
 // This file removes the files of a month that the trail does not name. Most are its own: a file
 // that was replaced, or one from an attempt that failed. But a trail that was restored from a
 // backup also finds the files of the history that it lost. Those may be the only copy of their
-// events, so they stay.
+// events, so they stay. So does a file that is too damaged to tell.
 
 import (
 	"context"
@@ -25,8 +25,15 @@ import (
 // A LedgerCheck fails with ledger.ErrNotIncluded or ledger.ErrBadTile unless the trail's ledger has an event.
 type LedgerCheck func(ctx context.Context, e *event.Event, bytes []byte, seal ledger.Seal) error
 
-// ErrOtherHistory is about a file with events that the trail's ledger lacks.
-var ErrOtherHistory = errors.New("it holds events that this trail lacks, as after a restore from a backup; move it out of the archive, and keep it")
+// These are the reasons for which a file stays, though the trail does not name it.
+var (
+	ErrOtherHistory   = errors.New("it holds events that this trail lacks, as after a restore from a backup; move it out of the archive, and keep it")
+	ErrUnknownHistory = errors.New("it is too damaged to tell whether this trail has its events; move it out of the archive, and keep it if the trail was ever restored from a backup")
+)
+
+func isReasonToStay(err error) bool {
+	return errors.Is(err, ErrOtherHistory) || errors.Is(err, ErrUnknownHistory)
+}
 
 // Tidy removes a month's files other than m.Files. If one of those is bad it removes
 // nothing, since the others may be all that is left.
@@ -35,7 +42,7 @@ func (a *Archive) Tidy(ctx context.Context, trail string, m custody.Month, inLed
 	switch {
 	case errors.Is(err, custody.ErrBadFile):
 		return nil // Reporting the bad file is verify's job.
-	case errors.Is(err, ErrOtherHistory):
+	case isReasonToStay(err):
 		slog.Warn("the archive has a file that Cairn will not remove", "why", err)
 		return nil
 	}
@@ -43,8 +50,8 @@ func (a *Archive) Tidy(ctx context.Context, trail string, m custody.Month, inLed
 }
 
 // RemoveReplaced is Tidy for a caller who must know that the old files are gone. It fails with
-// custody.ErrBadFile if they stay because one of m.Files is bad, and with ErrOtherHistory if it
-// has removed all but such files.
+// custody.ErrBadFile if they stay because one of m.Files is bad, and with ErrOtherHistory or
+// ErrUnknownHistory if it has removed all but such files.
 func (a *Archive) RemoveReplaced(ctx context.Context, trail string, m custody.Month, inLedger LedgerCheck) error {
 	names, err := a.leftOver(ctx, trail, m)
 	if err != nil || len(names) == 0 {
@@ -56,13 +63,12 @@ func (a *Archive) RemoveReplaced(ctx context.Context, trail string, m custody.Mo
 	var staying []string
 	var causes []error
 	for _, name := range names {
-		isOther, err := a.isOfOtherHistory(ctx, name, inLedger)
-		if err != nil {
-			return fmt.Errorf("reading %s: %w", name, err)
-		}
-		if isOther {
+		err := a.checkRemovable(ctx, name, inLedger)
+		if isReasonToStay(err) {
 			staying = append(staying, name, indexBeside(name))
-			causes = append(causes, fmt.Errorf("%s: %w", a.Place.URL(name), ErrOtherHistory))
+			causes = append(causes, fmt.Errorf("%s: %w", a.Place.URL(name), err))
+		} else if err != nil {
+			return fmt.Errorf("reading %s: %w", name, err)
 		}
 	}
 	for _, name := range names {
@@ -92,25 +98,27 @@ func (a *Archive) leftOver(ctx context.Context, trail string, m custody.Month) (
 	}), nil
 }
 
-// isOfOtherHistory looks for a file's newest event in the ledger. Two histories never join again
-// once they have parted, so that one event answers for all before it. What cannot be read as
-// events is of no history.
-func (a *Archive) isOfOtherHistory(ctx context.Context, name string, inLedger LedgerCheck) (bool, error) {
+// checkRemovable looks for a file's newest event in the ledger. Two histories never join again
+// once they have parted, so that one event answers for all before it.
+func (a *Archive) checkRemovable(ctx context.Context, name string, inLedger LedgerCheck) error {
 	if !strings.HasSuffix(name, ".parquet") {
-		return false, nil
+		return nil
 	}
 	file, err := a.openAsItStands(ctx, name)
 	if err != nil {
-		return false, err
+		return err
+	}
+	if !strings.HasSuffix(name, nameEnding(file.SHA256)) {
+		return ErrUnknownHistory
 	}
 	err = checkNewest(ctx, file, inLedger)
 	switch {
 	case errors.Is(err, ledger.ErrNotIncluded), errors.Is(err, ledger.ErrBadTile):
-		return true, nil
+		return ErrOtherHistory
 	case errors.Is(err, segment.ErrDamaged):
-		return false, nil
+		return ErrUnknownHistory
 	}
-	return false, err
+	return err
 }
 
 // openAsItStands opens a file that no event of the trail describes.

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"cairn/internal/event"
+	"cairn/internal/ledger"
 	"cairn/internal/segment"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
@@ -78,7 +79,7 @@ func (a *Archive) writeFile(ctx context.Context, prefix string, from store.Event
 		return custody.File{}, err
 	}
 	f := custody.File{
-		Name:  fmt.Sprintf("%s_%x.parquet", prefix, written.SHA256[:8]),
+		Name:  prefix + nameEnding(written.SHA256),
 		First: written.First, Last: written.Last, Events: written.Events, SegmentFiles: written.SegmentFiles, Times: written.Times,
 	}
 	for file, name := range namesOf(f) {
@@ -89,6 +90,9 @@ func (a *Archive) writeFile(ctx context.Context, prefix string, from store.Event
 	}
 	return f, nil
 }
+
+// nameEnding ends the name of the events file with that hash.
+func nameEnding(hash ledger.Hash) string { return fmt.Sprintf("_%x.parquet", hash[:8]) }
 
 // A spool is a file in the temporary folder.
 type spool struct{ file *os.File }
