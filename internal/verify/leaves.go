@@ -74,13 +74,7 @@ const (
 
 	// maxHashers is the most chunks that one check hashes at once.
 	maxHashers = 4
-	// maxBodyBytes bounds two things: the bodies whose rows one check holds, and the bodies that
-	// all checks together have unpacked. A body that is larger than this is handled alone.
-	maxBodyBytes = 32 << 20
 )
-
-// unpackedBodies is shared by all the checks in the process.
-var unpackedBodies = semaphore.NewWeighted(maxBodyBytes)
 
 // A chunk is some consecutive rows on their way through a leafCheck.
 type chunk struct {
@@ -129,7 +123,14 @@ func (c leafCheck) run(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		group.Go(func() error { return c.hashChunk(ctx, ch) })
+		group.Go(func() error {
+			return WithRoomForBody(ctx, ch.bodyBytes, func() error { return c.hashChunk(ctx, ch) })
+		})
+		// The next chunk is likely to be as large, so its rows are not read until there is room for it.
+		if err := heldBodies.Acquire(ctx, ch.bodyBytes); err != nil {
+			return err
+		}
+		heldBodies.Release(ch.bodyBytes)
 		return nil
 	}
 	group.Go(func() error {
@@ -148,7 +149,9 @@ func (c leafCheck) readChunks(ctx context.Context, enqueue func(*chunk) error) e
 		full := count >= maxChunkEvents || textBytes > maxChunkText
 		endsWithDelivery := count >= chunkEvents && events[count-1].Delivery != e.Delivery
 		if full || endsWithDelivery {
-			if err := enqueue(newChunk(events)); err != nil {
+			ended := newChunk(events)
+			events = nil // The chunk alone holds the rows, so that it can free them.
+			if err := enqueue(ended); err != nil {
 				return err
 			}
 			events = make([]event.Event, 0, 2*chunkEvents)
@@ -168,11 +171,6 @@ func (c leafCheck) readChunks(ctx context.Context, enqueue func(*chunk) error) e
 // again, so a later Cairn that would read other columns from it still agrees.
 func (c leafCheck) hashChunk(ctx context.Context, ch *chunk) error {
 	listener := c.listener.beginChunk()
-	if err := unpackedBodies.Acquire(ctx, ch.bodyBytes); err != nil {
-		return err
-	}
-	defer unpackedBodies.Release(ch.bodyBytes)
-
 	leaves := make([]computedLeaf, len(ch.events))
 	var hasher ledger.Hasher
 	// Consecutive events share a delivery, which is hashed only once.
@@ -228,6 +226,8 @@ func (c leafCheck) compareChunks(ctx context.Context, queue <-chan *chunk, heldB
 		if err != nil {
 			return err
 		}
+		// The server's own check rests in end, and should hold no rows while it does.
+		ch.events, ch.leaves = nil, nil
 		ch.listener.end(next)
 		heldBodies.Release(ch.bodyBytes)
 	}

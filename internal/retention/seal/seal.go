@@ -140,10 +140,7 @@ func (s *Sealer) fillsASegment(ctx context.Context, first, last int64) (bool, er
 		return false, nil
 	}
 	sizes, err := s.Trail.DeliverySizes(ctx, first, last)
-	var weight weight
-	for _, d := range sizes {
-		weight.add(d)
-	}
+	weight, _ := weighFirst(sizes)
 	if !weight.full() {
 		s.weighedAt = time.Now()
 	}

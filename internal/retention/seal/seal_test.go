@@ -63,19 +63,27 @@ func TestWhenSealingIsDue(t *testing.T) {
 }
 
 func TestLargeDeliveriesFillASegmentSooner(t *testing.T) {
-	for name, sizes := range map[string]heavy{"size": {size: segment.MostBytes / 2}, "packed": {packed: segment.MostPacked / 2}} {
+	for name, c := range map[string]struct {
+		heavy
+		fitting int
+	}{
+		"size":          {heavy{size: segment.MostBytes / 32}, 32},
+		"packed":        {heavy{packed: segment.MostPacked / 2}, 2},
+		"one huge body": {heavy{size: 16 << 20}, 1},
+	} {
 		t.Run(name, func(t *testing.T) {
 			tr := trailtest.OnSQLite(t)
-			sizes.Trail = tr.Reader
-			sealer := func() *seal.Sealer { return &seal.Sealer{Writer: tr.Owner(), Trail: sizes} }
-			deliver(tr, "a", 1, 2)
-			equal(t, "due when half full", isDue(t, sealer(), tr.Now()), false)
+			c.Trail = tr.Reader
+			sealer := func() *seal.Sealer { return &seal.Sealer{Writer: tr.Owner(), Trail: c.heavy} }
+			deliver(tr, "a", c.fitting-1, 2)
+			equal(t, "due when nearly full", isDue(t, sealer(), tr.Now()), false)
 			deliver(tr, "b", 1, 2)
 			equal(t, "due when full", isDue(t, sealer(), tr.Now()), true)
 			deliver(tr, "c", 1, 2)
 			_, err := sealAll(t, sealer())
 			must(t, err)
-			equal(t, "segments", spans(tr), []event.Range{{0, 3}, {4, 5}})
+			end := int64(2 * c.fitting)
+			equal(t, "segments", spans(tr), []event.Range{{0, end - 1}, {end, end + 1}})
 		})
 	}
 }
