@@ -74,7 +74,12 @@ func (l *Listing) Complete() bool { return len(l.Damaged) == 0 && len(l.Warnings
 
 // Erase erases the matches that are not refused, and finishes the earlier runs that gave the same
 // reason. An error that is Unfinished comes with the Outcome.
-func (l *Listing) Erase() (Outcome, error) { return l.job.run(l.accepted) }
+func (l *Listing) Erase() (Outcome, error) {
+	if err := l.job.checkHoldsAreKnown(); err != nil {
+		return Outcome{}, err
+	}
+	return l.job.run(l.accepted)
+}
 
 // A match is where one matching event is, and the Total that counts it.
 type match struct {

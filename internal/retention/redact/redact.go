@@ -101,6 +101,9 @@ func (e Eraser) Erase(ctx context.Context, requests []Request) (Outcome, error) 
 	if err := firstRefusal(targets); err != nil {
 		return Outcome{}, err
 	}
+	if err := j.checkHoldsAreKnown(); err != nil {
+		return Outcome{}, err
+	}
 	return j.run(targets)
 }
 
