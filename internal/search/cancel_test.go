@@ -14,9 +14,13 @@ import (
 
 func TestCancellingStopsTheDatabase(t *testing.T) {
 	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
-		// The newest event matches at once. The others would take minutes to rule out.
-		tr.Send(trailtest.Jobs("web1", 0, 1999)...)
-		tr.Tamper("update audit_event set text = $1 where position < 1999", strings.Repeat("é", 10_000))
+		// The newest event matches at once. The others are slow to rule out.
+		var slow []string
+		for i := range 1000 {
+			slow = append(slow, trailtest.Element("web1", fmt.Sprint("slow-", i), strings.Repeat("é", 10_000)))
+		}
+		tr.Send(slow...)
+		tr.Send(trailtest.Jobs("web1", 0, 0)...)
 		q := "job"
 		for i := range 199 {
 			q += fmt.Sprint(" OR é", i)
