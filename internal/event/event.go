@@ -64,9 +64,14 @@ type Span struct {
 // End is the offset just past the span.
 func (s Span) End() int { return s.Start + s.Length }
 
+// Fits reports whether a body of size bytes holds the span.
+func (s Span) Fits(size int) bool {
+	return s.Start >= 0 && s.Length >= 0 && s.Start <= size && s.Length <= size-s.Start
+}
+
 // In returns the span's bytes, or false if body does not hold them.
 func (s Span) In(body []byte) ([]byte, bool) {
-	if s.Start < 0 || s.Length < 0 || s.Start > len(body) || s.Length > len(body)-s.Start {
+	if !s.Fits(len(body)) {
 		return nil, false
 	}
 	return body[s.Start:s.End()], true

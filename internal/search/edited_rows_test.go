@@ -3,7 +3,9 @@ package search_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"cairn/internal/event"
@@ -149,4 +151,22 @@ func TestRowsFromBeforeTheKeyWasReplacedAreCompared(t *testing.T) {
 	wantCount(t, tr, "source:agents", 5)
 	tr.Tamper("update audit_event set actor = 'mallory' where position = 1")
 	wantCount(t, tr, "source:agents", 4, event.EventsUnread{Count: 1, First: 1, Last: 1})
+}
+
+// Each window of rows unpacks only its own part of such a body.
+func TestABodyOfManyWindowsAndFramesIsComparedAndSearched(t *testing.T) {
+	const events = 2*store.RowWindow + 100
+	elements := make([]string, events)
+	for i := range elements {
+		elements[i] = trailtest.Element("a", fmt.Sprint(i), "job", fmt.Sprintf("mark-%d-", i), strings.Repeat("x", 3*frames.Size/events))
+	}
+	trailtest.Each(t, func(t *testing.T, tr *trailtest.Trail) {
+		tr.Send(elements...)
+		editBody(t, tr, 0, "mark-3000-", "mark-3001-")
+		edited := event.EventsUnread{Count: 1, First: 3000, Last: 3000}
+		wantCount(t, tr, "raw:mark", events-1, edited)
+		for _, i := range []int{0, store.RowWindow - 1, store.RowWindow, 3001, events - 1} {
+			wantCount(t, tr, fmt.Sprintf(`raw:"mark-%d-"`, i), 1, edited)
+		}
+	})
 }

@@ -230,8 +230,18 @@ func (r *Reader) EventsAt(ctx context.Context, positions []int64) (events []even
 
 // EachBytes implements store.EventSource.
 func (r *Reader) EachBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
-	l, err := r.newLocator(ctx)
+	return r.deliverAll(ctx, store.NewReading(events, visit))
+}
+
+// eachEventBytes is EachBytes for a visit that uses Delivery.Body only for the kinds that needsBody names.
+func (r *Reader) eachEventBytes(ctx context.Context, events []event.Event, needsBody func(kind string) bool, visit store.BytesVisit) error {
 	reading := store.NewReading(events, visit)
+	reading.NeedsBody = needsBody
+	return r.deliverAll(ctx, reading)
+}
+
+func (r *Reader) deliverAll(ctx context.Context, reading *store.Reading) error {
+	l, err := r.newLocator(ctx)
 	for err == nil {
 		position, wanted := reading.Next()
 		if !wanted {

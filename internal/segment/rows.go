@@ -10,6 +10,7 @@ import (
 	"cairn/internal/event"
 	"cairn/internal/query"
 	"cairn/internal/segment/index"
+	"cairn/internal/source/views"
 	"cairn/internal/store"
 	"cairn/internal/store/custody"
 )
@@ -205,10 +206,11 @@ func (b *rowBatch) EachBytes(rows *bitset.BitSet, visit func(row uint, content q
 		events[i] = b.events[row]
 	}
 	var viewer Viewer
-	return b.reader.EachCheckedBytes(b.ctx, events, func(i int, raw []byte, d *store.Delivery, damage error) error {
+	visitContent := func(i int, raw []byte, d *store.Delivery, damage error) error {
 		visit(wanted[i], query.Content{Raw: raw, View: viewer.Of(&events[i], d)}, damage)
 		return nil
-	})
+	}
+	return b.reader.eachEventBytes(b.ctx, events, views.Supplies, b.reader.checkingPrints(events, visitContent))
 }
 
 func (b *rowBatch) Event(row uint) *event.Event                   { return &b.events[row] }

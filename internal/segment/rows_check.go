@@ -46,7 +46,8 @@ func (r *Reader) checkRows(ctx context.Context, rows []event.Event, state *custo
 	leaves := make([]ledger.Hash, len(unknown))
 	bytesPrints := make([]uint64, len(unknown))
 	var hasher ledger.Hasher
-	err = r.EachBytes(ctx, unknown, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	noKind := func(string) bool { return false }
+	err = r.eachEventBytes(ctx, unknown, noKind, func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		if damage == nil {
 			leaves[i] = hasher.Leaf(&unknown[i], sha256.Sum256(bytes), d.Seal)
 			bytesPrints[i] = printOfBytes(bytes)

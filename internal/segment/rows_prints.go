@@ -70,9 +70,14 @@ var errBytesChanged = fmt.Errorf("%w: its bytes have changed since they were che
 // EachCheckedBytes is EachBytes for events that a search has found. Bytes that have changed since
 // that search compared them with the ledger are damage. The next search then compares them again.
 func (r *Reader) EachCheckedBytes(ctx context.Context, events []event.Event, visit store.BytesVisit) error {
+	return r.EachBytes(ctx, events, r.checkingPrints(events, visit))
+}
+
+// checkingPrints returns a visit that gives errBytesChanged in place of changed bytes.
+func (r *Reader) checkingPrints(events []event.Event, visit store.BytesVisit) store.BytesVisit {
 	var prints *windowPrints
 	window := int64(-1)
-	return r.EachBytes(ctx, events, func(i int, bytes []byte, d *store.Delivery, damage error) error {
+	return func(i int, bytes []byte, d *store.Delivery, damage error) error {
 		e := &events[i]
 		if e.Position/store.RowWindow != window {
 			window, prints = e.Position/store.RowWindow, r.knownPrints(e.Position)
@@ -83,5 +88,5 @@ func (r *Reader) EachCheckedBytes(ctx context.Context, events []event.Event, vis
 		printCache.Invalidate(r.printsKey(e.Position))
 		r.NoteDamage(e.Position)
 		return visit(i, nil, d, errBytesChanged)
-	})
+	}
 }

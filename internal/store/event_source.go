@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"cairn/internal/event"
+	"cairn/internal/store/frames"
 )
 
 // An EventSource holds events and their bytes, as rows, in segments or in the archive.
@@ -27,6 +28,10 @@ type BytesVisit = func(i int, bytes []byte, d *Delivery, damage error) error
 // A Reading is one call of EachBytes in progress. Whoever has the deliveries hands them over in
 // order of position, and the Reading visits the events of each.
 type Reading struct {
+	// NeedsBody, if set, says for which kinds the visit uses Delivery.Body. Of another kind's large
+	// body only the part with the events may be unpacked, and Body is then nil.
+	NeedsBody func(kind string) bool
+
 	events []event.Event
 	visit  BytesVisit
 	// pending holds the indexes of the events that are still to visit, in order of delivery.
@@ -73,11 +78,18 @@ func (r *Reading) upcoming(last int64) (positions []int64) {
 
 // Deliver visits the events of the next delivery, which is d unless there is damage.
 func (r *Reading) Deliver(d *Delivery, damage error) error {
+	return r.deliverPart(d, d.Body, 0, damage)
+}
+
+// deliverPart is Deliver for the part of a body that begins at start.
+func (r *Reading) deliverPart(d *Delivery, part []byte, start int, damage error) error {
 	position, _ := r.Next()
 	for len(r.pending) > 0 && r.events[r.pending[0]].Delivery == position {
 		i := r.pending[0]
 		r.pending = r.pending[1:]
-		bytes, inside := r.events[i].Span.In(d.Body)
+		span := r.events[i].Span
+		span.Start -= start
+		bytes, inside := span.In(part)
 		cause := damage
 		if cause == nil && !inside {
 			cause = ErrOutside
@@ -87,6 +99,28 @@ func (r *Reading) Deliver(d *Delivery, damage error) error {
 		}
 	}
 	return nil
+}
+
+// wantedPart returns the least span of the next body that holds all the wanted events inside it.
+func (r *Reading) wantedPart(size int) event.Span {
+	start, end := size, 0
+	for _, i := range r.pending[:r.Wanted()] {
+		if span := r.events[i].Span; span.Fits(size) {
+			start, end = min(start, span.Start), max(end, span.End())
+		}
+	}
+	return event.Span{Start: start, Length: max(end-start, 0)}
+}
+
+// deliverWantedPart unpacks only the frames that hold the wanted events. A search reads a large
+// body's rows in many windows, and would otherwise unpack all of it for each.
+func (r *Reading) deliverWantedPart(d *Delivery, packed []byte) error {
+	wanted := r.wantedPart(d.Size)
+	part, damage := d.Frames.Read(wanted, d.Size, func(span event.Span) ([]byte, error) {
+		held, _ := span.In(packed) // Read takes too few bytes for damage.
+		return held, nil
+	})
+	return r.deliverPart(d, part, wanted.Start, damage)
 }
 
 // FromRows hands over, from the table delivery, the deliveries up to the position last. It stops
@@ -108,6 +142,9 @@ func (s session) FromRows(ctx context.Context, r *Reading, last int64) (absent b
 					return nil
 				}
 				d := row
+				if d.Size > frames.Size && r.NeedsBody != nil && !r.NeedsBody(d.Kind) {
+					return r.deliverWantedPart(&d, packed)
+				}
 				var damage error
 				d.Body, damage = d.Frames.Unpack(buffer, packed, d.Size)
 				if damage == nil {

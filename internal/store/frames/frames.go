@@ -73,7 +73,7 @@ func (x Index) Unpack(buffer, packed []byte, size int) ([]byte, error) {
 // Read returns a span of a body of size bytes. It calls fetch once, for the part
 // of the packed body that holds the span.
 func (x Index) Read(span event.Span, size int, fetch func(event.Span) ([]byte, error)) ([]byte, error) {
-	if !x.fits(size) || span.Start < 0 || span.Length < 0 || span.Length > size-span.Start {
+	if !x.fits(size) || !span.Fits(size) {
 		return nil, ErrDamaged
 	}
 	if span.Length == 0 {

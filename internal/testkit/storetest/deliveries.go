@@ -58,4 +58,20 @@ func testBytes(f *fixture) {
 		return nil
 	}))
 	f.equal("visits", visits, len(events))
+
+	// A reading of only the wanted frames gives the same bytes, for any two events together.
+	for first := range events[:len(events)-1] {
+		for second := range events[:len(events)-1] {
+			pair := []int{first, second}
+			reading := store.NewReading([]event.Event{events[first], events[second]}, func(i int, got []byte, d *store.Delivery, damage error) error {
+				check(pair[i], got, damage)
+				f.equal("bytes in Body", len(d.Body), 0)
+				return nil
+			})
+			reading.NeedsBody = func(string) bool { return false }
+			_, err := f.reader.FromRows(f.ctx, reading, 1)
+			f.must(err)
+			f.equal("events not visited", reading.Wanted(), 0)
+		}
+	}
 }
