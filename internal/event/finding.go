@@ -61,6 +61,9 @@ type Finding struct {
 	Note           string `json:"note"`
 }
 
+// IsAcknowledgedDamage reports whether f is about damage to the trail that a person has accepted.
+func (f Finding) IsAcknowledgedDamage() bool { return f.Kind == KindDamage && f.State == Acknowledged }
+
 // FindingType starts the type of each event that changes a finding, such as
 // "finding.opened". The event's bytes are the Finding as JSON.
 const FindingType = "finding."

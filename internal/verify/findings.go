@@ -91,7 +91,7 @@ func (v *verifier) checkFindings() {
 		if !inTable[id] {
 			v.report.addDamageAt(event.FaultBadFinding, f.Position)
 		}
-		if f.State == event.Acknowledged && f.Kind == event.KindDamage {
+		if f.IsAcknowledgedDamage() {
 			_ = json.Unmarshal(f.Evidence, &v.report.acknowledged) // What cannot be read is not accepted.
 		}
 		if f.State == event.Open && f.Kind != event.KindLedgerBreak {

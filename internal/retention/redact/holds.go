@@ -20,20 +20,13 @@ import (
 var ErrHoldsUnknown = errors.New("a legal hold may be hidden by damage")
 
 // mayPlaceHold selects the events that place a hold, and the retention events that restate holds.
-var mayPlaceHold = &query.Query{Root: query.And{
-	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
-	query.Or{
-		query.Column{Name: "type", Pattern: query.Pattern{custody.Placed}},
-		query.Column{Name: "type", Pattern: query.Pattern{custody.Dropped}},
-		query.Column{Name: "type", Pattern: query.Pattern{custody.Archived}},
-	},
-}}
+var mayPlaceHold = ownEventsAndRestatements(query.Pattern{custody.Placed})
 
 // checkHoldsAreKnown fails with ErrHoldsUnknown if a hold may have lost its row, unless a person
 // has acknowledged the damage.
 func (j *job) checkHoldsAreKnown() error {
 	findings, err := j.Trail.Findings(j.ctx)
-	if err != nil || slices.ContainsFunc(findings, isAcknowledgedDamage) {
+	if err != nil || slices.ContainsFunc(findings, event.Finding.IsAcknowledgedDamage) {
 		return err
 	}
 	start, err := j.lastRestatement()
@@ -58,10 +51,6 @@ func (j *job) checkHoldsAreKnown() error {
 	return nil
 }
 
-func isAcknowledgedDamage(f event.Finding) bool {
-	return f.Kind == event.KindDamage && f.State == event.Acknowledged
-}
-
 // lastRestatement returns the position of the newest retention event, or 0 if there is none. That
 // event restates all the holds before it.
 func (j *job) lastRestatement() (int64, error) {
@@ -72,7 +61,7 @@ func (j *job) lastRestatement() (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if first.Type == custody.Dropped || first.Type == custody.Archived {
+	if custody.RestatesAll(first.Type) {
 		return first.Position, nil
 	}
 	return 0, nil

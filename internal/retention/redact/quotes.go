@@ -133,14 +133,20 @@ func (q quotes) uniSSHEntries(quoting []event.Finding) (map[event.SenderKey][]in
 
 // mayQuote selects the only events that can hold a quote: changes of findings, and the retention
 // events that restate findings.
-var mayQuote = &query.Query{Root: query.And{
-	query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
-	query.Or{
-		query.Column{Name: "type", Pattern: query.Pattern{event.FindingType, ""}},
-		query.Column{Name: "type", Pattern: query.Pattern{custody.Dropped}},
-		query.Column{Name: "type", Pattern: query.Pattern{custody.Archived}},
-	},
-}}
+var mayQuote = ownEventsAndRestatements(query.Pattern{event.FindingType, ""})
+
+// ownEventsAndRestatements selects Cairn's own events of some type, and the retention events,
+// which restate what those said.
+func ownEventsAndRestatements(ofType query.Pattern) *query.Query {
+	return &query.Query{Root: query.And{
+		query.Column{Name: "source", Pattern: query.Pattern{event.Own}},
+		query.Or{
+			query.Column{Name: "type", Pattern: ofType},
+			query.Column{Name: "type", Pattern: query.Pattern{custody.Dropped}},
+			query.Column{Name: "type", Pattern: query.Pattern{custody.Archived}},
+		},
+	}}
+}
 
 // eachQuoting visits Cairn's own events that quote a target, at positions from up to, but not
 // including, to. It reads their findings from unchecked bytes.

@@ -91,10 +91,13 @@ func signedEvents(events []event.Event, epochs []store.Epoch) (signed []event.Ev
 	return signed, last
 }
 
+// RestatesAll reports whether a custody event of that type holds a whole State.
+func RestatesAll(eventType string) bool { return eventType == Dropped || eventType == Archived }
+
 // sinceLastWholeState leaves out the events before the newest one that holds a whole State.
 func sinceLastWholeState(events []event.Event) []event.Event {
 	for i, e := range slices.Backward(events) {
-		if e.Type == Dropped || e.Type == Archived {
+		if RestatesAll(e.Type) {
 			return events[i:]
 		}
 	}

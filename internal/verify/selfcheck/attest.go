@@ -103,7 +103,7 @@ func (c *Checker) acknowledgedDamage(ctx context.Context) (verify.Evidence, erro
 	}
 	var evidence verify.Evidence
 	for _, f := range live {
-		if f.Kind == event.KindDamage && f.State == event.Acknowledged {
+		if f.IsAcknowledgedDamage() {
 			_ = json.Unmarshal(f.Evidence, &evidence) // What cannot be read is not accepted.
 		}
 	}
